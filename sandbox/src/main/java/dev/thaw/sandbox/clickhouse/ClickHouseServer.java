@@ -1,0 +1,154 @@
+package dev.thaw.sandbox.clickhouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Pointer;
+import dev.thaw.sandbox.process.ChildMain;
+import dev.thaw.sandbox.process.PrivateFiles;
+import dev.thaw.sandbox.process.ServiceSettings;
+import java.io.IOException;
+import java.net.Proxy;
+import java.net.URI;
+import java.net.URLConnection;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.concurrent.FutureTask;
+
+/**
+ * ClickHouse's own HTTP server, run from libchdb. The library has no server mode, but it can listen for as long as a
+ * query runs, so it is given one that lasts until it is killed.
+ */
+public final class ClickHouseServer {
+    public static final String LIBRARY = "library";
+
+    private static final long ENGINE_STACK_BYTES = 64L << 20;
+
+    private static final String SERVE = """
+            SYSTEM START LISTEN HTTP;
+            SELECT number FROM system.numbers
+            WHERE sleepEachRow(0.2) = 1
+            SETTINGS max_block_size = 1, max_threads = 1, log_queries = 0 FORMAT Null
+            """;
+
+    private static final String CONFIG = """
+            <clickhouse>
+              <timezone>UTC</timezone>
+              <background_schedule_pool_size>32</background_schedule_pool_size>
+              <users_config>users.xml</users_config>
+              <logger>
+                <log><![CDATA[%s]]></log>
+                <size>20M</size>
+                <count>1</count>
+              </logger>
+              <query_log>
+                <database>system</database>
+                <table>query_log</table>
+                <flush_interval_milliseconds>7500</flush_interval_milliseconds>
+              </query_log>
+            </clickhouse>
+            """;
+
+    private static final String USERS = """
+            <clickhouse>
+              <profiles>
+                <default>
+                  <implicit_select>0</implicit_select>
+                  <log_queries>1</log_queries>
+                </default>
+              </profiles>
+              <quotas><default/></quotas>
+              <users>
+                <!-- The library signs in as default with no password, so that user may do nothing but listen. -->
+                <default>
+                  <password/>
+                  <networks><ip>127.0.0.1</ip></networks>
+                  <grants>
+                    <query>GRANT SYSTEM LISTEN ON *.*</query>
+                    <query>GRANT SELECT ON system.numbers</query>
+                  </grants>
+                  <profile>default</profile>
+                  <quota>default</quota>
+                </default>
+                <%1$s>
+                  <password_sha256_hex>%2$s</password_sha256_hex>
+                  <networks><ip>127.0.0.1</ip></networks>
+                  <profile>default</profile>
+                  <quota>default</quota>
+                  <access_management>1</access_management>
+                </%1$s>
+              </users>
+            </clickhouse>
+            """;
+
+    private ClickHouseServer() {}
+
+    public static void main(String[] args) {
+        ChildMain.run(ClickHouseServer::start);
+    }
+
+    private static AutoCloseable start(ServiceSettings settings) throws Exception {
+        String[] arguments = {
+            "clickhouse",
+            "--path=" + settings.data().resolve("data"),
+            "--listen_host=" + ServiceSettings.HOST,
+            "--http_port=" + settings.port(),
+            "--log-level=warning",
+            "--config-file=" + writeConfig(settings),
+            "--query=" + SERVE
+        };
+        FutureTask<String> engine = new FutureTask<>(() -> runEngine(settings.extra(LIBRARY), arguments));
+        new Thread(null, engine, "clickhouse", ENGINE_STACK_BYTES).start();
+        while (!succeeds(settings, "SELECT 1")) {
+            if (engine.isDone()) {
+                throw new IOException("ClickHouse did not start: " + engine.get());
+            }
+            Thread.sleep(25);
+        }
+        return () -> {
+            while (!engine.isDone()) {
+                succeeds(settings, "KILL QUERY WHERE user = 'default' SYNC");
+                Thread.sleep(25);
+            }
+        };
+    }
+
+    private static Path writeConfig(ServiceSettings settings) throws IOException, NoSuchAlgorithmException {
+        byte[] hash =
+                MessageDigest.getInstance("SHA-256").digest(settings.password().getBytes(UTF_8));
+        PrivateFiles.write(
+                settings.data().resolve("users.xml"),
+                USERS.formatted(settings.user(), HexFormat.of().formatHex(hash)));
+        Path config = settings.data().resolve("config.xml");
+        PrivateFiles.write(config, CONFIG.formatted(settings.logs().resolve("clickhouse-server.log")));
+        return config;
+    }
+
+    /** Blocks until the engine ends, and returns its error message. */
+    private static String runEngine(String path, String[] arguments) {
+        NativeLibrary library = NativeLibrary.getInstance(path);
+        // The JVM needs its own signal handlers.
+        library.getFunction("chdb_set_signal_handlers_enabled").invokeVoid(new Object[] {0});
+        Pointer result =
+                library.getFunction("chdb_query_cmdline").invokePointer(new Object[] {arguments.length, arguments});
+        return String.valueOf(library.getFunction("chdb_result_error").invokeString(new Object[] {result}, false));
+    }
+
+    private static boolean succeeds(ServiceSettings settings, String query) {
+        try {
+            URLConnection request =
+                    URI.create("http://" + settings.address()).toURL().openConnection(Proxy.NO_PROXY);
+            request.setRequestProperty("X-ClickHouse-User", settings.user());
+            request.setRequestProperty("X-ClickHouse-Key", settings.password());
+            request.setRequestProperty("Content-Type", "text/plain");
+            request.setDoOutput(true);
+            request.getOutputStream().write(query.getBytes(UTF_8));
+            request.getInputStream().close();
+            return true;
+        } catch (IOException notListening) {
+            return false;
+        }
+    }
+}

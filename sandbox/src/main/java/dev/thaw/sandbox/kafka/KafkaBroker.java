@@ -1,0 +1,93 @@
+package dev.thaw.sandbox.kafka;
+
+import dev.thaw.sandbox.process.ChildMain;
+import dev.thaw.sandbox.process.ServiceSettings;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Properties;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.common.Feature;
+import org.apache.kafka.server.common.MetadataVersion;
+
+/** One Kafka node that is both broker and controller. */
+public final class KafkaBroker {
+    public static final String CONTROLLER_PORT = "controllerPort";
+
+    private static final String CONFIG = """
+            process.roles=broker,controller
+            node.id=1
+            controller.listener.names=CONTROLLER
+            listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT
+            auto.create.topics.enable=false
+
+            # One node: one replica, and few partitions to create and load.
+            offsets.topic.replication.factor=1
+            offsets.topic.num.partitions=2
+            transaction.state.log.replication.factor=1
+            transaction.state.log.min.isr=1
+            transaction.state.log.num.partitions=2
+            share.coordinator.state.topic.replication.factor=1
+            share.coordinator.state.topic.min.isr=1
+
+            # Notice the dead and regroup quickly.
+            group.initial.rebalance.delay.ms=0
+            group.streams.initial.rebalance.delay.ms=0
+            group.min.session.timeout.ms=1000
+            transaction.abort.timed.out.transaction.cleanup.interval.ms=1000
+
+            # After a crash, the broker cannot register again until its old session has run out.
+            broker.session.timeout.ms=3000
+            broker.heartbeat.interval.ms=500
+            controller.quorum.election.timeout.ms=100
+
+            num.network.threads=2
+            num.io.threads=4
+            background.threads=2
+            log.cleaner.dedupe.buffer.size=16777216
+            """;
+
+    private KafkaBroker() {}
+
+    public static void main(String[] args) {
+        ChildMain.run(KafkaBroker::start);
+    }
+
+    private static AutoCloseable start(ServiceSettings settings) throws Exception {
+        Path data = settings.data().resolve("data");
+        if (!Files.exists(data.resolve("meta.properties"))) {
+            format(data);
+        }
+        KafkaRaftServer server = new KafkaRaftServer(KafkaConfig.fromProps(config(settings, data), false), Time.SYSTEM);
+        server.startup();
+        return server::shutdown;
+    }
+
+    private static Properties config(ServiceSettings settings, Path data) throws IOException {
+        String controller = ServiceSettings.HOST + ":" + settings.extra(CONTROLLER_PORT);
+        Properties config = new Properties();
+        config.load(new StringReader(CONFIG));
+        config.setProperty("log.dirs", data.toString());
+        config.setProperty("listeners", "PLAINTEXT://" + settings.address() + ",CONTROLLER://" + controller);
+        config.setProperty("controller.quorum.voters", "1@" + controller);
+        return config;
+    }
+
+    private static void format(Path data) throws Exception {
+        new Formatter()
+                .setPrintStream(System.err)
+                .setNodeId(1)
+                .setClusterId(Uuid.randomUuid().toString())
+                .setSupportedFeatures(Feature.PRODUCTION_FEATURES)
+                .setReleaseVersion(MetadataVersion.LATEST_PRODUCTION)
+                .setControllerListenerName("CONTROLLER")
+                .addDirectory(data.toString())
+                .setMetadataLogDirectory(data.toString())
+                .run();
+    }
+}

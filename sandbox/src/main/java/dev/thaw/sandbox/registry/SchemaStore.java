@@ -1,0 +1,113 @@
+package dev.thaw.sandbox.registry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.thaw.sandbox.process.PrivateFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.apache.avro.Schema;
+
+/** Every version of every subject, in one file. A schema has the same id under all of its subjects. */
+final class SchemaStore {
+    record Version(String subject, int version, int id, String guid, String schema) {}
+
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final Path file;
+    private List<Version> versions;
+
+    SchemaStore(Path file) throws IOException {
+        this.file = file;
+        this.versions = Files.exists(file) ? List.of(JSON.readValue(file.toFile(), Version[].class)) : List.of();
+    }
+
+    synchronized Version register(String subject, String text) throws IOException {
+        String schema = canonical(text);
+        Optional<Version> known =
+                first(it -> it.subject().equals(subject) && it.schema().equals(schema));
+        if (known.isPresent()) {
+            return known.get();
+        }
+        int id = first(it -> it.schema().equals(schema))
+                .map(Version::id)
+                .orElse(versions.stream().mapToInt(Version::id).max().orElse(0) + 1);
+        int number = (int) versions.stream()
+                        .filter(it -> it.subject().equals(subject))
+                        .count()
+                + 1;
+        Version added = new Version(
+                subject,
+                number,
+                id,
+                UUID.nameUUIDFromBytes(schema.getBytes(UTF_8)).toString(),
+                schema);
+        List<Version> all = new ArrayList<>(versions);
+        all.add(added);
+        PrivateFiles.write(file, JSON.writeValueAsString(all));
+        versions = all;
+        return added;
+    }
+
+    Version lookUp(String subject, String text) {
+        String schema = canonical(text);
+        return versionsOf(subject).stream()
+                .filter(it -> it.schema().equals(schema))
+                .findFirst()
+                .orElseThrow(SchemaStore::schemaNotFound);
+    }
+
+    Version withId(String id) {
+        return first(it -> Integer.toString(it.id()).equals(id)).orElseThrow(SchemaStore::schemaNotFound);
+    }
+
+    Version withGuid(String guid) {
+        return first(it -> it.guid().equals(guid)).orElseThrow(SchemaStore::schemaNotFound);
+    }
+
+    Version version(String subject, String number) {
+        List<Version> all = versionsOf(subject);
+        if (number.equals("latest") || number.equals("-1")) {
+            return all.get(all.size() - 1);
+        }
+        return all.stream()
+                .filter(it -> Integer.toString(it.version()).equals(number))
+                .findFirst()
+                .orElseThrow(() -> new RegistryException(40402, "Version " + number + " not found."));
+    }
+
+    synchronized List<Version> versionsOf(String subject) {
+        List<Version> found =
+                versions.stream().filter(it -> it.subject().equals(subject)).toList();
+        if (found.isEmpty()) {
+            throw new RegistryException(40401, "Subject '" + subject + "' not found.");
+        }
+        return found;
+    }
+
+    synchronized List<String> subjects() {
+        return versions.stream().map(Version::subject).distinct().sorted().toList();
+    }
+
+    private synchronized Optional<Version> first(Predicate<Version> test) {
+        return versions.stream().filter(test).findFirst();
+    }
+
+    private static String canonical(String text) {
+        try {
+            return new Schema.Parser().parse(text).toString();
+        } catch (RuntimeException e) {
+            throw new RegistryException(42201, "Invalid schema: " + e.getMessage());
+        }
+    }
+
+    private static RegistryException schemaNotFound() {
+        return new RegistryException(40403, "Schema not found");
+    }
+}
