@@ -6,6 +6,8 @@ import dev.thaw.sandbox.kafka.KafkaBroker;
 import dev.thaw.sandbox.process.ChildJvm;
 import dev.thaw.sandbox.process.ServiceSettings;
 import dev.thaw.sandbox.registry.RegistryServer;
+import dev.thaw.sandbox.snowflake.session.Account;
+import dev.thaw.sandbox.snowflake.wire.SnowflakeServer;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -106,7 +108,7 @@ public final class Sandbox implements AutoCloseable {
                 Service.KAFKA,
                 KafkaBroker.class,
                 kafka.with(KafkaBroker.CONTROLLER_PORT, access.port("controller")),
-                List.of("-Xmx1g", "-XX:TieredStopAtLevel=1"));
+                KafkaBroker.JVM_OPTIONS);
         environment.put("KAFKA_BOOTSTRAP_SERVERS", kafka.address());
 
         ServiceSettings clickHouse = settings(Service.CLICKHOUSE, access, "thaw");
@@ -114,11 +116,17 @@ public final class Sandbox implements AutoCloseable {
                 Service.CLICKHOUSE,
                 ClickHouseServer.class,
                 clickHouse.with(ClickHouseServer.LIBRARY, library),
-                List.of("-Xmx64m", "-XX:TieredStopAtLevel=1"));
+                ClickHouseServer.JVM_OPTIONS);
         export("CLICKHOUSE", clickHouse);
 
+        ServiceSettings snowflake = settings(Service.SNOWFLAKE, access, "THAW");
+        launch(Service.SNOWFLAKE, SnowflakeServer.class, snowflake, SnowflakeServer.JVM_OPTIONS);
+        export("SNOWFLAKE", snowflake);
+        environment.put("SNOWFLAKE_ROLE", Account.DEFAULT_ROLE);
+        environment.put("SNOWFLAKE_WAREHOUSE", Account.DEFAULT_WAREHOUSE);
+
         ServiceSettings registry = settings(Service.REGISTRY, access, "thaw");
-        launch(Service.REGISTRY, RegistryServer.class, registry, List.of("-Xmx128m", "-XX:TieredStopAtLevel=1"));
+        launch(Service.REGISTRY, RegistryServer.class, registry, RegistryServer.JVM_OPTIONS);
         export("SCHEMA_REGISTRY", registry);
 
         access.save(directory.accessFile());

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.concurrent.FutureTask;
 
 /**
@@ -22,6 +23,9 @@ import java.util.concurrent.FutureTask;
  * query runs, so it is given one that lasts until it is killed.
  */
 public final class ClickHouseServer {
+
+    public static final List<String> JVM_OPTIONS = List.of("-Xmx64m", "-XX:TieredStopAtLevel=1");
+
     public static final String LIBRARY = "library";
 
     private static final long ENGINE_STACK_BYTES = 64L << 20;

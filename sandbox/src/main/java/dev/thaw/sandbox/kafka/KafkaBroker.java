@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Properties;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
@@ -17,6 +18,9 @@ import org.apache.kafka.server.common.MetadataVersion;
 
 /** One Kafka node that is both broker and controller. */
 public final class KafkaBroker {
+    /** The optimizing compiler would take more of two cores than it gives back. */
+    public static final List<String> JVM_OPTIONS = List.of("-Xmx1g", "-XX:TieredStopAtLevel=1");
+
     public static final String CONTROLLER_PORT = "controllerPort";
 
     private static final String CONFIG = """

@@ -18,6 +18,9 @@ import java.util.Map;
 
 /** The calls of Confluent's schema registry that Avro clients make. It checks no compatibility. */
 public final class RegistryServer {
+
+    public static final List<String> JVM_OPTIONS = List.of("-Xmx128m", "-XX:TieredStopAtLevel=1");
+
     private static final String CONTENT_TYPE = "application/vnd.schemaregistry.v1+json";
     private static final ObjectMapper JSON = new ObjectMapper();
 

@@ -1,0 +1,17 @@
+package dev.thaw.sandbox.snowflake.catalog;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.thaw.sandbox.snowflake.syntax.Definition.ObjectKind;
+import dev.thaw.sandbox.snowflake.syntax.Name;
+import org.jspecify.annotations.Nullable;
+
+/** Something declared about a table. Only {@link Revoked} is enforced. Columns are named by their ids. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.MINIMAL_CLASS)
+public sealed interface Rule {
+    record KeyColumn(String columnId, boolean primary) implements Rule {}
+
+    record Policy(ObjectKind kind, Name name, @Nullable String columnId) implements Rule {}
+
+    /** Every role has every privilege until it is revoked. */
+    record Revoked(String role, String privilege) implements Rule {}
+}

@@ -1,0 +1,119 @@
+package dev.thaw.sandbox.snowflake.listing;
+
+import dev.thaw.sandbox.snowflake.SnowflakeException;
+import dev.thaw.sandbox.snowflake.catalog.Column;
+import dev.thaw.sandbox.snowflake.catalog.Table;
+import dev.thaw.sandbox.snowflake.session.Session;
+import dev.thaw.sandbox.snowflake.syntax.Definition.Lifetime;
+import dev.thaw.sandbox.snowflake.syntax.Name;
+import dev.thaw.sandbox.snowflake.types.DataType;
+import dev.thaw.sandbox.snowflake.types.Kind;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The views and functions in each database's {@code INFORMATION_SCHEMA}. */
+public final class InformationSchema {
+    private record TableColumn(Table table, Column column) {
+        DataType type() {
+            return column.type();
+        }
+    }
+
+    private InformationSchema() {}
+
+    public static Rows view(Session session, Name fullName) {
+        Name database = Name.of(fullName.parts().get(0));
+        List<Table> tables = session.namespace().tables().stream()
+                .filter(table -> table.name().startsWith(database))
+                .toList();
+        return switch (fullName.last()) {
+            case "TABLES" -> tables(session, tables);
+            case "COLUMNS" -> columns(tables);
+            default -> throw SnowflakeException.notFound("Object", fullName);
+        };
+    }
+
+    public static Rows policyReferences(Table table) {
+        return Rows.of(table.policies())
+                .text("POLICY_DB", policy -> policy.name().parts().get(0))
+                .text("POLICY_SCHEMA", policy -> policy.name().parts().get(1))
+                .text("POLICY_NAME", policy -> policy.name().last())
+                .text("POLICY_KIND", policy -> policy.kind().name())
+                .text("REF_DATABASE_NAME", policy -> table.name().parts().get(0))
+                .text("REF_SCHEMA_NAME", policy -> table.name().parts().get(1))
+                .text("REF_ENTITY_NAME", policy -> table.name().last())
+                .text("REF_ENTITY_DOMAIN", policy -> "TABLE")
+                .text(
+                        "REF_COLUMN_NAME",
+                        policy -> table.columns().stream()
+                                .filter(column -> column.id().equals(policy.columnId()))
+                                .map(Column::name)
+                                .findFirst()
+                                .orElse(null))
+                .text("POLICY_STATUS", policy -> "ACTIVE")
+                .build();
+    }
+
+    private static Rows tables(Session session, List<Table> tables) {
+        Map<String, Long> rows =
+                tables.stream().collect(Collectors.toMap(Table::id, table -> Listings.rowCount(session, table)));
+        return named(tables, Table::name)
+                .text("TABLE_OWNER", Table::owner)
+                .text("TABLE_TYPE", table -> table.temporary() ? "TEMPORARY TABLE" : "BASE TABLE")
+                .text("IS_TRANSIENT", table -> table.lifetime() == Lifetime.TRANSIENT ? "YES" : "NO")
+                .text("CLUSTERING_KEY", table -> emptyAsNull(table.options().clusterBy()))
+                .number("ROW_COUNT", table -> rows.get(table.id()))
+                .number("BYTES", table -> Listings.bytes(table, rows.getOrDefault(table.id(), 0L)))
+                .number("RETENTION_TIME", table -> table.options().retentionDays())
+                .time("CREATED", Table::createdAt)
+                .time(
+                        "LAST_ALTERED",
+                        table -> Math.max(
+                                table.createdAt(),
+                                session.account().storage().of(table).lastCommitTime()))
+                .text("COMMENT", table -> emptyAsNull(table.options().comment()))
+                .build();
+    }
+
+    private static Rows columns(List<Table> tables) {
+        List<TableColumn> columns = tables.stream()
+                .flatMap(table -> table.columns().stream().map(column -> new TableColumn(table, column)))
+                .toList();
+        return named(columns, it -> it.table().name())
+                .text("COLUMN_NAME", it -> it.column().name())
+                .number("ORDINAL_POSITION", it -> it.table().columns().indexOf(it.column()) + 1)
+                .text("COLUMN_DEFAULT", it -> it.column().defaultValue())
+                .text("IS_NULLABLE", it -> it.column().nullable() ? "YES" : "NO")
+                .text("DATA_TYPE", it -> it.type().kind().name())
+                .number(
+                        "CHARACTER_MAXIMUM_LENGTH",
+                        it -> it.type().kind() == Kind.TEXT ? it.type().size() : null)
+                .number(
+                        "NUMERIC_PRECISION",
+                        it -> it.type().kind() == Kind.NUMBER ? it.type().size() : null)
+                .number(
+                        "NUMERIC_SCALE",
+                        it -> it.type().kind() == Kind.NUMBER ? it.type().scale() : null)
+                .number(
+                        "DATETIME_PRECISION",
+                        it -> it.type().kind() == Kind.TIME || it.type().kind().isTimestamp()
+                                ? it.type().scale()
+                                : null)
+                .text("COMMENT", it -> it.column().comment())
+                .build();
+    }
+
+    private static <T> Rows.Builder<T> named(List<T> items, Function<T, Name> table) {
+        return Rows.of(items)
+                .text("TABLE_CATALOG", item -> table.apply(item).parts().get(0))
+                .text("TABLE_SCHEMA", item -> table.apply(item).parts().get(1))
+                .text("TABLE_NAME", item -> table.apply(item).last());
+    }
+
+    private static @Nullable String emptyAsNull(String text) {
+        return text.isEmpty() ? null : text;
+    }
+}

@@ -1,0 +1,80 @@
+package dev.thaw.sandbox.snowflake.syntax;
+
+import dev.thaw.sandbox.snowflake.types.DataType;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A statement that changes the catalogue. */
+public sealed interface Definition extends Statement {
+    enum ObjectKind {
+        DATABASE,
+        SCHEMA,
+        TABLE,
+        VIEW,
+        MASKING_POLICY,
+        ROW_ACCESS_POLICY
+    }
+
+    enum IfExists {
+        FAIL,
+        REPLACE,
+        KEEP
+    }
+
+    enum Lifetime {
+        PERMANENT,
+        TRANSIENT,
+        TEMPORARY
+    }
+
+    /** Anything but a table. The body is the query of a view, and empty otherwise. */
+    record Create(ObjectKind kind, Name name, IfExists ifExists, String body) implements Definition {}
+
+    record CreateTable(
+            Name name,
+            IfExists ifExists,
+            Lifetime lifetime,
+            List<ColumnDefinition> columns,
+            List<Alteration> details,
+            @Nullable Query query)
+            implements Definition {}
+
+    record Drop(ObjectKind kind, Name name, boolean ifExists) implements Definition {}
+
+    record AlterTable(Name name, boolean ifExists, List<Alteration> alterations) implements Definition {}
+
+    /** A column's keys and policy follow it as {@link Alteration}s. */
+    record ColumnDefinition(
+            String name,
+            DataType type,
+            boolean nullable,
+            @Nullable String defaultValue,
+            @Nullable String comment) {}
+
+    sealed interface Alteration {}
+
+    record SetOptions(Map<String, String> options) implements Alteration {}
+
+    record AddColumn(ColumnDefinition column, boolean ifNotExists) implements Alteration {}
+
+    record DropColumn(String name, boolean ifExists) implements Alteration {}
+
+    record RenameColumn(String from, String to) implements Alteration {}
+
+    record RetypeColumn(String name, DataType type) implements Alteration {}
+
+    record AllowNulls(String column, boolean allowed) implements Alteration {}
+
+    record RenameTable(Name to) implements Alteration {}
+
+    record AddKey(boolean primary, List<String> columns) implements Alteration {}
+
+    /** A row access policy has no column. */
+    record AttachPolicy(
+            ObjectKind kind, Name policy, @Nullable String column) implements Alteration {}
+
+    record DetachPolicy(ObjectKind kind, @Nullable String column) implements Alteration {}
+
+    record Privileges(boolean granted, List<String> privileges, String role) implements Alteration {}
+}

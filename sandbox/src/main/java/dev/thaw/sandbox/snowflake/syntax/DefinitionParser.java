@@ -1,0 +1,272 @@
+package dev.thaw.sandbox.snowflake.syntax;
+
+import dev.thaw.sandbox.snowflake.SnowflakeException;
+import dev.thaw.sandbox.snowflake.syntax.Definition.Alteration;
+import dev.thaw.sandbox.snowflake.syntax.Definition.ColumnDefinition;
+import dev.thaw.sandbox.snowflake.syntax.Definition.IfExists;
+import dev.thaw.sandbox.snowflake.syntax.Definition.Lifetime;
+import dev.thaw.sandbox.snowflake.syntax.Definition.ObjectKind;
+import dev.thaw.sandbox.snowflake.syntax.Token.Form;
+import dev.thaw.sandbox.snowflake.types.DataType;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads {@code CREATE}, {@code DROP}, {@code ALTER TABLE}, {@code GRANT} and {@code REVOKE}. */
+final class DefinitionParser {
+    private static final List<String> ALL_PRIVILEGES = List.of("SELECT", "INSERT", "UPDATE", "DELETE", "TRUNCATE");
+
+    private final Tokens tokens;
+    private final QueryParser queries;
+
+    DefinitionParser(Tokens tokens, QueryParser queries) {
+        this.tokens = tokens;
+        this.queries = queries;
+    }
+
+    Definition create() {
+        tokens.expect("CREATE");
+        boolean replace = tokens.accept("OR", "REPLACE");
+        Lifetime lifetime = lifetime();
+        ObjectKind kind = objectKind();
+        boolean keep = !replace && tokens.accept("IF", "NOT", "EXISTS");
+        IfExists ifExists = replace ? IfExists.REPLACE : keep ? IfExists.KEEP : IfExists.FAIL;
+        Name name = tokens.name();
+        if (kind == ObjectKind.TABLE) {
+            return createTable(name, ifExists, lifetime);
+        }
+        options();
+        if (kind == ObjectKind.DATABASE || kind == ObjectKind.SCHEMA) {
+            return new Definition.Create(kind, name, ifExists, "");
+        }
+        tokens.expect("AS");
+        Token body = tokens.peek();
+        tokens.skip();
+        tokens.skipToEnd();
+        return new Definition.Create(kind, name, ifExists, kind == ObjectKind.VIEW ? tokens.textFrom(body) : "");
+    }
+
+    Definition drop() {
+        tokens.expect("DROP");
+        ObjectKind kind = objectKind();
+        boolean ifExists = tokens.accept("IF", "EXISTS");
+        Name name = tokens.name();
+        tokens.accept("CASCADE");
+        return new Definition.Drop(kind, name, ifExists);
+    }
+
+    Definition privileges() {
+        boolean granted = tokens.next().is("GRANT");
+        List<String> privileges = tokens.accept("ALL") ? ALL_PRIVILEGES : tokens.list(() -> tokens.take(Form.WORD));
+        tokens.accept("PRIVILEGES");
+        if (!tokens.accept("ON", "TABLE")) {
+            throw SnowflakeException.unsupported("privileges on anything but one table");
+        }
+        Name table = tokens.name();
+        tokens.expect(granted ? "TO" : "FROM");
+        tokens.accept("ROLE");
+        return new Definition.AlterTable(
+                table, false, List.of(new Definition.Privileges(granted, privileges, tokens.identifier())));
+    }
+
+    Definition alterTable() {
+        tokens.expect("ALTER", "TABLE");
+        boolean ifExists = tokens.accept("IF", "EXISTS");
+        return new Definition.AlterTable(tokens.name(), ifExists, alterations());
+    }
+
+    /** Any number of {@code NAME = value}, and {@code CLUSTER BY} as if it were one. */
+    Map<String, String> options() {
+        Map<String, String> options = new LinkedHashMap<>();
+        while (tokens.peek(1).is("=") || tokens.at("CLUSTER", "BY")) {
+            if (tokens.accept("CLUSTER", "BY")) {
+                tokens.accept("LINEAR");
+                Token first = tokens.peek();
+                tokens.listInParentheses(queries::expression);
+                options.put("CLUSTER BY", "LINEAR" + tokens.textFrom(first));
+            } else {
+                String name = tokens.identifier();
+                tokens.expect("=");
+                options.put(name, tokens.next().value());
+            }
+            tokens.accept(",");
+        }
+        return options;
+    }
+
+    private Lifetime lifetime() {
+        tokens.acceptAny("LOCAL", "GLOBAL");
+        if (tokens.acceptAny("TEMPORARY", "TEMP", "VOLATILE")) {
+            return Lifetime.TEMPORARY;
+        }
+        return tokens.accept("TRANSIENT") ? Lifetime.TRANSIENT : Lifetime.PERMANENT;
+    }
+
+    private ObjectKind objectKind() {
+        for (ObjectKind kind : ObjectKind.values()) {
+            if (tokens.accept(kind.name().split("_"))) {
+                return kind;
+            }
+        }
+        throw SnowflakeException.unsupported(tokens.next().value());
+    }
+
+    private Definition createTable(Name name, IfExists ifExists, Lifetime lifetime) {
+        List<ColumnDefinition> columns = new ArrayList<>();
+        List<Alteration> details = new ArrayList<>(List.of(new Definition.SetOptions(options())));
+        if (tokens.accept("(")) {
+            do {
+                if (atConstraint()) {
+                    constraint(details);
+                } else {
+                    columns.add(column(details));
+                }
+            } while (tokens.accept(","));
+            tokens.expect(")");
+        }
+        details.add(new Definition.SetOptions(options()));
+        Query query = null;
+        if (tokens.accept("AS")) {
+            query = queries.query();
+        } else if (columns.isEmpty()) {
+            throw tokens.unexpected();
+        }
+        return new Definition.CreateTable(name, ifExists, lifetime, columns, details, query);
+    }
+
+    private ColumnDefinition column(List<Alteration> details) {
+        String name = tokens.identifier();
+        DataType type = TypeParser.parse(tokens);
+        boolean nullable = true;
+        String defaultValue = null;
+        String comment = null;
+        while (!tokens.atAny(",", ")") && !tokens.atEnd()) {
+            if (tokens.accept("NOT", "NULL")) {
+                nullable = false;
+            } else if (tokens.accept("DEFAULT")) {
+                Token first = tokens.peek();
+                queries.expression();
+                defaultValue = tokens.textFrom(first);
+            } else if (tokens.accept("COMMENT")) {
+                comment = tokens.take(Form.STRING);
+            } else if (tokens.atAny("PRIMARY", "UNIQUE")) {
+                details.add(new Definition.AddKey(isPrimaryKey(), List.of(name)));
+            } else if (tokens.accept("WITH", "MASKING", "POLICY") || tokens.accept("MASKING", "POLICY")) {
+                details.add(new Definition.AttachPolicy(ObjectKind.MASKING_POLICY, tokens.name(), name));
+            } else if (tokens.accept("REFERENCES")) {
+                tokens.name();
+                queries.columnList();
+            } else if (tokens.atAny("AUTOINCREMENT", "IDENTITY", "COLLATE", "AS")) {
+                throw SnowflakeException.unsupported(
+                        "a column with " + tokens.next().value());
+            } else {
+                tokens.expect("NULL");
+            }
+        }
+        return new ColumnDefinition(name, type, nullable, defaultValue, comment);
+    }
+
+    private boolean atConstraint() {
+        return tokens.atAny("CONSTRAINT", "UNIQUE") || tokens.at("PRIMARY", "KEY") || tokens.at("FOREIGN", "KEY");
+    }
+
+    private void constraint(List<Alteration> details) {
+        if (tokens.accept("CONSTRAINT")) {
+            tokens.identifier();
+        }
+        if (tokens.accept("FOREIGN", "KEY")) {
+            queries.columnList();
+            tokens.expect("REFERENCES");
+            tokens.name();
+            queries.columnList();
+        } else {
+            details.add(new Definition.AddKey(isPrimaryKey(), tokens.listInParentheses(tokens::identifier)));
+        }
+    }
+
+    private boolean isPrimaryKey() {
+        if (tokens.accept("UNIQUE")) {
+            return false;
+        }
+        tokens.expect("PRIMARY", "KEY");
+        return true;
+    }
+
+    private List<Alteration> alterations() {
+        if (tokens.accept("SET") || tokens.at("CLUSTER")) {
+            return List.of(new Definition.SetOptions(options()));
+        }
+        if (tokens.accept("RENAME", "TO")) {
+            return List.of(new Definition.RenameTable(tokens.name()));
+        }
+        if (tokens.accept("RENAME", "COLUMN")) {
+            String from = tokens.identifier();
+            tokens.expect("TO");
+            return List.of(new Definition.RenameColumn(from, tokens.identifier()));
+        }
+        if (tokens.accept("ADD")) {
+            return additions();
+        }
+        if (tokens.accept("DROP")) {
+            return removals();
+        }
+        if (tokens.acceptAny("ALTER", "MODIFY")) {
+            return tokens.list(this::columnChange);
+        }
+        throw tokens.unexpected();
+    }
+
+    private List<Alteration> additions() {
+        if (tokens.accept("ROW", "ACCESS", "POLICY")) {
+            Name policy = tokens.name();
+            tokens.expect("ON");
+            tokens.listInParentheses(tokens::identifier);
+            return List.of(new Definition.AttachPolicy(ObjectKind.ROW_ACCESS_POLICY, policy, null));
+        }
+        List<Alteration> alterations = new ArrayList<>();
+        do {
+            if (atConstraint()) {
+                constraint(alterations);
+            } else {
+                tokens.accept("COLUMN");
+                boolean ifNotExists = tokens.accept("IF", "NOT", "EXISTS");
+                List<Alteration> details = new ArrayList<>();
+                alterations.add(new Definition.AddColumn(column(details), ifNotExists));
+                alterations.addAll(details);
+            }
+        } while (tokens.accept(","));
+        return alterations;
+    }
+
+    private List<Alteration> removals() {
+        if (tokens.accept("ROW", "ACCESS", "POLICY") || tokens.accept("ALL", "ROW", "ACCESS", "POLICIES")) {
+            tokens.skipToEnd();
+            return List.of(new Definition.DetachPolicy(ObjectKind.ROW_ACCESS_POLICY, null));
+        }
+        tokens.accept("COLUMN");
+        boolean ifExists = tokens.accept("IF", "EXISTS");
+        return tokens.list(() -> new Definition.DropColumn(tokens.identifier(), ifExists));
+    }
+
+    private Alteration columnChange() {
+        tokens.accept("COLUMN");
+        String column = tokens.identifier();
+        if (tokens.accept("SET", "MASKING", "POLICY")) {
+            return new Definition.AttachPolicy(ObjectKind.MASKING_POLICY, tokens.name(), column);
+        }
+        if (tokens.accept("UNSET", "MASKING", "POLICY")) {
+            return new Definition.DetachPolicy(ObjectKind.MASKING_POLICY, column);
+        }
+        if (tokens.accept("DROP", "NOT", "NULL")) {
+            return new Definition.AllowNulls(column, true);
+        }
+        tokens.accept("SET");
+        if (tokens.accept("NOT", "NULL")) {
+            return new Definition.AllowNulls(column, false);
+        }
+        tokens.accept("DATA");
+        tokens.accept("TYPE");
+        return new Definition.RetypeColumn(column, TypeParser.parse(tokens));
+    }
+}

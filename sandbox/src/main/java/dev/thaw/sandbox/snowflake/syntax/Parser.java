@@ -1,0 +1,227 @@
+package dev.thaw.sandbox.snowflake.syntax;
+
+import dev.thaw.sandbox.snowflake.SnowflakeException;
+import dev.thaw.sandbox.snowflake.syntax.Statement.Change;
+import dev.thaw.sandbox.snowflake.syntax.Statement.Clause;
+import dev.thaw.sandbox.snowflake.syntax.Statement.TransactionControl;
+import dev.thaw.sandbox.snowflake.syntax.Statement.Verb;
+import dev.thaw.sandbox.snowflake.syntax.Token.Form;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Turns Snowflake SQL into a {@link Statement}. */
+public final class Parser {
+    public record Parsed(Statement statement, int bindCount) {}
+
+    private final Tokens tokens;
+    private final QueryParser queries;
+    private final DefinitionParser definitions;
+
+    private Parser(String text) {
+        this.tokens = new Tokens(text);
+        this.queries = new QueryParser(tokens);
+        this.definitions = new DefinitionParser(tokens, queries);
+    }
+
+    public static Parsed statement(String text) {
+        return whole(text, parser -> new Parsed(parser.onlyStatement(), parser.tokens.bindCount()));
+    }
+
+    public static Query query(String text) {
+        return whole(text, parser -> parser.queries.query());
+    }
+
+    public static Expression expression(String text) {
+        return whole(text, parser -> parser.queries.expression());
+    }
+
+    public static Name name(String text) {
+        return whole(text, parser -> parser.tokens.name());
+    }
+
+    /** The keys and indexes in a path such as {@code a.b[0]}. */
+    public static List<Expression> path(String text) {
+        Expression.Call get =
+                (Expression.Call) whole(text.startsWith("[") ? text : ":" + text, it -> it.queries.path());
+        return get.arguments().subList(1, get.arguments().size());
+    }
+
+    private static <T> T whole(String text, Function<Parser, T> rule) {
+        Parser parser = new Parser(text);
+        T parsed = rule.apply(parser);
+        if (!parser.tokens.at(Form.END)) {
+            throw parser.tokens.unexpected();
+        }
+        return parsed;
+    }
+
+    private Statement onlyStatement() {
+        Statement statement = anyStatement();
+        if (!tokens.atEnd()) {
+            throw tokens.unexpected();
+        }
+        int count = 1;
+        while (tokens.accept(";")) {
+            count += tokens.atEnd() ? 0 : 1;
+            tokens.skipToEnd();
+        }
+        if (count > 1) {
+            throw new SnowflakeException(
+                    "000008",
+                    "0A000",
+                    "Actual statement count " + count + " did not match the desired statement count 1.");
+        }
+        return statement;
+    }
+
+    private Statement anyStatement() {
+        return switch (tokens.peek().value()) {
+            case "SELECT", "WITH", "(" -> new Statement.Select(queries.query());
+            case "INSERT" -> insert();
+            case "UPDATE" -> update();
+            case "DELETE" -> delete();
+            case "TRUNCATE" -> truncate();
+            case "MERGE" -> merge();
+            case "BEGIN", "START", "COMMIT", "ROLLBACK" -> transactionControl();
+            case "USE" -> use();
+            case "SHOW" -> show();
+            case "DESCRIBE", "DESC" -> describe();
+            case "CREATE" -> definitions.create();
+            case "DROP" -> definitions.drop();
+            case "GRANT", "REVOKE" -> definitions.privileges();
+            case "ALTER" -> tokens.accept("ALTER", "SESSION") ? alterSession() : definitions.alterTable();
+            default -> throw tokens.unexpected();
+        };
+    }
+
+    private Statement insert() {
+        tokens.expect("INSERT", "INTO");
+        return new Statement.Insert(
+                tokens.name(),
+                queries.columnList(),
+                tokens.at("VALUES") ? queries.values() : new Source.Derived(queries.query(), false));
+    }
+
+    private Statement update() {
+        tokens.expect("UPDATE");
+        Name table = tokens.name();
+        String alias = queries.alias();
+        Clause clause = assignments(Expression.TRUE);
+        return new Change(
+                Verb.UPDATE, table, alias, tokens.accept("FROM") ? queries.from() : null, where(), List.of(clause));
+    }
+
+    private Statement delete() {
+        tokens.expect("DELETE", "FROM");
+        return new Change(
+                Verb.DELETE,
+                tokens.name(),
+                queries.alias(),
+                tokens.accept("USING") ? queries.from() : null,
+                where(),
+                List.of(deletion(Expression.TRUE)));
+    }
+
+    private Statement truncate() {
+        tokens.expect("TRUNCATE");
+        tokens.accept("TABLE");
+        tokens.accept("IF", "EXISTS");
+        return new Change(
+                Verb.TRUNCATE, tokens.name(), null, null, Expression.TRUE, List.of(deletion(Expression.TRUE)));
+    }
+
+    private Statement merge() {
+        tokens.expect("MERGE", "INTO");
+        Name table = tokens.name();
+        String alias = queries.alias();
+        tokens.expect("USING");
+        Source source = queries.source();
+        tokens.expect("ON");
+        Expression condition = queries.expression();
+        List<Clause> clauses = new ArrayList<>();
+        do {
+            clauses.add(mergeClause());
+        } while (tokens.at("WHEN"));
+        return new Change(Verb.MERGE, table, alias, source, condition, clauses);
+    }
+
+    private Clause mergeClause() {
+        tokens.expect("WHEN");
+        boolean matched = !tokens.accept("NOT");
+        tokens.expect("MATCHED");
+        Expression condition = tokens.accept("AND") ? queries.expression() : Expression.TRUE;
+        tokens.expect("THEN");
+        if (!matched) {
+            tokens.expect("INSERT");
+            List<String> columns = queries.columnList();
+            tokens.expect("VALUES");
+            return new Clause(Verb.INSERT, condition, columns, tokens.listInParentheses(queries::expression));
+        }
+        if (tokens.accept("DELETE")) {
+            return deletion(condition);
+        }
+        tokens.expect("UPDATE");
+        return assignments(condition);
+    }
+
+    private Clause assignments(Expression condition) {
+        tokens.expect("SET");
+        List<String> columns = new ArrayList<>();
+        List<Expression> values = tokens.list(() -> {
+            columns.add(tokens.name().last());
+            tokens.expect("=");
+            return queries.expression();
+        });
+        return new Clause(Verb.UPDATE, condition, columns, values);
+    }
+
+    private static Clause deletion(Expression condition) {
+        return new Clause(Verb.DELETE, condition, List.of(), List.of());
+    }
+
+    private Expression where() {
+        return tokens.accept("WHERE") ? queries.expression() : Expression.TRUE;
+    }
+
+    private Statement transactionControl() {
+        Token verb = tokens.next();
+        tokens.acceptAny("TRANSACTION", "WORK");
+        return verb.is("START") ? TransactionControl.BEGIN : TransactionControl.valueOf(verb.value());
+    }
+
+    private Statement use() {
+        tokens.expect("USE");
+        boolean named = tokens.atAny("DATABASE", "SCHEMA", "ROLE", "WAREHOUSE");
+        String kind = named ? tokens.next().value() : tokens.peek(1).is(".") ? "SCHEMA" : "DATABASE";
+        return new Statement.Use(kind, tokens.name());
+    }
+
+    private Statement alterSession() {
+        if (tokens.accept("UNSET")) {
+            return new Statement.AlterSession(Map.of(), tokens.list(tokens::identifier));
+        }
+        tokens.expect("SET");
+        return new Statement.AlterSession(definitions.options(), List.of());
+    }
+
+    private Statement show() {
+        tokens.expect("SHOW");
+        String subject = tokens.take(Form.WORD);
+        String like = tokens.accept("LIKE") ? tokens.take(Form.STRING) : "%";
+        if (!tokens.accept("IN")) {
+            return new Statement.Show(subject, like, "", Name.of());
+        }
+        String scope = tokens.atAny("ACCOUNT", "DATABASE", "SCHEMA", "SESSION")
+                ? tokens.next().value()
+                : "";
+        return new Statement.Show(subject, like, scope, tokens.atEnd() ? Name.of() : tokens.name());
+    }
+
+    private Statement describe() {
+        tokens.next();
+        tokens.expect("TABLE");
+        return new Statement.Describe(tokens.name());
+    }
+}

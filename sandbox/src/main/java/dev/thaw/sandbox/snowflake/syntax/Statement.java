@@ -1,0 +1,57 @@
+package dev.thaw.sandbox.snowflake.syntax;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A parsed statement. Those that change the catalogue are in {@link Definition}. */
+public sealed interface Statement
+        permits Definition,
+                Statement.Select,
+                Statement.Insert,
+                Statement.Change,
+                Statement.TransactionControl,
+                Statement.Use,
+                Statement.AlterSession,
+                Statement.Show,
+                Statement.Describe {
+    record Select(Query query) implements Statement {}
+
+    record Insert(Name table, List<String> columns, Source rows) implements Statement {}
+
+    /** {@code UPDATE}, {@code DELETE} and {@code TRUNCATE} are each a {@code MERGE} with one clause. */
+    record Change(
+            Verb verb,
+            Name table,
+            @Nullable String alias,
+            @Nullable Source source,
+            Expression condition,
+            List<Clause> clauses)
+            implements Statement {}
+
+    /** An {@code INSERT} clause without columns assigns all of them in order. */
+    record Clause(Verb verb, Expression condition, List<String> columns, List<Expression> values) {}
+
+    enum Verb {
+        INSERT,
+        UPDATE,
+        DELETE,
+        MERGE,
+        TRUNCATE
+    }
+
+    enum TransactionControl implements Statement {
+        BEGIN,
+        COMMIT,
+        ROLLBACK
+    }
+
+    record Use(String kind, Name name) implements Statement {}
+
+    record AlterSession(Map<String, String> set, List<String> unset) implements Statement {}
+
+    /** The scope is {@code ACCOUNT}, {@code DATABASE}, {@code SCHEMA} or empty; the name may have no parts. */
+    record Show(String subject, String like, String scope, Name in) implements Statement {}
+
+    record Describe(Name table) implements Statement {}
+}

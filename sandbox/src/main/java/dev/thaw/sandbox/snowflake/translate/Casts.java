@@ -1,0 +1,208 @@
+package dev.thaw.sandbox.snowflake.translate;
+
+import dev.thaw.sandbox.snowflake.SnowflakeException;
+import dev.thaw.sandbox.snowflake.types.DataType;
+import dev.thaw.sandbox.snowflake.types.Kind;
+import dev.thaw.sandbox.snowflake.types.TimeValues;
+import java.math.BigDecimal;
+import java.util.List;
+
+/** Snowflake's conversions between types. */
+final class Casts {
+    private final Times times;
+
+    Casts(Times times) {
+        this.times = times;
+    }
+
+    Sql cast(Sql value, DataType to) {
+        if (value.type().equals(to)) {
+            return value;
+        }
+        if (value.kind() == Kind.NULL) {
+            return Sql.converted(to, "NULL");
+        }
+        if (value.kind() == Kind.VARIANT && !to.kind().isJson()) {
+            return cast(Sql.of(DataType.TEXT, "json_extract_string(%s, '$')", value), to);
+        }
+        return switch (to.kind()) {
+            case NUMBER -> toNumber(value, to);
+            case FLOAT -> Sql.converted(to, "%s", numeric(value, to));
+            case TEXT -> limited(toText(value), to, "length", "String");
+            case BINARY -> limited(toBinary(value, to), to, "octet_length", "Binary value");
+            case BOOLEAN -> toBoolean(value);
+            case DATE, TIME, TIMESTAMP_NTZ, TIMESTAMP_LTZ, TIMESTAMP_TZ -> toTime(value, to);
+            case VARIANT -> toVariant(value);
+            case OBJECT -> toObject(value);
+            case ARRAY -> toArray(value);
+            case GEOGRAPHY -> toText(value).as(to);
+            case NULL -> throw CommonType.mismatch(value.type(), to);
+        };
+    }
+
+    /** Brings the values to their common type. */
+    List<Sql> unify(List<Sql> values) {
+        DataType common = CommonType.of(values.stream().map(Sql::type).toList());
+        return values.stream().map(value -> cast(value, common)).toList();
+    }
+
+    /** Like {@link #unify}, but so that DuckDB's comparison of the results is Snowflake's of the values. */
+    List<Sql> comparable(List<Sql> values) {
+        boolean numeric = values.stream().anyMatch(value -> value.kind() == Kind.NUMBER);
+        return unify(numeric ? values.stream().map(Casts::numberIfLiteral).toList() : values).stream()
+                .map(value -> value.kind() == Kind.TIMESTAMP_TZ ? times.instant(value) : value)
+                .toList();
+    }
+
+    /** An operand of arithmetic: a {@code NUMBER} or a {@code FLOAT}. */
+    Sql arithmetic(Sql value) {
+        Sql operand = numberIfLiteral(value);
+        return switch (operand.kind()) {
+            case NUMBER, FLOAT -> operand;
+            case NULL -> cast(operand, DataType.number(1, 0));
+            case TEXT, VARIANT -> cast(operand, DataType.FLOAT);
+            default -> throw CommonType.mismatch(value.type(), DataType.INTEGER);
+        };
+    }
+
+    /** An operand of a date function: a date, a time or a timestamp. */
+    Sql temporal(Sql value) {
+        return value.kind().hasDate() || value.kind() == Kind.TIME ? value : cast(value, DataType.NTZ);
+    }
+
+    /** The time that is the given number of seconds after 1970, divided by ten to the scale. */
+    Sql sinceEpoch(Sql number, int scale, DataType to) {
+        Sql exact = number.kind() == Kind.NUMBER ? number : cast(number, DataType.number(DataType.MAX_DIGITS, 9));
+        int exponent = 9 - scale - exact.type().scale();
+        Sql nanos = Sql.of(
+                to.kind().hasZone() ? DataType.LTZ : DataType.NTZ,
+                "(%s %s %s)",
+                Numbers.unscaled(exact),
+                exponent < 0 ? "//" : "*",
+                Numbers.powerOfTen(Math.abs(exponent)));
+        return times.convert(nanos, to);
+    }
+
+    private static Sql numberIfLiteral(Sql value) {
+        return value.constant() instanceof String text && text.matches("[-+]?\\d+(\\.\\d+)?")
+                ? Sql.literal(new BigDecimal(text))
+                : value;
+    }
+
+    private static Sql numeric(Sql value, DataType to) {
+        return switch (value.kind()) {
+            case NUMBER, FLOAT, TEXT, BOOLEAN -> value;
+            default -> throw CommonType.mismatch(value.type(), to);
+        };
+    }
+
+    private static Sql toNumber(Sql value, DataType to) {
+        DataType from = value.type();
+        if (from.kind() == Kind.NUMBER && from.scale() <= to.scale() && from.wholeDigits() <= to.wholeDigits()) {
+            return from.storage().equals(to.storage()) ? value.as(to) : Sql.converted(to, "%s", value);
+        }
+        // Going through DECIMAL checks the number of digits.
+        return Sql.converted(to, "CAST(%s AS DECIMAL(%s,%s))", numeric(value, to), to.size(), to.scale());
+    }
+
+    private Sql toText(Sql value) {
+        DataType type = value.type();
+        return switch (type.kind()) {
+            case TEXT -> value;
+            // Without room for a digit before the point, DuckDB prints -.19.
+            case NUMBER ->
+                Sql.converted(
+                        DataType.TEXT,
+                        "%s",
+                        type.wholeDigits() > 0 ? value : toNumber(value, type.withSize(type.size() + 1)));
+            case FLOAT ->
+                Sql.of(DataType.TEXT, "replace(replace(printf('%%.10g', %s), '-nan', 'nan'), 'nan', 'NaN')", value);
+            case BINARY -> Sql.of(DataType.TEXT, "hex(%s)", value);
+            case TIME -> times.print(value, Sql.literal("HH24:MI:SS"));
+            case DATE -> Sql.of(DataType.TEXT, "strftime(%s, '%%Y-%%m-%%d')", value);
+            case TIMESTAMP_NTZ -> times.print(value, Sql.literal("YYYY-MM-DD HH24:MI:SS.FF3"));
+            case TIMESTAMP_LTZ, TIMESTAMP_TZ -> times.print(value, Sql.literal("YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM"));
+            default -> Sql.converted(DataType.TEXT, "%s", value);
+        };
+    }
+
+    private static Sql limited(Sql value, DataType to, String length, String noun) {
+        if (value.type().size() <= to.size()) {
+            return value.as(to);
+        }
+        String shown = to.kind() == Kind.TEXT ? value.text() : "hex(" + value + ")";
+        String message = "'%s ''' || %s || ''' is too long and would be truncated'".formatted(noun, shown);
+        Sql tooLong = Sql.failure(to, "100078", "22000", message);
+        return Sql.of(to, "CASE WHEN %s(%s) > %s THEN %s ELSE %2$s END", length, value, to.size(), tooLong);
+    }
+
+    private static Sql toBinary(Sql value, DataType to) {
+        return switch (value.kind()) {
+            case BINARY -> value;
+            case TEXT -> Sql.of(DataType.BINARY, "unhex(%s)", value);
+            default -> throw CommonType.mismatch(value.type(), to);
+        };
+    }
+
+    private static Sql toBoolean(Sql value) {
+        if (value.kind() != Kind.TEXT) {
+            return Sql.of(DataType.BOOLEAN, "(%s <> 0)", numeric(value, DataType.BOOLEAN));
+        }
+        String message = "'Boolean value ''' || " + value + " || ''' is not recognized'";
+        return Sql.of(DataType.BOOLEAN, """
+                CASE WHEN lower(%1$s) IN ('true', 't', 'yes', 'y', 'on', '1') THEN true \
+                WHEN lower(%1$s) IN ('false', 'f', 'no', 'n', 'off', '0') THEN false \
+                WHEN %1$s IS NOT NULL THEN %2$s END""", value, Sql.failure(DataType.BOOLEAN, "100037", "22018", message));
+    }
+
+    private Sql toTime(Sql value, DataType to) {
+        Kind from = value.kind();
+        if (from == Kind.TEXT) {
+            return times.parse(value, Sql.literal(TimeValues.AUTO), to);
+        }
+        if (from == Kind.NUMBER && to.kind().isTimestamp()) {
+            return sinceEpoch(value, 0, to);
+        }
+        if (from.isTimestamp() || (from == Kind.DATE && to.kind().hasDate()) || from == to.kind()) {
+            return times.convert(value, to);
+        }
+        throw CommonType.mismatch(value.type(), to);
+    }
+
+    private Sql toVariant(Sql value) {
+        return switch (value.kind()) {
+            case VARIANT, OBJECT, ARRAY -> value.as(DataType.VARIANT);
+            case BOOLEAN -> toText(value).as(DataType.VARIANT);
+            case NUMBER ->
+                value.type().scale() == 0
+                        ? toText(value).as(DataType.VARIANT)
+                        : Sql.of(DataType.VARIANT, "rtrim(rtrim(%s, '0'), '.')", toText(value));
+            case FLOAT -> Sql.of(DataType.VARIANT, """
+                    replace(replace(replace(printf('%%.15e', %s), '-nan', 'nan'), 'nan', 'NaN'), 'inf', 'Infinity')""", value);
+            default -> Sql.converted(DataType.VARIANT, "to_json(%s)", toText(value));
+        };
+    }
+
+    private static Sql toObject(Sql value) {
+        String message = "'Failed to cast variant value ' || " + json(value, DataType.OBJECT) + " || ' to OBJECT'";
+        return Sql.of(
+                DataType.OBJECT,
+                "CASE WHEN starts_with(%1$s, '{') THEN %1$s WHEN %1$s <> 'null' THEN %2$s END",
+                value,
+                Sql.failure(DataType.OBJECT, "100071", "22000", message));
+    }
+
+    private static Sql toArray(Sql value) {
+        return Sql.of(
+                DataType.ARRAY,
+                "CASE WHEN starts_with(%1$s, '[') THEN %1$s WHEN %1$s <> 'null' THEN '[' || %1$s || ']' END",
+                json(value, DataType.ARRAY));
+    }
+
+    private static Sql json(Sql value, DataType to) {
+        if (!value.kind().isJson()) {
+            throw SnowflakeException.invalidArguments("Invalid argument type " + value.type() + " for TO_" + to);
+        }
+        return value;
+    }
+}

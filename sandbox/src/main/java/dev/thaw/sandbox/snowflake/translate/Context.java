@@ -1,0 +1,67 @@
+package dev.thaw.sandbox.snowflake.translate;
+
+import dev.thaw.sandbox.snowflake.SnowflakeException;
+import dev.thaw.sandbox.snowflake.session.Session;
+import dev.thaw.sandbox.snowflake.syntax.Expression;
+import java.util.List;
+
+/** What all parts of one statement's translation share. */
+final class Context {
+    private final Session session;
+    private final long time;
+    private final List<Expression> binds;
+    private final boolean describeOnly;
+    private final Times times;
+    private final Casts casts;
+    private int names;
+
+    Context(Session session, List<Expression> binds, boolean describeOnly) {
+        this.session = session;
+        this.time = session.account().transactions().now();
+        this.binds = binds;
+        this.describeOnly = describeOnly;
+        this.times = new Times(session.parameters().timeZone());
+        this.casts = new Casts(times);
+    }
+
+    Session session() {
+        return session;
+    }
+
+    /** In epoch milliseconds: both {@code CURRENT_TIMESTAMP} and the moment at which tables are read. */
+    long time() {
+        return time;
+    }
+
+    boolean describeOnly() {
+        return describeOnly;
+    }
+
+    Times times() {
+        return times;
+    }
+
+    Casts casts() {
+        return casts;
+    }
+
+    Expression bind(int index) {
+        if (index < binds.size()) {
+            return binds.get(index);
+        }
+        if (describeOnly) {
+            return Expression.NULL;
+        }
+        throw SnowflakeException.compilation("002049", "42601", "Bind variable ? not set.");
+    }
+
+    /** A name for a relation. DuckDB ignores the case of names, so it never sees those that the user chose. */
+    String newName() {
+        return "r" + ++names;
+    }
+
+    /** The value of a constant whole number. */
+    long evaluate(Sql constant) {
+        return session.connection().queryLong("SELECT CAST(" + constant + " AS BIGINT)");
+    }
+}

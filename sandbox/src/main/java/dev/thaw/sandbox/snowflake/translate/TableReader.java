@@ -1,0 +1,93 @@
+package dev.thaw.sandbox.snowflake.translate;
+
+import dev.thaw.sandbox.snowflake.SnowflakeException;
+import dev.thaw.sandbox.snowflake.catalog.Column;
+import dev.thaw.sandbox.snowflake.catalog.Table;
+import dev.thaw.sandbox.snowflake.storage.TableStore;
+import dev.thaw.sandbox.snowflake.syntax.Source.Moment;
+import dev.thaw.sandbox.snowflake.types.DataType;
+import dev.thaw.sandbox.snowflake.types.Field;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a table as it is, as it was, or as it changed, within the limits of Time Travel. */
+final class TableReader {
+    private static final List<Field> METADATA = List.of(
+            new Field("METADATA$ACTION", DataType.TEXT.withSize(6)),
+            new Field("METADATA$ISUPDATE", DataType.BOOLEAN),
+            new Field("METADATA$ROW_ID", DataType.TEXT.withSize(40)));
+
+    private final Context context;
+    private final Table table;
+    private final TableStore store;
+
+    TableReader(Context context, Table table) {
+        table.requirePrivilege(context.session().role(), "SELECT");
+        this.context = context;
+        this.table = table;
+        this.store = context.session().account().storage().of(table);
+    }
+
+    Relation rows(@Nullable Moment at) {
+        return at == null ? current(List.of()) : project(store.rowsAt(time(at), null), List.of());
+    }
+
+    /** The rows that the session sees now, with more of the store's columns after the table's own. */
+    Relation current(List<Field> extra) {
+        return project(store.rowsAt(context.time(), context.session().transaction()), extra);
+    }
+
+    Relation changes(Moment at, @Nullable Moment end) {
+        long start = time(at);
+        long finish = end == null ? context.time() : time(end);
+        Long trackedSince = table.options().trackedSince();
+        if (trackedSince == null || start < trackedSince) {
+            throw SnowflakeException.compilation(
+                    "091930",
+                    "22000",
+                    "Change tracking is not enabled or has been missing for the time range requested on table '"
+                            + table.name().last() + "'.");
+        }
+        if (finish < start) {
+            throw SnowflakeException.invalidArguments("The END of a CHANGES clause is before its AT.");
+        }
+        return new Relation(store.changesBetween(start, finish, table.columns()), fields(METADATA));
+    }
+
+    private Relation project(String rows, List<Field> extra) {
+        List<String> names =
+                new ArrayList<>(table.columns().stream().map(Column::id).toList());
+        extra.forEach(field -> names.add(field.name()));
+        return new Relation("SELECT " + String.join(", ", names) + " FROM (" + rows + ")", fields(extra));
+    }
+
+    private List<Field> fields(List<Field> extra) {
+        List<Field> fields = new ArrayList<>();
+        table.columns().forEach(column -> fields.add(new Field(column.name(), column.type())));
+        fields.addAll(extra);
+        return fields;
+    }
+
+    private long time(Moment moment) {
+        if (context.describeOnly()) {
+            return context.time();
+        }
+        Sql value = new ExpressionTranslator(context, Scope.empty()).translate(moment.value());
+        long time = moment.offset()
+                ? context.time() + 1000 * context.evaluate(context.casts().arithmetic(value))
+                : context.evaluate(Times.whole(context.casts().cast(value, DataType.LTZ), DatePart.MILLISECOND.nanos));
+        String name = table.name().last();
+        if (time > context.time()) {
+            throw new SnowflakeException("000708", "02000", "Future data is not yet available for table " + name + ".");
+        }
+        if (table.temporary()
+                || table.options().retentionDays() == 0
+                || time < Math.max(table.createdAt(), table.options().historyStart(context.time()))) {
+            throw new SnowflakeException("000707", "02000", """
+                    Time travel data is not available for table %s. The requested time is either beyond the allowed \
+                    time travel period or before the object creation time.""".formatted(name));
+        }
+        return time;
+    }
+}

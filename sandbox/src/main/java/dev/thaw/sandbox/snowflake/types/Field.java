@@ -1,0 +1,4 @@
+package dev.thaw.sandbox.snowflake.types;
+
+/** A column of a result. */
+public record Field(String name, DataType type) {}

@@ -1,0 +1,119 @@
+package dev.thaw.sandbox.snowflake.wire;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.sandbox.http.LoopbackServer;
+import dev.thaw.sandbox.process.ServiceSettings;
+import dev.thaw.sandbox.snowflake.SnowflakeException;
+import dev.thaw.sandbox.snowflake.session.Account;
+import dev.thaw.sandbox.snowflake.session.Session;
+import dev.thaw.sandbox.snowflake.syntax.Definition.ObjectKind;
+import dev.thaw.sandbox.snowflake.syntax.Name;
+import dev.thaw.sandbox.snowflake.syntax.Parser;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Signs clients in and out, and knows them by their tokens. */
+final class Logins {
+    private static final int TOKEN_SECONDS = 14_400;
+
+    private final Account account;
+    private final ServiceSettings settings;
+    private final QueryRunner runner;
+    private final ChunkStore chunks;
+    private final Map<String, Client> clients = new ConcurrentHashMap<>();
+    private final AtomicLong sessionIds = new AtomicLong(System.currentTimeMillis() * 1000);
+
+    Logins(Account account, ServiceSettings settings, QueryRunner runner, ChunkStore chunks) {
+        this.account = account;
+        this.settings = settings;
+        this.runner = runner;
+        this.chunks = chunks;
+    }
+
+    ObjectNode signIn(JsonNode request, Map<String, String> options) {
+        String secret =
+                request.path(request.hasNonNull("TOKEN") ? "TOKEN" : "PASSWORD").asText();
+        if (!request.path("LOGIN_NAME").asText().equalsIgnoreCase(settings.user())
+                || !LoopbackServer.isSameSecret(secret, settings.password())) {
+            throw new SnowflakeException("390100", "08004", "Incorrect username or password was specified.");
+        }
+        Session session = new Session(account, sessionIds.incrementAndGet(), settings.user());
+        try {
+            configure(session, request.path("SESSION_PARAMETERS"), options);
+        } catch (SnowflakeException e) {
+            session.close();
+            throw e;
+        }
+        String token = UUID.randomUUID().toString();
+        clients.put(token, new Client(session, runner));
+
+        ObjectNode data = ResultJson.object()
+                .put("token", token)
+                .put("masterToken", token)
+                .put("validityInSeconds", TOKEN_SECONDS)
+                .put("masterValidityInSeconds", TOKEN_SECONDS)
+                .put("sessionId", session.id())
+                .put("serverVersion", Account.VERSION)
+                .putNull("newClientForUpgrade");
+        data.putObject("sessionInfo")
+                .put("databaseName", session.namespace().database())
+                .put("schemaName", session.namespace().schema())
+                .put("roleName", session.role())
+                .put("warehouseName", session.warehouse());
+        return ResultJson.withParameters(data, session);
+    }
+
+    Client client(String token) {
+        Client client = clients.get(token);
+        if (client == null) {
+            throw new SnowflakeException(
+                    "390111", "08001", "Session no longer exists.  New login required to access the service.");
+        }
+        client.touch();
+        return client;
+    }
+
+    void signOut(String token) {
+        Client client = clients.remove(token);
+        if (client != null) {
+            client.close();
+            chunks.removeAllOf(client.sessionId());
+        }
+    }
+
+    void signOutAbandoned() {
+        clients.forEach((token, client) -> {
+            if (client.isAbandoned()) {
+                signOut(token);
+            }
+        });
+    }
+
+    private void configure(Session session, JsonNode parameters, Map<String, String> options) {
+        parameters
+                .properties()
+                .forEach(it ->
+                        session.parameters().set(it.getKey(), it.getValue().asText()));
+        name(options, "roleName").ifPresent(session::useRole);
+        name(options, "warehouse").ifPresent(session::useWarehouse);
+        // As in Snowflake, a database or schema that does not exist leaves the session without one.
+        name(options, "databaseName").ifPresent(database -> {
+            account.catalog()
+                    .entry(ObjectKind.DATABASE, Name.of(database))
+                    .ifPresent(it -> session.namespace().use(it.name()));
+            name(options, "schemaName")
+                    .flatMap(schema -> account.catalog().entry(ObjectKind.SCHEMA, Name.of(database, schema)))
+                    .ifPresent(it -> session.namespace().use(it.name()));
+        });
+    }
+
+    private static Optional<String> name(Map<String, String> options, String key) {
+        return Optional.ofNullable(options.get(key))
+                .filter(text -> !text.isEmpty())
+                .map(text -> Parser.name(text).last());
+    }
+}

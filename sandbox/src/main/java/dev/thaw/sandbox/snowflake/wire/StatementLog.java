@@ -1,0 +1,39 @@
+package dev.thaw.sandbox.snowflake.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+
+/** The text of each statement as a line of JSON, without its bound values. One full file is kept beside the newest. */
+final class StatementLog {
+    private static final long MAX_BYTES = 32L << 20;
+
+    private final Path file;
+
+    StatementLog(Path file) {
+        this.file = file;
+    }
+
+    synchronized void append(long sessionId, String sql) {
+        String line =
+                ResultJson.object()
+                                .put("time", Instant.now().toString())
+                                .put("session", sessionId)
+                                .put("sql", sql) + "\n";
+        try {
+            Files.write(file, line.getBytes(UTF_8), CREATE, APPEND);
+            if (Files.size(file) > MAX_BYTES) {
+                Files.move(file, file.resolveSibling(file.getFileName() + ".1"), REPLACE_EXISTING);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
