@@ -18,6 +18,15 @@
   <modules>
     <module>sandbox</module>
     <module>core</module>
+    <module>warehouse</module>
+    <module>reconcile</module>
+    <module>producer</module>
+    <module>bridge</module>
+    <module>sink-clickhouse</module>
+    <module>sink-snowflake</module>
+    <module>parity-monitor</module>
+    <module>cutover</module>
+    <module>cli</module>
   </modules>
 
   <properties>

@@ -1,0 +1,73 @@
+package dev.thaw.bridge;
+
+import dev.thaw.bridge.SourceEvent.RowChange;
+import dev.thaw.core.log.Write;
+import dev.thaw.core.table.Identity;
+import dev.thaw.core.table.Table;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Tells what Snowflake alone knows from the echo of what the Snowflake sink wrote, within one window. It does no I/O.
+ *
+ * <p>Give it the window's live writes, then each change, and last a change for each identity that is {@link #unseen}:
+ * Snowflake's net changes hide a live write that someone undid.
+ */
+final class Echoes {
+    private final Table table;
+    private final Map<Identity, Write> lastLive = new HashMap<>();
+    private final Set<Identity> seen = new HashSet<>();
+    private final Map<String, Write> lastOfKey = new HashMap<>();
+
+    enum Cause {
+        /** The last live record says the same, so ClickHouse has it. */
+        ECHO,
+        /** Someone wrote straight to Snowflake. */
+        FOREIGN,
+        /** Someone deleted the row and put the same back. */
+        REWRITTEN,
+        /** A producer moved the key to another identity and did not say from which. */
+        STRAY;
+
+        boolean ships() {
+            return this == FOREIGN || this == STRAY;
+        }
+    }
+
+    Echoes(Table table) {
+        this.table = table;
+    }
+
+    /** Writes come in log order. */
+    void live(Write write) {
+        lastLive.put(write.identity(), write);
+        lastOfKey.put(table.keyOf(write.identity()), write);
+    }
+
+    Cause explain(RowChange change) {
+        Write live = lastLive.get(change.identity());
+        if (live != null) {
+            seen.add(change.identity());
+            if (table.same(live.row(), change.after())) {
+                return Cause.ECHO;
+            }
+        } else if (table.same(change.before(), change.after())) {
+            return Cause.REWRITTEN;
+        }
+        Write ofKey = change.after() == null ? lastOfKey.get(table.keyOf(change.identity())) : null;
+        return ofKey != null && !ofKey.identity().equals(change.identity()) ? Cause.STRAY : Cause.FOREIGN;
+    }
+
+    /** The identities that were written live and that no change has named, in a repeatable order. */
+    List<Identity> unseen() {
+        return lastLive.values().stream()
+                .filter(write -> !seen.contains(write.identity()))
+                .sorted(Comparator.comparing(Write::version).thenComparing(write -> write.row() != null))
+                .map(Write::identity)
+                .toList();
+    }
+}

@@ -1,0 +1,27 @@
+package dev.thaw.bridge;
+
+import dev.thaw.core.log.Moment;
+import dev.thaw.core.table.Identity;
+import dev.thaw.core.table.Row;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the connector emits: {@code Begin}, {@code Rows} and {@code End} for each window, or {@code Unknown}. */
+sealed interface SourceEvent {
+    /** @param rows about how many a snapshot has */
+    record Begin(Moment moment, long rows) implements SourceEvent {}
+
+    record Rows(List<RowChange> changes) implements SourceEvent {}
+
+    /** @param behind whether the window was cut short, so that the next one should follow at once */
+    record End(boolean behind) implements SourceEvent {}
+
+    /** Snowflake cannot say how the table came to be as it is at this moment. */
+    record Unknown(Moment moment, @Nullable String reason) implements SourceEvent {}
+
+    /** An identity's row at the start and at the end of a window. Null stands for no row. */
+    record RowChange(
+            Identity identity,
+            @Nullable Row before,
+            @Nullable Row after) {}
+}

@@ -1,0 +1,107 @@
+package dev.thaw.cli;
+
+import dev.thaw.core.ThawException;
+import dev.thaw.core.Words;
+import dev.thaw.core.log.DeadLetter;
+import dev.thaw.core.table.Table;
+import dev.thaw.cutover.Context;
+import dev.thaw.cutover.DeadLetters;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "dead-letters", description = "Lists, retries or dismisses what could not be stored exactly.")
+final class DeadLettersCommand extends TableCommand {
+    private static final int LISTED = 1_000;
+
+    enum Action {
+        LIST,
+        RETRY,
+        DISMISS
+    }
+
+    @Parameters(index = "0", paramLabel = "list|retry|dismiss")
+    private Action action = Action.LIST;
+
+    @Parameters(
+            index = "1..*",
+            paramLabel = "ID",
+            description = "Only these, of one table. Default: all that are unresolved.")
+    private Set<Long> ids = new HashSet<>();
+
+    /** @param value the bytes in base64, if the dead letter was asked for by id */
+    private record Listed(
+            long id,
+            DeadLetter.Kind kind,
+            String reason,
+            String origin,
+            Instant at,
+            @Nullable String value) {}
+
+    @Override
+    int run(Context context) {
+        List<Table> tables = context.tables(tableNames);
+        if (!ids.isEmpty() && tables.size() > 1) {
+            throw ThawException.misconfigured("Ids count within one table. Name it with --table.");
+        }
+        List<Map<String, Object>> results = new ArrayList<>();
+        List<String> lines = new ArrayList<>();
+        boolean failed = false;
+        for (Table table : tables) {
+            DeadLetters letters = new DeadLetters(context, table, ids);
+            Map<String, Object> result = new LinkedHashMap<>(Map.of("source", table.toString()));
+            results.add(result);
+            switch (action) {
+                case LIST -> list(table, letters, result, lines);
+                case DISMISS -> {
+                    long dismissed = letters.dismiss();
+                    result.put("dismissed", dismissed);
+                    lines.add(table + ": dismissed " + Words.count(dismissed, "dead letter")
+                            + ". The dead-letter topic keeps them.");
+                }
+                case RETRY -> {
+                    DeadLetters.Retried retried = letters.retry();
+                    result.putAll(Map.of("retried", retried.retried(), "failures", retried.failures()));
+                    lines.add(table + ": retried " + Words.count(retried.retried(), "dead letter") + ".");
+                    retried.failures().stream().limit(LISTED).forEach(failure -> lines.add("  " + failure));
+                    failed |= !retried.failures().isEmpty();
+                }
+            }
+        }
+        report(Map.of("tables", results), lines);
+        return failed ? 1 : 0;
+    }
+
+    private void list(Table table, DeadLetters letters, Map<String, Object> result, List<String> lines) {
+        List<Listed> listed = new ArrayList<>();
+        AtomicLong count = new AtomicLong();
+        letters.visit(letter -> {
+            if (count.incrementAndGet() <= LISTED) {
+                ConsumerRecord<byte[], byte[]> record = letter.record();
+                listed.add(new Listed(
+                        record.offset(),
+                        letter.kind(),
+                        letter.reason(),
+                        letter.origin(),
+                        Instant.ofEpochMilli(record.timestamp()),
+                        ids.isEmpty() || record.value() == null
+                                ? null
+                                : Base64.getEncoder().encodeToString(record.value())));
+            }
+        });
+        result.putAll(Map.of("unresolved", count.get(), "deadLetters", listed));
+        lines.add(table + ": " + Words.count(count.get(), "unresolved dead letter")
+                + (count.get() > LISTED ? ", of which the first are:" : "."));
+        listed.forEach(letter -> lines.add("  " + letter.id + "\t" + letter.origin + "\t" + letter.reason));
+    }
+}

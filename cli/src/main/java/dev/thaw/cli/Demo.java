@@ -1,0 +1,231 @@
+package dev.thaw.cli;
+
+import dev.thaw.cli.SqlCommand.Warehouse;
+import dev.thaw.core.ThawException;
+import dev.thaw.core.Waiting;
+import dev.thaw.core.Words;
+import dev.thaw.core.config.Config;
+import dev.thaw.core.config.ConfigFile;
+import dev.thaw.core.config.Environment;
+import dev.thaw.core.config.TableConfig;
+import dev.thaw.core.control.Phase;
+import dev.thaw.core.role.RoleName;
+import dev.thaw.core.table.Table;
+import dev.thaw.cutover.Context;
+import dev.thaw.cutover.Cutover;
+import dev.thaw.cutover.Repairs;
+import dev.thaw.cutover.Setup;
+import dev.thaw.cutover.Verification;
+import dev.thaw.warehouse.clickhouse.ClickHouseSql;
+import dev.thaw.warehouse.snowflake.SnowflakeSql;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The story of the taxi migration, told with the code behind the commands. It fails if any step does not go as told. */
+final class Demo implements AutoCloseable {
+    private static final Duration HISTORY = Duration.ofDays(4 * 365);
+    private static final long PER_MINUTE = 6_000;
+    private static final Duration WAIT = Duration.ofHours(1);
+
+    private final Environment environment;
+    private final Narrator narrator;
+    private final Config config;
+    private final TableConfig trips;
+    private final Context context;
+    private final List<Writer> writers = new ArrayList<>();
+    private @Nullable Roles roles;
+
+    /** A trip producer on a thread of its own. */
+    private static final class Writer {
+        private final AtomicBoolean stopped = new AtomicBoolean();
+        private final TripSink sink;
+        private final TripFlow flow;
+        private final CompletableFuture<Void> done;
+
+        Writer(TripSink sink, @Nullable Long perMinute, Consumer<TripFlow> work) {
+            this.sink = sink;
+            this.flow = new TripFlow(sink, perMinute, stopped::get);
+            this.done = CompletableFuture.runAsync(
+                    () -> {
+                        try (sink) {
+                            work.accept(flow);
+                        }
+                    },
+                    task -> new Thread(task).start());
+        }
+
+        long stop() {
+            stopped.set(true);
+            Waiting.result(done);
+            return flow.sent();
+        }
+    }
+
+    Demo(Environment environment, Narrator narrator) {
+        this.environment = environment;
+        this.narrator = narrator;
+        this.config = ConfigFile.read(example("thaw.yaml"), environment);
+        this.trips = config.tables().get(0);
+        this.context = Context.open(config, environment, narrator::say);
+    }
+
+    static Path example(String name) {
+        return Path.of(System.getProperty("thaw.home", "."), "examples", "nyc-taxi", name);
+    }
+
+    void tell(long rows) {
+        Writer oldWriter = history(rows);
+        Table table = backfill();
+
+        narrator.chapter("The writer moves to Kafka, which feeds both warehouses");
+        Writer producer = live(new TripSink.ToKafka(config, environment, trips));
+        narrator.say("The old writer stops after " + Words.count(oldWriter.stop(), "trip")
+                + ", and the bridge brings those over.");
+        narrator.say("New trips go to " + producer.sink.destination() + ".");
+
+        narrator.chapter("The monitor compares the warehouses minute by minute");
+        awaitGate(table);
+
+        damage(table);
+
+        narrator.chapter("Cutover, while the producer keeps sending");
+        new Cutover(context, List.of(table), WAIT, null)
+                .run()
+                .forEach(outcome -> narrator.say(CutoverCommand.line(outcome)));
+        String main = context.migration().topics(table).main();
+        narrator.follow(
+                () -> "The producer sends to " + producer.sink.destination() + ".",
+                () -> producer.sink.destination().equals(main));
+
+        narrator.chapter("The final counts");
+        counts(table, writers.stream().mapToLong(Writer::stop).sum());
+    }
+
+    private Writer history(long rows) {
+        narrator.chapter("Snowflake has four years of trips, and an old writer is still inserting");
+        SqlCommand.run(environment, Warehouse.SNOWFLAKE, SqlCommand.read(example("snowflake.sql")), line -> {});
+        Writer history = new Writer(
+                new TripSink.ToSnowflake(environment, trips),
+                null,
+                flow -> flow.generate(rows, 0, TripFlow.spread(rows, HISTORY)));
+        writers.add(history);
+        narrator.follow(() -> StatusText.bar(history.flow.sent(), rows), history.done::isDone);
+        history.stop();
+        return live(new TripSink.ToSnowflake(environment, trips));
+    }
+
+    private Writer live(TripSink sink) {
+        long seed = writers.size();
+        Writer writer =
+                new Writer(sink, PER_MINUTE, flow -> flow.generate(Long.MAX_VALUE, seed, number -> Instant.now()));
+        writers.add(writer);
+        return writer;
+    }
+
+    private Table backfill() {
+        narrator.chapter("Backfill: thaw init, then thaw run");
+        try (Setup setup = new Setup(context)) {
+            setup.apply(config.tables(), false).forEach(narrator::say);
+        }
+        List<Table> tables = context.tables(List.of());
+        roles = new Roles(context, EnumSet.allOf(RoleName.class), tables);
+        Table table = tables.get(0);
+        narrator.follow(
+                () -> Optional.ofNullable(context.status(table).backfill())
+                        .map(StatusText::progress)
+                        .orElseGet(() -> {
+                            long shipped = context.evidence(table).bridge().shippedRows();
+                            return StatusText.bar(shipped, shipped);
+                        }),
+                () -> context.control(table).phase() != Phase.BACKFILL);
+        return table;
+    }
+
+    private void awaitGate(Table table) {
+        narrator.follow(
+                () -> context.status(table).gate().reasons().stream()
+                        .findFirst()
+                        .map(reason -> "Gate closed. " + reason)
+                        .orElse("The gate is open."),
+                () -> context.status(table).gate().open());
+    }
+
+    private void damage(Table table) {
+        narrator.chapter("Someone changes one fare in ClickHouse by a cent");
+        String trip = query(Warehouse.CLICKHOUSE, "SELECT min(trip_id) FROM trips_raw");
+        query(
+                Warehouse.CLICKHOUSE,
+                "ALTER TABLE trips_raw UPDATE fare_amount_usd = round(fare_amount_usd + 0.01, 2) WHERE trip_id = "
+                        + ClickHouseSql.literal(trip) + " SETTINGS mutations_sync = 1");
+        String refusal = refusal(table);
+        narrator.say(refusal);
+        expect(refusal.contains(trip), "the refusal does not name trip " + trip);
+
+        narrator.chapter("Repair");
+        Repairs.Outcome repair = Repairs.repair(context, table, Instant.now().plus(WAIT));
+        narrator.say("Shipped " + Words.count(repair.shipped(), "row") + ". "
+                + repair.after().summary());
+        expect(repair.after().equal(), "the repair left a difference");
+        awaitGate(table);
+    }
+
+    private String refusal(Table table) {
+        try {
+            new Cutover(context, List.of(table), null, null).run();
+            return "The cutover went through.";
+        } catch (ThawException e) {
+            return e.getMessage();
+        }
+    }
+
+    private void counts(Table table, long written) {
+        Verification verification =
+                Verification.of(context, table, Instant.now().plus(WAIT));
+        long snowflake =
+                Long.parseLong(query(Warehouse.SNOWFLAKE, "SELECT COUNT(*) FROM " + SnowflakeSql.name(table.source())));
+        narrator.say("Written     %12s trips, with no failed send".formatted(Words.number(written)));
+        narrator.say("ClickHouse  %12s".formatted(Words.number(verification.rows())));
+        narrator.say("Snowflake   %12s, where it stopped at the cutover".formatted(Words.number(snowflake)));
+        narrator.say(verification.summary());
+        expect(
+                verification.equal() && verification.rows() == written,
+                "ClickHouse does not hold exactly the trips that were written");
+    }
+
+    void keepProducing() {
+        live(new TripSink.ToKafka(config, environment, trips));
+    }
+
+    private String query(Warehouse warehouse, String sql) {
+        StringBuilder result = new StringBuilder();
+        SqlCommand.run(environment, warehouse, sql, result::append);
+        return result.toString();
+    }
+
+    private static void expect(boolean asTold, String otherwise) {
+        if (!asTold) {
+            throw ThawException.refused("The demo went wrong: " + otherwise + ".");
+        }
+    }
+
+    @Override
+    public void close() {
+        // A signal interrupts the story, and must not cut the closing short too.
+        Thread.interrupted();
+        writers.forEach(writer -> writer.stopped.set(true));
+        Waiting.until(Duration.ofSeconds(10), () -> writers.stream().allMatch(writer -> writer.done.isDone()));
+        if (roles != null) {
+            roles.close();
+        }
+        context.close();
+    }
+}

@@ -1,0 +1,53 @@
+package dev.thaw.cli;
+
+import dev.thaw.core.Waiting;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+
+/** Lets a command that runs until it is stopped end in good order on SIGTERM or Ctrl-C. */
+final class Shutdown implements AutoCloseable {
+    private static final Duration GRACE = Duration.ofSeconds(40);
+
+    private final CountDownLatch closed = new CountDownLatch(1);
+    private final Thread hook = new Thread(this::onSignal, "shutdown");
+    private volatile boolean requested;
+    private volatile @Nullable Thread toInterrupt;
+
+    /** Open it first and close it last, round all that has to be closed. */
+    Shutdown() {
+        Runtime.getRuntime().addShutdownHook(hook);
+    }
+
+    /** For a command that does not look at {@link #isRequested} as it goes. */
+    void interruptOnSignal() {
+        toInterrupt = Thread.currentThread();
+    }
+
+    boolean isRequested() {
+        return requested;
+    }
+
+    void await() {
+        Waiting.until(ChronoUnit.CENTURIES.getDuration(), this::isRequested);
+    }
+
+    private void onSignal() {
+        requested = true;
+        Optional.ofNullable(toInterrupt).ifPresent(Thread::interrupt);
+        if (Waiting.until(GRACE, () -> closed.getCount() == 0)) {
+            // The JVM would report the signal, though nothing went wrong.
+            Runtime.getRuntime().halt(0);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed.countDown();
+        if (!requested) {
+            Runtime.getRuntime().removeShutdownHook(hook);
+        }
+    }
+}

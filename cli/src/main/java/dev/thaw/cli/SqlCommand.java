@@ -1,0 +1,94 @@
+package dev.thaw.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.core.ThawException;
+import dev.thaw.core.config.Environment;
+import dev.thaw.warehouse.Script;
+import dev.thaw.warehouse.clickhouse.ClickHouse;
+import dev.thaw.warehouse.snowflake.Snowflake;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "sql",
+        description = "Runs a statement, or a file of them, and prints tab-separated rows with \\N for NULL.")
+final class SqlCommand extends Subcommand {
+    enum Warehouse {
+        SNOWFLAKE,
+        CLICKHOUSE
+    }
+
+    @Parameters(index = "0", paramLabel = "snowflake|clickhouse")
+    private Warehouse warehouse = Warehouse.SNOWFLAKE;
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "SQL")
+    private @Nullable String sql;
+
+    @Option(names = "--file", paramLabel = "FILE", description = "Statements, each ended by a semicolon.")
+    private @Nullable Path file;
+
+    @Override
+    public Integer call() {
+        if ((sql == null) == (file == null)) {
+            throw ThawException.misconfigured("Give either a statement or --file.");
+        }
+        run(
+                terminal().environment(),
+                warehouse,
+                file == null ? requireNonNull(sql) : read(file),
+                line -> terminal().out().print(line + "\n"));
+        terminal().out().flush();
+        return 0;
+    }
+
+    static String read(Path file) {
+        try {
+            return Files.readString(file);
+        } catch (IOException e) {
+            throw ThawException.misconfigured("Cannot read " + file + " as UTF-8 text. Check the path.");
+        }
+    }
+
+    static void run(Environment environment, Warehouse warehouse, String script, Consumer<String> lines) {
+        List<String> statements = Script.statements(script);
+        if (warehouse == Warehouse.SNOWFLAKE) {
+            try (Snowflake session = new Snowflake(environment, "sql")) {
+                statements.forEach(
+                        statement -> session.query(statement, SqlCommand::line).drain(lines));
+            }
+        } else {
+            try (ClickHouse server = new ClickHouse(environment, "sql")) {
+                server.now();
+                statements.forEach(statement -> server.lines(statement, Map.of(), "TabSeparated", Map.of())
+                        .drain(lines));
+            }
+        }
+    }
+
+    private static String line(ResultSet row) throws SQLException {
+        StringJoiner line = new StringJoiner("\t");
+        for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
+            String text = row.getString(i);
+            line.add(
+                    text == null
+                            ? "\\N"
+                            : text.replace("\\", "\\\\")
+                                    .replace("\t", "\\t")
+                                    .replace("\n", "\\n")
+                                    .replace("\r", "\\r"));
+        }
+        return line.toString();
+    }
+}

@@ -1,0 +1,124 @@
+package dev.thaw.cli;
+
+import dev.thaw.core.Failures;
+import dev.thaw.core.ThawException;
+import dev.thaw.core.Words;
+import dev.thaw.core.config.Config;
+import dev.thaw.core.config.ConfigFile;
+import dev.thaw.cutover.Context;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code thaw} command. */
+@Command(
+        name = "thaw",
+        description = "Moves live tables from Snowflake to ClickHouse over Kafka.",
+        footer = "%nExit codes: 0 done or equal, 1 different or refused, 2 wrong usage or config, 3 could not tell.",
+        synopsisSubcommandLabel = "COMMAND",
+        versionProvider = Thaw.Release.class,
+        subcommands = {
+            DemoCommand.class,
+            SandboxCommand.class,
+            SqlCommand.class,
+            InitCommand.class,
+            RunCommand.class,
+            ProduceCommand.class,
+            StatusCommand.class,
+            VerifyCommand.class,
+            RepairCommand.class,
+            DeadLettersCommand.class,
+            CutoverCommand.class,
+            RollbackCommand.class,
+            EndCommand.Complete.class,
+            EndCommand.Abort.class
+        })
+public final class Thaw {
+    private final Terminal terminal;
+
+    @Option(
+            names = {"-c", "--config"},
+            paramLabel = "FILE",
+            scope = ScopeType.INHERIT,
+            description = "The config. Default: thaw.yaml.")
+    private Path configFile = Path.of("thaw.yaml");
+
+    @Option(names = "--verbose", scope = ScopeType.INHERIT, description = "Log more, and show stack traces.")
+    private boolean verbose;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
+    private Thaw(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    public static void main(String[] arguments) {
+        // The Snowflake driver logs here, and not through SLF4J.
+        java.util.logging.LogManager.getLogManager().reset();
+        if (List.of(arguments).contains("--verbose")) {
+            System.setProperty("org.slf4j.simpleLogger.log.dev.thaw", "debug");
+        }
+        System.exit(run(Terminal.system(), arguments));
+    }
+
+    /** Returns the exit code. */
+    public static int run(Terminal terminal, String... arguments) {
+        Thaw thaw = new Thaw(terminal);
+        return new CommandLine(thaw)
+                .setOut(terminal.out())
+                .setErr(terminal.err())
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(Duration.class, Thaw::duration)
+                .setExecutionExceptionHandler((failure, command, parsed) -> thaw.report(failure))
+                .execute(arguments);
+    }
+
+    private static Duration duration(String text) {
+        try {
+            return Words.parseDuration(text);
+        } catch (IllegalArgumentException e) {
+            throw new CommandLine.TypeConversionException(e.getMessage());
+        }
+    }
+
+    private int report(Exception failure) {
+        ThawException explained = Failures.explain(failure);
+        terminal.err().println(explained.getMessage());
+        if (verbose) {
+            failure.printStackTrace(terminal.err());
+        }
+        return explained.kind().exitCode();
+    }
+
+    Terminal terminal() {
+        return terminal;
+    }
+
+    Config config() {
+        return ConfigFile.read(configFile, terminal.environment());
+    }
+
+    Context connect() {
+        return Context.open(config(), terminal.environment(), terminal.err()::println);
+    }
+
+    static final class Release implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"Thaw " + Thaw.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package dev.thaw.cli;
+
+import dev.thaw.cutover.Context;
+import dev.thaw.cutover.Verification;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "verify", description = "Compares every row, up to what was written when it started.")
+final class VerifyCommand extends TableCommand {
+    private static final int SHOWN = 50;
+
+    @Mixin
+    private Patience patience = new Patience();
+
+    @Override
+    int run(Context context) {
+        List<Verification> results = context.tablesUnderWay(tableNames).stream()
+                .map(table -> Verification.of(context, table, patience.deadline()))
+                .toList();
+        boolean equal = results.stream().allMatch(Verification::equal);
+        report(
+                Map.of("equal", equal, "tables", results),
+                results.stream().flatMap(result -> lines(result).stream()).toList());
+        return equal ? 0 : 1;
+    }
+
+    static List<String> lines(Verification result) {
+        List<String> lines = new ArrayList<>(List.of(result.summary()));
+        result.differences().stream().limit(SHOWN).forEach(difference -> lines.add("  " + difference));
+        if (result.differences().size() > SHOWN) {
+            lines.add("  … and more. --json lists up to 1,000.");
+        }
+        if (result.missing() + result.extra() + result.changed() > 0) {
+            lines.add(
+                    "`thaw repair` ships these rows again, unless `thaw dead-letters list` says that they do not fit.");
+        }
+        if (result.badKeys() > 0) {
+            lines.add("Mend the keys in Snowflake: each row needs one of its own.");
+        }
+        return lines;
+    }
+}

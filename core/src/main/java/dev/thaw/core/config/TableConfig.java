@@ -1,0 +1,29 @@
+package dev.thaw.core.config;
+
+import dev.thaw.core.table.SourceName;
+import dev.thaw.core.table.TargetName;
+import dev.thaw.core.table.Writers;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the user says about one table. Column names are as typed, not yet resolved against the catalogue. */
+public record TableConfig(
+        SourceName source,
+        TargetName target,
+        List<String> key,
+        @Nullable String time,
+        Writers writers,
+        List<String> orderBy,
+        @Nullable String partitionBy,
+        Map<String, ColumnConfig> columns,
+        List<String> ignoreFields) {
+
+    public record ColumnConfig(
+            @Nullable String name, @Nullable String type) {}
+
+    Stream<String> names() {
+        return Stream.of(source.toString(), target.toString(), source.table(), target.table());
+    }
+}

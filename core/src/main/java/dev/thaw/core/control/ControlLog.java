@@ -1,0 +1,108 @@
+package dev.thaw.core.control;
+
+import dev.thaw.core.Stored;
+import dev.thaw.core.ThawException;
+import dev.thaw.core.Waiting;
+import dev.thaw.core.control.ControlRecord.Defined;
+import dev.thaw.core.control.ControlRecord.Signature;
+import dev.thaw.core.control.ControlRecord.Transition;
+import dev.thaw.core.kafka.KafkaClients;
+import dev.thaw.core.kafka.TopicReader;
+import dev.thaw.core.kafka.Topics;
+import dev.thaw.core.table.TargetName;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.jspecify.annotations.Nullable;
+
+/** The topic that orders every decision about a migration. It has one partition and is kept whole. */
+public final class ControlLog implements AutoCloseable {
+    private final KafkaClients kafka;
+    private final String topic;
+    private final TopicReader reader;
+    private final Map<TargetName, TableControl> tables = new LinkedHashMap<>();
+    private long readTo;
+    private long refreshedAt;
+
+    public ControlLog(KafkaClients kafka, String migration) {
+        this.kafka = kafka;
+        this.topic = Topics.control(migration);
+        this.reader = new TopicReader(kafka);
+    }
+
+    /** Every table, as the log stood at most {@code maxAge} ago. None before the first {@code init}. */
+    public synchronized Map<TargetName, TableControl> tables(Duration maxAge) {
+        long now = System.nanoTime();
+        boolean known = readTo > 0;
+        if (known
+                ? now - refreshedAt >= maxAge.toNanos()
+                : !kafka.topicIds(List.of(topic)).isEmpty()) {
+            reader.read(
+                    topic,
+                    readTo,
+                    kafka.ends(topic, 1, IsolationLevel.READ_UNCOMMITTED).get(0),
+                    this::apply);
+            refreshedAt = now;
+        }
+        return new LinkedHashMap<>(tables);
+    }
+
+    private void apply(ConsumerRecord<byte[], byte[]> record) {
+        ControlRecord entry = Stored.read(record.value(), ControlRecord.class);
+        tables.computeIfPresent(entry.target(), (target, control) -> control.apply(record.offset(), entry));
+        if (entry instanceof Defined defined) {
+            tables.putIfAbsent(entry.target(), TableControl.of(defined));
+        }
+        readTo = record.offset() + 1;
+    }
+
+    public TableControl table(TargetName target, Duration maxAge) {
+        TableControl control = tables(maxAge).get(target);
+        if (control == null) {
+            throw ThawException.misconfigured(target + " is not set up in " + topic + ". Run `thaw init` first.");
+        }
+        return control;
+    }
+
+    /** Returns the entry's offset. */
+    public long append(ControlRecord entry) {
+        try (KafkaProducer<byte[], byte[]> producer = kafka.producer()) {
+            return Waiting.result(producer.send(new ProducerRecord<>(topic, 0, null, Stored.write(entry))))
+                    .offset();
+        }
+    }
+
+    /**
+     * Moves a table on from the state that the caller checked, and reads back to learn the outcome.
+     *
+     * @throws ThawException if another transition came first
+     */
+    public TableControl transition(TableControl checked, Phase to, List<String> evidence, @Nullable String forced) {
+        TargetName target = checked.table().target();
+        long offset = append(new Transition(target, checked.revision(), to, evidence, forced, Signature.now()));
+        TableControl now = table(target, Duration.ZERO);
+        if (now.history().stream().noneMatch(step -> step.revision() == offset)) {
+            throw ThawException.refused(
+                    "%s: %s got there first, and the table is now in %s. Nothing was changed. See `thaw status`."
+                            .formatted(
+                                    now.table(),
+                                    now.lastStep()
+                                            .map(step -> step.transition()
+                                                    .signature()
+                                                    .by())
+                                            .orElse("someone"),
+                                    now.phase()));
+        }
+        return now;
+    }
+
+    @Override
+    public synchronized void close() {
+        reader.close();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.thaw.core.control;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.thaw.core.table.Table;
+import dev.thaw.core.table.TargetName;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An entry of the control log. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
+@JsonSubTypes({
+    @JsonSubTypes.Type(value = ControlRecord.Defined.class, name = "defined"),
+    @JsonSubTypes.Type(value = ControlRecord.Transition.class, name = "transition"),
+    @JsonSubTypes.Type(value = ControlRecord.RepairRequested.class, name = "repair"),
+    @JsonSubTypes.Type(value = ControlRecord.Resolved.class, name = "resolved")
+})
+public sealed interface ControlRecord {
+    TargetName target();
+
+    /** Who wrote an entry, and when. */
+    record Signature(String by, Instant at) {
+        public static Signature now() {
+            return new Signature(System.getProperty("user.name"), Instant.now().truncatedTo(ChronoUnit.MILLIS));
+        }
+    }
+
+    /** @param topicIds by topic, to notice one that was deleted and created again */
+    record Defined(Table table, int schemaId, Map<String, String> topicIds, Signature signature)
+            implements ControlRecord {
+        @Override
+        public TargetName target() {
+            return table.target();
+        }
+    }
+
+    /**
+     * Takes effect only if the table is still at the revision that its writer checked.
+     *
+     * @param evidence what the writer saw, for the record of the migration
+     * @param forced the reason for overriding a closed gate
+     */
+    record Transition(
+            TargetName target,
+            long basedOn,
+            Phase to,
+            List<String> evidence,
+            @Nullable String forced,
+            Signature signature)
+            implements ControlRecord {}
+
+    record RepairRequested(TargetName target, Signature signature) implements ControlRecord {}
+
+    /** @param offsets in the dead-letter topic */
+    record Resolved(TargetName target, List<Long> offsets, String how, Signature signature) implements ControlRecord {}
+}

@@ -1,0 +1,178 @@
+package dev.thaw.core.gate;
+
+import dev.thaw.core.Words;
+import dev.thaw.core.config.Config.GateLimits;
+import dev.thaw.core.control.Phase;
+import dev.thaw.core.control.TableControl;
+import dev.thaw.core.parity.Difference;
+import dev.thaw.core.parity.Ledger;
+import dev.thaw.core.role.RoleName;
+import dev.thaw.core.state.BridgeProgress;
+import dev.thaw.core.state.BridgeProgress.Sightings;
+import dev.thaw.core.state.ClickHouseProgress;
+import dev.thaw.core.state.ForwarderProgress;
+import dev.thaw.core.state.Health;
+import dev.thaw.core.table.Minutes;
+import dev.thaw.core.table.Writers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table at a glance, as {@code status --json} prints it.
+ *
+ * @param parityLagSeconds null while it is not known
+ *
+ * @param notes things worth knowing that do not close the gate
+ */
+public record TableStatus(
+        String source,
+        String target,
+        Phase phase,
+        Instant phaseSince,
+        GateStatus gate,
+        @Nullable Backfill backfill,
+        @Nullable Double parityLagSeconds,
+        long differentMinutes,
+        long deadLetters,
+        Sightings foreignWrites,
+        long forwardedRecords,
+        List<RoleStatus> roles,
+        List<MinuteStatus> minutes,
+        List<Difference> differences,
+        List<String> notes,
+        String next) {
+
+    /** A producer that flips may leave records to forward for this long after the seal. */
+    private static final Duration FLIP = Duration.ofSeconds(3);
+
+    private static final Duration RECENTLY = Duration.ofMinutes(10);
+
+    public record GateStatus(boolean open, List<String> reasons, List<Gate.Condition> conditions) {}
+
+    /** @param total Snowflake's estimate */
+    public record Backfill(long rows, long total, @Nullable Long secondsLeft) {}
+
+    public record RoleStatus(
+            RoleName role, boolean running, @Nullable String problem) {}
+
+    /** @param minute null for rows without an event time */
+    public record MinuteStatus(
+            @Nullable Instant minute,
+            long kafka,
+            @Nullable Long snowflake,
+            @Nullable Long clickhouse,
+            String verdict) {}
+
+    public static TableStatus of(Evidence evidence, GateLimits limits) {
+        TableControl control = evidence.control();
+        Ledger ledger = evidence.ledger();
+        Gate gate = Gate.of(evidence, limits);
+        return new TableStatus(
+                control.table().source().toString(),
+                control.table().target().toString(),
+                control.phase(),
+                control.phaseSince(),
+                new GateStatus(gate.isOpen(), gate.reasons(), gate.conditions()),
+                backfill(evidence),
+                ledger.proof() == null || control.phase().isOver()
+                        ? null
+                        : ledger.lag(evidence.now()).toMillis() / 1000.0,
+                ledger.differentMinutes(),
+                evidence.deadLetters(),
+                evidence.bridge().foreignWrites(),
+                evidence.forwarder().map(ForwarderProgress::records).orElse(0L),
+                Stream.of(RoleName.values())
+                        .filter(role -> role.serves(control))
+                        .map(role -> role(evidence, role))
+                        .toList(),
+                ledger.latest().stream().map(minute -> minute(ledger, minute)).toList(),
+                ledger.different().stream()
+                        .flatMap(different -> different.finding().examples().stream())
+                        .toList(),
+                notes(evidence),
+                next(evidence, gate));
+    }
+
+    private static @Nullable Backfill backfill(Evidence evidence) {
+        if (evidence.control().phase() != Phase.BACKFILL) {
+            return null;
+        }
+        BridgeProgress bridge = evidence.bridge();
+        BridgeProgress.Window window = bridge.checkpoint() == null ? bridge.window() : null;
+        long total = Math.max(bridge.shippedRows(), window == null ? 0 : window.total());
+        long rows = Math.min(
+                bridge.shippedRows(),
+                evidence.clickhouse().map(ClickHouseProgress::rows).orElse(0L));
+        Instant start = window != null
+                ? window.startedAt()
+                : bridge.first() != null ? bridge.first().time() : null;
+        return new Backfill(
+                rows,
+                total,
+                start == null || rows == 0
+                        ? null
+                        : Duration.between(start, evidence.now()).toSeconds() * (total - rows) / rows);
+    }
+
+    private static RoleStatus role(Evidence evidence, RoleName role) {
+        Health health = evidence.health().get(role);
+        boolean running = evidence.isRunning(role);
+        return new RoleStatus(role, running, health != null && running ? health.problem() : null);
+    }
+
+    private static MinuteStatus minute(Ledger ledger, Ledger.Minute minute) {
+        return new MinuteStatus(
+                minute.minute() == Minutes.NONE ? null : Minutes.start(minute.minute()),
+                minute.kafka(),
+                minute.snowflake(),
+                minute.clickhouse(),
+                ledger.verdict(minute).name().toLowerCase(Locale.ROOT));
+    }
+
+    private static List<String> notes(Evidence evidence) {
+        List<String> notes = new ArrayList<>();
+        Optional.ofNullable(evidence.bridge().notice()).ifPresent(notes::add);
+        evidence.forwarder().ifPresent(forwarder -> {
+            Instant last = forwarder.lastRecordAt();
+            if (last != null
+                    && last.isAfter(forwarder.sealedAt().plus(FLIP))
+                    && last.plus(RECENTLY).isAfter(evidence.now())) {
+                notes.add(
+                        "A producer has not flipped, and still writes to the dual topic (%s forwarded, the last %s ago). Nothing is lost while the forwarder runs."
+                                .formatted(
+                                        Words.count(forwarder.records(), "record"),
+                                        Words.duration(Duration.between(last, evidence.now()))));
+            }
+        });
+        return notes;
+    }
+
+    private static String next(Evidence evidence, Gate gate) {
+        Phase phase = evidence.control().phase();
+        Optional<Gate.Condition> unmet = gate.unmet().stream().findFirst();
+        Gate.Name first = unmet.map(Gate.Condition::name).orElse(Gate.Name.PHASE);
+        if (first == Gate.Name.ROLES) {
+            return evidence.troubles().get(0);
+        } else if (phase.isOver()) {
+            return "The migration has ended. Its record lists what is left to remove.";
+        } else if (phase == Phase.BACKFILL) {
+            return "Wait for the backfill.";
+        } else if (evidence.ledger().differentMinutes() > 0) {
+            return "Run `thaw verify` to list the differences, then `thaw repair`.";
+        } else if (evidence.deadLetters() > 0) {
+            return "Run `thaw dead-letters list`, then retry or dismiss them.";
+        } else if (phase == Phase.CUT_OVER) {
+            return "Move the readers to ClickHouse, then run `thaw complete`. To go back, run `thaw rollback`.";
+        } else if (evidence.control().table().writers() == Writers.SNOWFLAKE) {
+            return "Nothing: the table is mirrored. `thaw complete` ends that.";
+        }
+        return unmet.map(condition -> "Wait for the gate. " + condition.detail())
+                .orElse("Run `thaw cutover`.");
+    }
+}

@@ -1,0 +1,132 @@
+package dev.thaw.core.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.core.ThawException;
+import dev.thaw.core.Waiting;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+
+/** Reads committed records from offsets that the caller keeps. It refuses to step over a gap. */
+public final class TopicReader implements AutoCloseable {
+    public static final Duration POLL = Duration.ofMillis(20);
+
+    /** Longer than a dead writer's transaction can stay open. */
+    private static final Duration STALL = Duration.ofSeconds(45);
+
+    private final KafkaConsumer<byte[], byte[]> consumer;
+
+    public TopicReader(KafkaClients kafka) {
+        // A short fetch wait, since a seek has to wait for the fetch that is under way.
+        consumer = kafka.consumer(
+                Map.of(
+                        "fetch.max.wait.ms",
+                        50,
+                        "max.poll.records",
+                        10_000,
+                        "max.partition.fetch.bytes",
+                        2 << 20,
+                        "receive.buffer.bytes",
+                        -1),
+                Map.of("auto.offset.reset", "none"));
+    }
+
+    public void assign(Map<TopicPartition, Long> offsets) {
+        consumer.assign(offsets.keySet());
+        consumer.resume(offsets.keySet());
+        offsets.forEach(consumer::seek);
+    }
+
+    public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+        if (consumer.assignment().isEmpty()) {
+            Waiting.sleep(timeout);
+            return ConsumerRecords.empty();
+        }
+        try {
+            return consumer.poll(timeout);
+        } catch (OffsetOutOfRangeException e) {
+            throw gap(e.offsetOutOfRangePartitions().entrySet().iterator().next());
+        }
+    }
+
+    private ThawException gap(Map.Entry<TopicPartition, Long> wanted) {
+        long start = beginning(wanted.getKey());
+        String cause = start > wanted.getValue()
+                ? "Kafka no longer has offsets " + wanted.getValue() + " to " + (start - 1) + " of " + wanted.getKey()
+                        + ": retention has passed them"
+                : wanted.getKey() + " ends before offset " + wanted.getValue()
+                        + ", which was read before: the topic was" + " cut short or created again";
+        return ThawException.refused(cause + ". Thaw does not skip records. See docs/failures.md for the way on.");
+    }
+
+    public long position(TopicPartition partition) {
+        return consumer.position(partition);
+    }
+
+    public long beginning(TopicPartition partition) {
+        return requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition));
+    }
+
+    /** Reads no more of a partition until it is assigned again. */
+    public void stop(TopicPartition partition, long offset) {
+        consumer.seek(partition, offset);
+        consumer.pause(List.of(partition));
+    }
+
+    public int stopped() {
+        return consumer.paused().size();
+    }
+
+    /** Visits a range of a topic that has one partition. */
+    public void read(String topic, long from, long to, Consumer<ConsumerRecord<byte[], byte[]>> visitor) {
+        if (from >= to) {
+            return;
+        }
+        TopicPartition partition = new TopicPartition(topic, 0);
+        if (!consumer.assignment().equals(Set.of(partition)) || position(partition) != from) {
+            assign(Map.of(partition, from));
+        }
+        drive(
+                () -> {
+                    for (ConsumerRecord<byte[], byte[]> record : poll(POLL)) {
+                        if (record.offset() < to) {
+                            visitor.accept(record);
+                        }
+                    }
+                    return position(partition);
+                },
+                position -> position >= to);
+    }
+
+    /** Repeats a step until the place that it returns is far enough, and gives up if that place stops moving. */
+    public <P> void drive(Supplier<P> step, Predicate<P> done) {
+        P place = step.get();
+        long movedAt = System.nanoTime();
+        while (!done.test(place)) {
+            P next = step.get();
+            if (!next.equals(place)) {
+                movedAt = System.nanoTime();
+            } else if (System.nanoTime() - movedAt > STALL.toNanos()) {
+                throw new TimeoutException("No progress in " + consumer.assignment());
+            }
+            place = next;
+        }
+    }
+
+    @Override
+    public void close() {
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+}

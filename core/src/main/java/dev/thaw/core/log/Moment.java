@@ -1,0 +1,10 @@
+package dev.thaw.core.log;
+
+import java.time.Instant;
+
+/**
+ * A Snowflake commit time, with the positions that the Snowflake sink had applied at that time.
+ *
+ * @param tableCreated tells the source table from another that has since taken its name
+ */
+public record Moment(Instant time, Positions positions, String tableCreated) {}

@@ -1,0 +1,8 @@
+package dev.thaw.core.log;
+
+import dev.thaw.core.table.Identity;
+import dev.thaw.core.table.Row;
+import org.jspecify.annotations.Nullable;
+
+/** The state of an identity at a version. A null row is a tombstone. */
+public record Write(Identity identity, @Nullable Row row, Version version) {}

@@ -1,0 +1,224 @@
+package dev.thaw.core.parity;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.core.log.Checkpoint;
+import dev.thaw.core.log.Positions;
+import dev.thaw.core.parity.ParityEvent.Count;
+import dev.thaw.core.parity.ParityEvent.Finding;
+import dev.thaw.core.parity.ParityEvent.Reading;
+import dev.thaw.core.parity.ParityEvent.Tally;
+import dev.thaw.core.parity.ParityEvent.Touched;
+import dev.thaw.core.table.Minutes;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the monitor knows about a table: a pure fold over parity events.
+ *
+ * <p>A minute that is proven equal needs no entry, so the ledger's size does not depend on the table's. It holds what
+ * is still to prove, what is different, and the latest minutes for display.
+ *
+ * @param checkpoint the latest that the bridge announced
+ * @param due changes that no reading has covered yet
+ * @param unproven live records that no reading has covered yet
+ * @param proof the latest reading's extent
+ * @param unlisted different minutes beyond those listed; only a reading of everything clears them
+ * @param stableSince since when nothing has been different or late
+ */
+public record Ledger(
+        @Nullable Checkpoint checkpoint,
+        List<Touched> due,
+        List<Unproven> unproven,
+        @Nullable Proof proof,
+        List<Different> different,
+        long unlisted,
+        List<Minute> latest,
+        @Nullable Instant stableSince) {
+
+    public static final Ledger EMPTY = new Ledger(null, List.of(), List.of(), null, List.of(), 0, List.of(), null);
+    public static final int LISTED_MINUTES = 100;
+    private static final int LATEST_MINUTES = 150;
+    private static final int MAX_QUEUE = 64;
+
+    public enum Verdict {
+        EQUAL,
+        PENDING,
+        DIFFERENT
+    }
+
+    public record Unproven(Positions upTo, Instant since) {}
+
+    /** @param wholeAt when the latest reading of everything began */
+    public record Proof(
+            Checkpoint checkpoint,
+            Positions checkedTo,
+            @Nullable String tamperMark,
+            @Nullable Instant wholeAt) {}
+
+    public record Different(Finding finding, Instant foundAt) {}
+
+    /** @param writtenTo the positions after its last live records, until those are proven */
+    public record Minute(
+            long minute,
+            long kafka,
+            @Nullable Long snowflake,
+            @Nullable Long clickhouse,
+            @Nullable Positions writtenTo) {}
+
+    public Ledger apply(ParityEvent event, Duration maxLag) {
+        if (event instanceof Tally tally) {
+            return counted(tally);
+        }
+        return event instanceof Touched touched ? announced(touched) : read((Reading) event, maxLag);
+    }
+
+    private Ledger counted(Tally tally) {
+        NavigableMap<Long, Minute> minutes = byMinute();
+        tally.recordsByMinute().forEach((at, records) -> {
+            Minute old = minutes.getOrDefault(at, new Minute(at, 0, null, null, null));
+            Positions writtenTo = old.writtenTo == null ? tally.upTo() : old.writtenTo.max(tally.upTo());
+            minutes.put(at, new Minute(at, old.kafka + records, old.snowflake, old.clickhouse, writtenTo));
+        });
+        List<Unproven> queue = isProven(tally.upTo())
+                ? unproven
+                : enqueue(
+                        unproven,
+                        new Unproven(tally.upTo(), tally.since()),
+                        (older, newer) -> new Unproven(older.upTo.max(newer.upTo), earlier(older.since, newer.since)));
+        return new Ledger(checkpoint, due, queue, proof, different, unlisted, newest(minutes), stableSince);
+    }
+
+    private Ledger announced(Touched touched) {
+        boolean covered = proof != null
+                && proof.checkpoint.number() >= touched.checkpoint().number();
+        List<Touched> queue = touched.minutes().isEmpty() || covered
+                ? due
+                : enqueue(
+                        due,
+                        touched,
+                        (older, newer) ->
+                                new Touched(newer.checkpoint(), older.minutes().plus(newer.minutes()), older.since()));
+        return new Ledger(touched.checkpoint(), queue, unproven, proof, different, unlisted, latest, stableSince);
+    }
+
+    /** A full queue merges its newest entries, which can only overstate the lag. */
+    private static <T> List<T> enqueue(List<T> queue, T entry, BiFunction<T, T, T> merge) {
+        List<T> longer = new ArrayList<>(queue);
+        longer.add(queue.size() < MAX_QUEUE ? entry : merge.apply(longer.remove(MAX_QUEUE - 1), entry));
+        return longer;
+    }
+
+    private Ledger read(Reading reading, Duration maxLag) {
+        boolean whole = reading.minutes().isAll();
+        Instant wholeAt = proof == null ? null : proof.wholeAt;
+        if (wholeAt != null && reading.endedAt().isBefore(wholeAt)) {
+            return this;
+        }
+        NavigableMap<Long, Different> open = new TreeMap<>();
+        for (Different old : different) {
+            // A reading that began before a difference was found may have missed it.
+            boolean reread =
+                    (whole || (old.finding.atCheckpoint() && reading.minutes().contains(old.finding.minute())))
+                            && !reading.startedAt().isBefore(old.foundAt);
+            if (!reread) {
+                open.put(old.finding.minute(), old);
+            }
+        }
+        reading.found().forEach(finding -> open.put(finding.minute(), new Different(finding, reading.endedAt())));
+        List<Different> listed = open.values().stream().limit(LISTED_MINUTES).toList();
+        long beyond = reading.differentMinutes() - reading.found().size() + open.size() - listed.size();
+
+        NavigableMap<Long, Minute> minutes = byMinute();
+        for (Count count : reading.counts()) {
+            Minute old = minutes.getOrDefault(count.minute(), new Minute(count.minute(), 0, null, null, null));
+            Long snowflake = count.snowflake() == null ? old.snowflake : count.snowflake();
+            minutes.put(
+                    count.minute(),
+                    new Minute(count.minute(), old.kafka, snowflake, count.clickhouse(), old.writtenTo));
+        }
+        minutes.replaceAll(
+                (at, old) -> old.writtenTo != null && reading.checkedTo().reached(old.writtenTo)
+                        ? new Minute(at, old.kafka, old.snowflake, old.clickhouse, null)
+                        : old);
+
+        boolean newer = proof == null || reading.checkpoint().number() >= proof.checkpoint.number();
+        Proof base = newer ? new Proof(reading.checkpoint(), reading.checkedTo(), null, null) : requireNonNull(proof);
+        String mark = reading.tamperMark() == null && proof != null ? proof.tamperMark : reading.tamperMark();
+        Ledger next = new Ledger(
+                checkpoint,
+                due.stream()
+                        .filter(touched -> touched.checkpoint().number()
+                                > reading.checkpoint().number())
+                        .toList(),
+                unproven.stream()
+                        .filter(writes -> !reading.checkedTo().reached(writes.upTo))
+                        .toList(),
+                new Proof(base.checkpoint, base.checkedTo, mark, whole ? reading.startedAt() : wholeAt),
+                listed,
+                whole ? beyond : Math.max(unlisted, beyond),
+                newest(minutes),
+                null);
+        Instant now = reading.endedAt();
+        if (next.differentMinutes() > 0 || next.lag(now).compareTo(maxLag) >= 0) {
+            return next;
+        }
+        boolean unbroken = stableSince != null && lag(now).compareTo(maxLag) < 0;
+        return new Ledger(
+                checkpoint, next.due, next.unproven, next.proof, listed, 0, next.latest, unbroken ? stableSince : now);
+    }
+
+    private boolean isProven(Positions positions) {
+        return proof != null && proof.checkedTo.reached(positions);
+    }
+
+    private NavigableMap<Long, Minute> byMinute() {
+        NavigableMap<Long, Minute> minutes = new TreeMap<>();
+        latest.forEach(minute -> minutes.put(minute.minute, minute));
+        return minutes;
+    }
+
+    private static List<Minute> newest(NavigableMap<Long, Minute> minutes) {
+        return minutes.values().stream()
+                .skip(Math.max(0, minutes.size() - LATEST_MINUTES))
+                .toList();
+    }
+
+    private static Instant earlier(Instant one, Instant other) {
+        return one.isBefore(other) ? one : other;
+    }
+
+    public Minutes dueMinutes() {
+        return due.stream().map(Touched::minutes).reduce(Minutes.EMPTY, Minutes::plus);
+    }
+
+    public long differentMinutes() {
+        return different.size() + unlisted;
+    }
+
+    /** The age of the oldest write that is neither proven equal nor superseded. */
+    public Duration lag(Instant now) {
+        Instant oldest = Stream.concat(
+                        due.stream().map(Touched::since), unproven.stream().map(Unproven::since))
+                .reduce(now, Ledger::earlier);
+        return Duration.between(oldest, now);
+    }
+
+    public Verdict verdict(Minute minute) {
+        if (different.stream().anyMatch(open -> open.finding.minute() == minute.minute)) {
+            return Verdict.DIFFERENT;
+        }
+        boolean waiting = minute.clickhouse == null
+                || unlisted > 0
+                || (minute.writtenTo != null && !isProven(minute.writtenTo))
+                || due.stream().anyMatch(touched -> touched.minutes().contains(minute.minute));
+        return waiting ? Verdict.PENDING : Verdict.EQUAL;
+    }
+}

@@ -1,0 +1,63 @@
+package dev.thaw.core.parity;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.thaw.core.log.Checkpoint;
+import dev.thaw.core.log.Positions;
+import dev.thaw.core.table.Minutes;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the monitor is told, on the parity topic. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
+@JsonSubTypes({
+    @JsonSubTypes.Type(value = ParityEvent.Tally.class, name = "tally"),
+    @JsonSubTypes.Type(value = ParityEvent.Touched.class, name = "touched"),
+    @JsonSubTypes.Type(value = ParityEvent.Reading.class, name = "reading")
+})
+public sealed interface ParityEvent {
+
+    /**
+     * From the topology: live records that it has counted.
+     *
+     * @param upTo the positions after them, and 0 in other partitions
+     * @param since when the oldest was written
+     */
+    record Tally(Positions upTo, Instant since, Map<Long, Long> recordsByMinute) implements ParityEvent {}
+
+    /**
+     * From the bridge: a checkpoint, and the minutes that changed on the way to it.
+     *
+     * @param since the earliest that those changes can have been made
+     */
+    record Touched(Checkpoint checkpoint, Minutes minutes, Instant since) implements ParityEvent {}
+
+    /**
+     * From the prober or {@code verify}: what was read back from both warehouses.
+     *
+     * @param checkedTo how far the live log is covered: the checkpoint's positions, or further after a cutover
+     * @param minutes those compared at the checkpoint. With all of them, everything later was checked too
+     * @param found the first minutes with differences
+     * @param differentMinutes how many there are in all
+     * @param tamperMark ClickHouse's sign of changes made in place, if the reading accounts for it
+     */
+    record Reading(
+            Checkpoint checkpoint,
+            Positions checkedTo,
+            Minutes minutes,
+            List<Count> counts,
+            List<Finding> found,
+            long differentMinutes,
+            @Nullable String tamperMark,
+            Instant startedAt,
+            Instant endedAt)
+            implements ParityEvent {}
+
+    /** A minute's rows. After a cutover only ClickHouse is counted. */
+    record Count(long minute, @Nullable Long snowflake, long clickhouse) {}
+
+    /** @param atCheckpoint whether comparing this minute at a checkpoint is enough to see all of its differences */
+    record Finding(long minute, long rows, List<Difference> examples, boolean atCheckpoint) {}
+}

@@ -1,0 +1,18 @@
+package dev.thaw.core.state;
+
+import dev.thaw.core.log.Positions;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the forwarder has done. It exists once {@code dual} is sealed.
+ *
+ * @param marked the revision of the latest cutover whose markers are written
+ * @param forwardedTo in {@code dual}: each record before it is either before the seal, or in {@code main}
+ */
+public record ForwarderProgress(
+        long marked,
+        Instant sealedAt,
+        Positions forwardedTo,
+        long records,
+        @Nullable Instant lastRecordAt) {}

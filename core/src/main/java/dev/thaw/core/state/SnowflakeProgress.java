@@ -1,0 +1,12 @@
+package dev.thaw.core.state;
+
+import dev.thaw.core.log.Positions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A report from the Snowflake sink. The positions that it resumes from are in Snowflake, not here.
+ *
+ * @param stoppedAt the revision of the cutover at whose markers it stands
+ * @param session its Snowflake session, so that a successor can end a transaction that it left open
+ */
+public record SnowflakeProgress(Positions applied, @Nullable Long stoppedAt, String session) {}

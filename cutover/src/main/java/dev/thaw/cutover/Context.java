@@ -1,0 +1,125 @@
+package dev.thaw.cutover;
+
+import dev.thaw.core.Migration;
+import dev.thaw.core.ThawException;
+import dev.thaw.core.Waiting;
+import dev.thaw.core.config.Config;
+import dev.thaw.core.config.Environment;
+import dev.thaw.core.control.TableControl;
+import dev.thaw.core.gate.Evidence;
+import dev.thaw.core.gate.TableStatus;
+import dev.thaw.core.role.RoleName;
+import dev.thaw.core.state.Board;
+import dev.thaw.core.table.Table;
+import dev.thaw.warehouse.clickhouse.ClickHouse;
+import dev.thaw.warehouse.snowflake.Snowflake;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * What every operator's command works with.
+ *
+ * @param progress takes lines that say what is going on
+ */
+public record Context(Config config, Environment environment, Migration migration, Consumer<String> progress)
+        implements AutoCloseable {
+    /** Long enough for a process that is just starting to show itself. */
+    private static final Duration NOT_RUNNING = Duration.ofSeconds(20);
+
+    private static final Duration HURRY = Duration.ofSeconds(10);
+
+    public static Context open(Config config, Environment environment, Consumer<String> progress) {
+        return new Context(config, environment, new Migration(config.name(), environment, config.kafka()), progress);
+    }
+
+    public Snowflake snowflake(String command) {
+        return new Snowflake(environment, config.name() + ":" + command);
+    }
+
+    public ClickHouse clickhouse(String command) {
+        ClickHouse server = new ClickHouse(environment, config.name() + ":" + command);
+        server.now();
+        return server;
+    }
+
+    public TableControl control(Table table) {
+        return migration.control(table.target());
+    }
+
+    /** The definitions that {@code init} stored for the tables that the user named, or for all. */
+    public List<Table> tables(List<String> names) {
+        return config.select(names).stream()
+                .map(wanted -> {
+                    Table table = migration.control(wanted.target()).table();
+                    if (!table.source().equals(wanted.source())) {
+                        throw ThawException.misconfigured(table.target() + " was set up with the source " + table
+                                + ", not " + wanted.source() + ". Put that back in the config.");
+                    }
+                    return table;
+                })
+                .toList();
+    }
+
+    /** Like {@link #tables}, but unless they are named it leaves out those whose migration has ended, if any other is left. */
+    public List<Table> tablesUnderWay(List<String> names) {
+        List<Table> all = tables(names);
+        List<Table> underWay =
+                all.stream().filter(table -> !control(table).phase().isOver()).toList();
+        return names.isEmpty() && !underWay.isEmpty() ? underWay : all;
+    }
+
+    public Evidence evidence(Table table) {
+        return Evidence.gather(migration, table.target());
+    }
+
+    public TableStatus status(Table table) {
+        return TableStatus.of(evidence(table), config.gate());
+    }
+
+    /** Watches a table, with checkpoints coming fast, and returns the last evidence whether or not it was enough. */
+    Evidence watch(Table table, Instant deadline, Predicate<Evidence> enough) {
+        Instant runningAt = Instant.now();
+        Instant hurriedAt = Instant.MIN;
+        while (true) {
+            Evidence evidence = evidence(table);
+            Instant now = evidence.now();
+            runningAt = Stream.of(RoleName.values()).anyMatch(evidence::isRunning) ? now : runningAt;
+            if (enough.test(evidence)
+                    || evidence.fault().isPresent()
+                    || now.isAfter(deadline)
+                    || now.isAfter(runningAt.plus(NOT_RUNNING))) {
+                return evidence;
+            }
+            if (now.isAfter(hurriedAt.plus(HURRY.dividedBy(2)))) {
+                migration.post(table, Board.HURRY, now.plus(HURRY));
+                hurriedAt = now;
+            }
+            Waiting.sleep(Duration.ofMillis(100));
+        }
+    }
+
+    /** @param what completes "Gave up waiting for" */
+    Evidence await(Table table, Instant deadline, String what, Predicate<Evidence> enough) {
+        Evidence evidence = watch(table, deadline, enough);
+        if (evidence.fault().isPresent()) {
+            throw ThawException.refused(evidence.fault().get());
+        }
+        if (!enough.test(evidence)) {
+            List<String> troubles = evidence.troubles();
+            throw ThawException.unavailable(table + ": gave up waiting for " + what + ". "
+                    + (troubles.isEmpty()
+                            ? "Every role is working: give it longer with --wait."
+                            : String.join(" ", troubles)));
+        }
+        return evidence;
+    }
+
+    @Override
+    public void close() {
+        migration.close();
+    }
+}

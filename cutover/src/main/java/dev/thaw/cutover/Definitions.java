@@ -1,0 +1,116 @@
+package dev.thaw.cutover;
+
+import dev.thaw.core.ThawException;
+import dev.thaw.core.config.TableConfig;
+import dev.thaw.core.table.CatalogColumn;
+import dev.thaw.core.table.Column;
+import dev.thaw.core.table.Definition;
+import dev.thaw.core.table.SourceName;
+import dev.thaw.core.table.Table;
+import dev.thaw.core.table.TargetType;
+import dev.thaw.warehouse.clickhouse.ClickHouse;
+import dev.thaw.warehouse.clickhouse.TargetSchema;
+import dev.thaw.warehouse.snowflake.Catalog;
+import dev.thaw.warehouse.snowflake.Profile;
+import dev.thaw.warehouse.snowflake.Profile.ColumnProfile;
+import dev.thaw.warehouse.snowflake.Snowflake;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out a table's definition from the config, the catalogue and what was defined before. */
+final class Definitions {
+    private final Context context;
+    private final Snowflake snowflake;
+    private final boolean allYears;
+
+    Definitions(Context context, Snowflake snowflake, ClickHouse clickhouse) {
+        this.context = context;
+        this.snowflake = snowflake;
+        this.allYears = TargetSchema.showsAllYears(clickhouse);
+    }
+
+    Table define(TableConfig config, @Nullable Table earlier) {
+        Catalog catalog = new Catalog(snowflake, config.source());
+        List<CatalogColumn> columns = earlier == null ? catalog.columns() : catalog.requireNoDrift(earlier);
+        List<Column> kept = earlier == null ? List.of() : earlier.columns();
+        Table table = new Definition(config, columns)
+                .table(
+                        context.config().partitions(),
+                        earlier == null ? columns.size() : earlier.firstColumns(),
+                        earlier == null ? allYears : kept.get(0).allYears(),
+                        column -> kept.stream()
+                                .filter(old -> old.sourceName().equals(column.sourceName()))
+                                .map(Column::targetType)
+                                .findAny()
+                                .orElseGet(() -> wideEnough(config.source(), column)));
+        if (earlier != null) {
+            requireOnlyAdded(earlier, table);
+        }
+        return table;
+    }
+
+    private TargetType wideEnough(SourceName table, Column column) {
+        if (!column.sourceType().isCalendar()) {
+            return column.targetType();
+        }
+        TargetType type = wideEnough(
+                Profile.of(snowflake, table, List.of(column)).columns().get(0));
+        if (!type.equals(column.targetType())) {
+            context.progress()
+                    .accept(table + ": column " + column.sourceName() + " has values beyond " + column.targetType()
+                            + ", so it becomes " + type + ".");
+        }
+        return type;
+    }
+
+    /** ClickHouse's usual types end long before 9999-12-31, which many tables use for "no end". */
+    static TargetType wideEnough(ColumnProfile profile) {
+        Column column = profile.column();
+        return Stream.of(
+                        column.targetType().name(),
+                        "DateTime64(" + Math.min(6, column.sourceType().scale()) + ")",
+                        "String")
+                .map(TargetType::parse)
+                .filter(profile::fits)
+                .map(type -> column.targetType().nullable() ? type.orNull() : type)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static void requireOnlyAdded(Table earlier, Table table) {
+        Map<String, Function<Table, Object>> fixed = new LinkedHashMap<>();
+        fixed.put("`source`", Table::source);
+        fixed.put("`writers`", Table::writers);
+        fixed.put("`key`", Table::key);
+        fixed.put("`orderBy`", Table::identity);
+        fixed.put("`time`", Table::timeColumn);
+        fixed.put("`partitionBy`", defined -> Optional.ofNullable(defined.partitionBy()));
+        fixed.put("`partitions`", Table::partitions);
+        for (int i = 0; i < earlier.columns().size(); i++) {
+            int index = i;
+            fixed.put(
+                    "the name or type of column " + earlier.columns().get(i).sourceName(),
+                    defined -> defined.columns().get(index));
+        }
+        fixed.forEach((setting, value) -> {
+            if (!value.apply(earlier).equals(value.apply(table))) {
+                throw ThawException.misconfigured(
+                        table + ": " + setting
+                                + " has changed since `thaw init`, and stored rows depend on it. Put it back, or see docs/failures.md to start the table over.");
+            }
+        });
+        for (Column added : table.columns()
+                .subList(earlier.columns().size(), table.columns().size())) {
+            if (!added.acceptsNull()) {
+                throw ThawException.misconfigured(
+                        table + ": the new column " + added.sourceName()
+                                + " must allow NULL on both sides, since records on their way do not have it. Drop its NOT NULL, or make its `type` Nullable.");
+            }
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package dev.thaw.cutover;
+
+import dev.thaw.core.ThawException;
+import dev.thaw.core.control.ControlRecord;
+import dev.thaw.core.gate.Evidence;
+import dev.thaw.core.table.Table;
+import java.time.Instant;
+
+/** {@code repair}: asks the bridge to ship again what differs, and then compares once more. */
+public final class Repairs {
+    private Repairs() {}
+
+    public record Outcome(long shipped, Verification after) {}
+
+    public static Outcome repair(Context context, Table table, Instant deadline) {
+        Evidence before = context.evidence(table);
+        if (before.control().phase().isOver()) {
+            throw ThawException.refused(
+                    table + " is in " + before.control().phase() + ", so the bridge no longer serves it.");
+        }
+        long request = request(context, table);
+        Evidence after = context.await(
+                table,
+                deadline,
+                "the bridge, which still has the request to repair",
+                evidence -> evidence.bridge().repaired() >= request);
+        return new Outcome(
+                after.bridge().shippedRows() - before.bridge().shippedRows(),
+                Verification.of(context, table, deadline));
+    }
+
+    static long request(Context context, Table table) {
+        return context.migration()
+                .controlLog()
+                .append(new ControlRecord.RepairRequested(table.target(), ControlRecord.Signature.now()));
+    }
+}

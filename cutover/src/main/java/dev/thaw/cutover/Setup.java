@@ -1,0 +1,189 @@
+package dev.thaw.cutover;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.thaw.core.Migration;
+import dev.thaw.core.ThawException;
+import dev.thaw.core.config.TableConfig;
+import dev.thaw.core.control.ControlRecord.Defined;
+import dev.thaw.core.control.ControlRecord.Signature;
+import dev.thaw.core.control.TableControl;
+import dev.thaw.core.kafka.Topics;
+import dev.thaw.core.table.Table;
+import dev.thaw.core.table.TargetName;
+import dev.thaw.core.table.Writers;
+import dev.thaw.core.wire.ChangeEncoder;
+import dev.thaw.warehouse.clickhouse.ClickHouse;
+import dev.thaw.warehouse.clickhouse.ClickHouseGrants;
+import dev.thaw.warehouse.clickhouse.TargetSchema;
+import dev.thaw.warehouse.snowflake.Catalog;
+import dev.thaw.warehouse.snowflake.PositionTable;
+import dev.thaw.warehouse.snowflake.Snowflake;
+import dev.thaw.warehouse.snowflake.SnowflakeGrants;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** {@code init}: works out all that is missing, refuses before it touches anything, and then creates it. */
+public final class Setup implements AutoCloseable {
+    private final Context context;
+    private final Migration migration;
+    private final Snowflake snowflake;
+    private final ClickHouse clickhouse;
+
+    /** What one table needs. */
+    private record Steps(
+            Table table,
+            @Nullable TableControl earlier,
+            List<String> snowflake,
+            List<String> clickhouse,
+            @Nullable TargetName keptAs) {}
+
+    public Setup(Context context) {
+        this.context = context;
+        this.migration = context.migration();
+        this.clickhouse = context.clickhouse("init");
+        this.snowflake = context.snowflake("init");
+    }
+
+    /** Returns a line for each table. */
+    public List<String> apply(List<TableConfig> tables, boolean adopt) {
+        migration.registry().ping();
+        List<Steps> all = plan(tables, adopt);
+        TopicPlan.create(migration.kafka(), TopicPlan.shared(migration.name()));
+        return all.stream().map(this::apply).toList();
+    }
+
+    /** The same as a script for someone else to apply, with the rights that Thaw needs. */
+    public String print(List<TableConfig> tables, boolean adopt) {
+        List<Steps> all = plan(tables, adopt);
+        List<Table> defined = all.stream().map(Steps::table).toList();
+        Stream<String> topics = Stream.concat(
+                        TopicPlan.shared(migration.name()).stream(),
+                        defined.stream().flatMap(table -> TopicPlan.of(migration.topics(table), table).stream()))
+                .map(TopicPlan::createCommand);
+        return String.join(
+                "\n\n",
+                "-- Snowflake, as the tables' owner",
+                script(all.stream().flatMap(steps -> steps.snowflake.stream())),
+                script(SnowflakeGrants.statements(context.environment(), migration.name(), defined).stream()),
+                "-- ClickHouse",
+                script(all.stream().flatMap(steps -> steps.clickhouse.stream())),
+                script(ClickHouseGrants.statements(context.environment(), defined).stream()),
+                "# Kafka",
+                topics.collect(joining("\n")),
+                String.join("\n", Acls.commands(migration.name(), defined)),
+                "# Then run `thaw init`, which registers the schemas and records the tables.");
+    }
+
+    private static String script(Stream<String> statements) {
+        return statements.map(statement -> statement + ";").collect(joining("\n"));
+    }
+
+    private List<Steps> plan(List<TableConfig> tables, boolean adopt) {
+        Map<TargetName, TableControl> known = migration.controlLog().tables(Duration.ZERO);
+        for (TableControl other : known.values()) {
+            int partitions = other.table().partitions();
+            if (partitions != 0 && partitions != context.config().partitions()) {
+                throw ThawException.misconfigured("`partitions` was " + partitions
+                        + " at the first `thaw init`, and keys depend on it. Put it back.");
+            }
+        }
+        Definitions definitions = new Definitions(context, snowflake, clickhouse);
+        return tables.stream()
+                .map(config -> plan(definitions, config, known.get(config.target()), adopt))
+                .toList();
+    }
+
+    private Steps plan(Definitions definitions, TableConfig config, @Nullable TableControl earlier, boolean adopt) {
+        if (earlier != null && earlier.phase().isOver()) {
+            return new Steps(earlier.table(), earlier, List.of(), List.of(), null);
+        }
+        if (earlier != null) {
+            migration.requireSameTopics(earlier);
+        }
+        Table table = definitions.define(config, earlier == null ? null : earlier.table());
+        Catalog catalog = new Catalog(snowflake, table.source());
+        Catalog.Facts facts = catalog.facts();
+        List<String> inSnowflake = new ArrayList<>();
+        if (facts.retentionDays() == 0) {
+            throw ThawException.refused(
+                    table + " has no Time Travel, which checkpoints need. Run: " + catalog.keepHistoryStatement());
+        }
+        if (!facts.changeTracking()) {
+            inSnowflake.add(catalog.trackChangesStatement());
+        }
+        if (earlier == null && table.writers() == Writers.KAFKA) {
+            inSnowflake.addAll(
+                    new PositionTable(snowflake, migration.name(), table).missingStatements(facts.retentionDays()));
+        }
+
+        TargetSchema schema = new TargetSchema(clickhouse, table);
+        schema.requirePartitionByIdentity();
+        if (!schema.exists()) {
+            return new Steps(table, earlier, inSnowflake, schema.createStatements(), null);
+        }
+        List<String> differences =
+                new ArrayList<>(new TargetSchema(clickhouse, earlier == null ? table : earlier.table()).differences());
+        if (differences.isEmpty() && earlier == null && schema.hasVersions()) {
+            differences.add("its rows have versions from another migration");
+        }
+        if (differences.isEmpty()) {
+            int had = (earlier == null ? table : earlier.table()).columns().size();
+            return new Steps(
+                    table,
+                    earlier,
+                    inSnowflake,
+                    IntStream.range(had, table.columns().size())
+                            .mapToObj(schema::addColumnStatement)
+                            .toList(),
+                    null);
+        }
+        if (!adopt) {
+            throw ThawException.refused(
+                    table.target() + " exists in ClickHouse, and Thaw cannot write to it as it is:\n  - "
+                            + String.join("\n  - ", differences)
+                            + "\nNothing was changed. `thaw init --adopt` copies it into the right shape, and keeps the old table.");
+        }
+        return new Steps(table, earlier, inSnowflake, schema.adoptStatements(), schema.keptName());
+    }
+
+    private String apply(Steps steps) {
+        Table table = steps.table;
+        TableControl earlier = steps.earlier;
+        if (earlier != null && earlier.phase().isOver()) {
+            return table + " is in " + earlier.phase() + ". To move it again, use a config with another `name`.";
+        }
+        steps.snowflake.forEach(snowflake::execute);
+        steps.clickhouse.forEach(clickhouse::execute);
+        Topics topics = migration.topics(table);
+        Map<String, String> topicIds = TopicPlan.create(migration.kafka(), TopicPlan.of(topics, table));
+        int schemaId = migration.registry().register(topics.backlog(), ChangeEncoder.schema(table));
+        if (table.writers() == Writers.KAFKA) {
+            migration.registry().register(topics.dual(), ChangeEncoder.schema(table));
+            migration.registry().register(topics.main(), ChangeEncoder.schema(table));
+        }
+        // Rows that were there before a new column, or before a new target table, need their values. The request goes
+        // after the definition, so that the repair uses it.
+        boolean changed = earlier == null || !earlier.table().equals(table);
+        if (changed) {
+            migration.controlLog().append(new Defined(table, schemaId, topicIds, Signature.now()));
+        }
+        if (earlier != null && !steps.clickhouse.isEmpty()) {
+            Repairs.request(context, table);
+        }
+        return table + " → " + table.target()
+                + (changed || !steps.clickhouse.isEmpty() ? " is set up." : " was set up already.")
+                + (steps.keptAs == null ? "" : " The table that was there is kept as " + steps.keptAs + ".");
+    }
+
+    @Override
+    public void close() {
+        snowflake.close();
+        clickhouse.close();
+    }
+}

@@ -1,0 +1,155 @@
+package dev.thaw.cutover;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.core.ThawException;
+import dev.thaw.core.Waiting;
+import dev.thaw.core.Words;
+import dev.thaw.core.control.Phase;
+import dev.thaw.core.control.TableControl;
+import dev.thaw.core.gate.Evidence;
+import dev.thaw.core.log.Checkpoint;
+import dev.thaw.core.log.Positions;
+import dev.thaw.core.parity.Difference;
+import dev.thaw.core.parity.Ledger;
+import dev.thaw.core.parity.ParityEvent;
+import dev.thaw.core.role.RoleName;
+import dev.thaw.core.table.Minutes;
+import dev.thaw.core.table.Table;
+import dev.thaw.reconcile.Findings;
+import dev.thaw.reconcile.Reconciler;
+import dev.thaw.warehouse.clickhouse.ClickHouse;
+import dev.thaw.warehouse.clickhouse.TargetTable;
+import dev.thaw.warehouse.snowflake.Snowflake;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The outcome of comparing every row of a table, up to what was written when the comparison started.
+ *
+ * @param rows in Snowflake or, after a cutover, in ClickHouse
+ * @param fetchedRows those that had to be fetched from Snowflake, since fingerprints differed
+ * @param differences the first ones
+ */
+public record Verification(
+        String source,
+        String target,
+        boolean equal,
+        long rows,
+        long missing,
+        long extra,
+        long changed,
+        long badKeys,
+        long forged,
+        long fetchedRows,
+        Instant at,
+        List<Difference> differences) {
+
+    /** @param deadline for the roles to catch up; the comparison itself takes as long as it takes */
+    public static Verification of(Context context, Table table, Instant deadline) {
+        Phase phase = context.control(table).phase();
+        if (phase.isOver()) {
+            throw ThawException.refused(table + " is in " + phase
+                    + ", so there are no checkpoints to compare at. Leave it out with --table.");
+        }
+        // A session of its own, since an older one may miss another's latest commit.
+        try (ClickHouse clickhouse = context.clickhouse("verify");
+                Snowflake snowflake = context.snowflake("verify")) {
+            Instant started = snowflake.now();
+            Positions end = logEnd(context, table, deadline);
+            Checkpoint checkpoint = requireNonNull(context.await(
+                            table,
+                            deadline,
+                            "a checkpoint with all that was written",
+                            evidence -> isLateEnough(evidence, started, end))
+                    .bridge()
+                    .checkpoint());
+            Positions upTo = end.max(checkpoint.positions());
+            TableControl control = context.await(
+                            table,
+                            deadline,
+                            "ClickHouse to catch up",
+                            evidence -> evidence.clickhouse()
+                                    .filter(sink -> sink.applied().reached(upTo, checkpoint.backlogEnd()))
+                                    .isPresent())
+                    .control();
+            try (Reconciler reconciler = new Reconciler(context.migration(), control, snowflake, clickhouse)) {
+                String mark = reconciler.tamperMark();
+                Findings findings = reconciler.at(checkpoint).everything(upTo).findings();
+                publish(context, table, findings.reading(checkpoint, upTo, Minutes.ALL, mark));
+                long rows = control.phase() == Phase.CUT_OVER
+                        ? new TargetTable(clickhouse, table).count()
+                        : findings.rows();
+                return of(table, findings, rows, checkpoint);
+            }
+        }
+    }
+
+    private static Verification of(Table table, Findings findings, long rows, Checkpoint checkpoint) {
+        return new Verification(
+                table.source().toString(),
+                table.target().toString(),
+                findings.isEqual(),
+                rows,
+                findings.total(Difference.Kind.MISSING),
+                findings.total(Difference.Kind.EXTRA),
+                findings.total(Difference.Kind.CHANGED),
+                findings.total(Difference.Kind.DUPLICATE_KEY) + findings.total(Difference.Kind.NULL_KEY),
+                findings.total(Difference.Kind.FORGED),
+                findings.fetchedRows(),
+                checkpoint.time(),
+                findings.examples());
+    }
+
+    /** The end of the live log, once it holds all that producers have written by now. */
+    static Positions logEnd(Context context, Table table, Instant deadline) {
+        context.migration().requireSameTopics(context.control(table));
+        Positions dualEnd = context.migration().dualEnd(table);
+        context.await(
+                table,
+                deadline,
+                "the forwarder",
+                evidence -> evidence.forwarder()
+                        .map(forwarder -> forwarder.forwardedTo().reached(dualEnd))
+                        .orElse(true));
+        return context.migration().logEnd(table);
+    }
+
+    private static boolean isLateEnough(Evidence evidence, Instant started, Positions end) {
+        Checkpoint checkpoint = evidence.bridge().checkpoint();
+        return checkpoint != null
+                && !checkpoint.time().isBefore(started)
+                && evidence.bridge().repaired() >= evidence.control().repairRequested()
+                && (evidence.control().phase() == Phase.CUT_OVER
+                        || checkpoint.positions().reached(end));
+    }
+
+    /** Tells the monitor, and gives it a moment, so that the gate agrees with what the user has just seen. */
+    private static void publish(Context context, Table table, ParityEvent.Reading reading) {
+        Waiting.result(context.migration().send(context.migration().parityRecord(table, reading)));
+        context.watch(
+                table,
+                Instant.now().plusSeconds(5),
+                evidence -> !evidence.isRunning(RoleName.PARITY_MONITOR)
+                        || Optional.ofNullable(evidence.ledger().proof())
+                                .map(Ledger.Proof::wholeAt)
+                                .filter(at -> !at.isBefore(reading.startedAt()))
+                                .isPresent());
+    }
+
+    public String summary() {
+        if (equal) {
+            return source + ": equal, " + Words.count(rows, "row") + ".";
+        }
+        return "%s: different. Of %s, %s missing, %s extra, %s changed%s%s."
+                .formatted(
+                        source,
+                        Words.count(rows, "row"),
+                        Words.number(missing),
+                        Words.number(extra),
+                        Words.number(changed),
+                        badKeys == 0 ? "" : ", " + Words.number(badKeys) + " with a duplicate or NULL key",
+                        forged == 0 ? "" : ", " + Words.number(forged) + " with a version that is not Thaw's");
+    }
+}

@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.thaw</groupId>
+    <artifactId>thaw</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>thaw-producer</artifactId>
+  <description>The library that applications embed, and the trip producer.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,185 @@
+package dev.thaw.producer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.core.Migration;
+import dev.thaw.core.ThawException;
+import dev.thaw.core.config.Environment;
+import dev.thaw.core.control.TableControl;
+import dev.thaw.core.kafka.KafkaClients;
+import dev.thaw.core.log.Change;
+import dev.thaw.core.table.Column;
+import dev.thaw.core.table.Identity;
+import dev.thaw.core.table.Row;
+import dev.thaw.core.table.Table;
+import dev.thaw.core.table.TargetName;
+import dev.thaw.core.table.UnfitException;
+import dev.thaw.core.table.Writers;
+import dev.thaw.core.wire.ChangeEncoder;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes rows to a table that Thaw is moving, and follows the cutover by itself. Safe for several threads.
+ *
+ * <p>A row is a map from column name to value, and has every column: neither warehouse fills in a default. A name is
+ * the column's in Snowflake or in ClickHouse. The values are numbers, strings, booleans, byte arrays and {@code
+ * java.time} values; JSON is a string. A write is safe once its future has completed. One producer's writes to a key
+ * keep their order.
+ *
+ * <p>Each method throws {@link UnfitException}, and sends nothing, if a value cannot be stored exactly on both sides.
+ */
+public final class TableProducer implements AutoCloseable {
+    private final Migration migration;
+    private final Route route;
+    private volatile Shape shape;
+
+    /** The table's definition, and what follows from it. */
+    private record Shape(Table table, ChangeEncoder encoder, Map<String, Integer> columns) {
+        static Shape of(TableControl control) {
+            Table table = control.table();
+            Map<String, Integer> columns = new HashMap<>();
+            for (int i = 0; i < table.columns().size(); i++) {
+                columns.putIfAbsent(table.columns().get(i).targetName(), i);
+                columns.put(table.columns().get(i).sourceName(), i);
+            }
+            return new Shape(table, new ChangeEncoder(table, control.defined().schemaId()), columns);
+        }
+    }
+
+    private TableProducer(Migration migration, TargetName target) {
+        this.migration = migration;
+        this.shape = Shape.of(migration.control(target));
+        if (shape.table.writers() != Writers.KAFKA) {
+            throw ThawException.misconfigured(
+                    shape.table + " has `writers: snowflake`, so it takes no writes from Kafka.");
+        }
+        this.route = new Route(migration, shape.table);
+    }
+
+    /** Connects with the KAFKA_ and SCHEMA_REGISTRY_ variables of the environment. */
+    public static TableProducer open(String migration, String target) {
+        return open(migration, target, Environment.system(), Map.of());
+    }
+
+    /**
+     * @param migration the {@code name} in thaw.yaml
+     * @param target the table's {@code target} there
+     * @param kafka any Kafka client properties
+     */
+    public static TableProducer open(
+            String migration, String target, Environment environment, Map<String, String> kafka) {
+        Migration connection = new Migration(migration, environment, kafka);
+        try {
+            return new TableProducer(connection, TargetName.parse(target));
+        } catch (RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    /** Inserts a row, or replaces the one with its key. To change a column of {@code orderBy}, use {@link #update}. */
+    public CompletableFuture<RecordMetadata> upsert(Map<String, ?> row) {
+        Shape now = shapeFor(row);
+        return send(now, new Change(null, row(now, row)));
+    }
+
+    /**
+     * Replaces a row. If the key changes too, this is a delete and an insert, which may land one before the other.
+     *
+     * @param old needs only the columns of {@code key} and {@code orderBy}
+     */
+    public CompletableFuture<RecordMetadata> update(Map<String, ?> old, Map<String, ?> row) {
+        Shape now = shapeFor(row);
+        Identity before = identity(now, old);
+        Row after = row(now, row);
+        if (now.table.keyOf(before).equals(now.table.keyOf(now.table.identityOf(after)))) {
+            return send(now, new Change(before, after));
+        }
+        return send(now, new Change(null, after))
+                .thenCombine(send(now, new Change(before, null)), (inserted, deleted) -> inserted);
+    }
+
+    /** @param row needs only the columns of {@code key} and {@code orderBy} */
+    public CompletableFuture<RecordMetadata> delete(Map<String, ?> row) {
+        Shape now = shapeFor(row);
+        return send(now, new Change(identity(now, row), null));
+    }
+
+    /** The topic that the next write goes to. */
+    public String topic() {
+        return route.topic();
+    }
+
+    /** Waits until every write so far has succeeded or failed. */
+    public void flush() {
+        route.flush();
+    }
+
+    private CompletableFuture<RecordMetadata> send(Shape now, Change change) {
+        Row after = change.after();
+        Identity identity = after == null ? requireNonNull(change.before()) : now.table.identityOf(after);
+        byte[] key = now.table.keyOf(identity).getBytes(UTF_8);
+        byte[] value = now.encoder.encode(change);
+        KafkaClients.requireSendable(key.length + value.length);
+        return route.send(now.table.partitionOf(identity), key, value);
+    }
+
+    /** An unknown name may be that of a column which was added since this producer started. */
+    private Shape shapeFor(Map<String, ?> row) {
+        if (!shape.columns.keySet().containsAll(row.keySet())) {
+            shape = Shape.of(migration.recentControl(shape.table.target()));
+        }
+        return shape;
+    }
+
+    private static Row row(Shape now, Map<String, ?> given) {
+        return new Row(values(
+                now,
+                given,
+                IntStream.range(0, now.table.columns().size()).boxed().toList()));
+    }
+
+    private static Identity identity(Shape now, Map<String, ?> given) {
+        return new Identity(values(now, given, now.table.identity()));
+    }
+
+    private static List<@Nullable Object> values(Shape now, Map<String, ?> given, List<Integer> wanted) {
+        List<Column> columns = now.table.columns();
+        @Nullable Object[] byColumn = new Object[columns.size()];
+        BitSet present = new BitSet();
+        given.forEach((name, value) -> {
+            Integer index = now.columns.get(name);
+            if (index == null || present.get(index)) {
+                throw new UnfitException(
+                        index == null ? now.table + " has no column " + name : "column " + name + " is given twice");
+            }
+            byColumn[index] = value;
+            present.set(index);
+        });
+        List<@Nullable Object> values = new ArrayList<>(wanted.size());
+        for (int index : wanted) {
+            if (!present.get(index) && index < now.table.firstColumns()) {
+                throw new UnfitException(
+                        "column " + columns.get(index).sourceName() + " is missing: give a value or null");
+            }
+            values.add(columns.get(index).accept(byColumn[index]));
+        }
+        return values;
+    }
+
+    /** Waits for the writes that are under way. */
+    @Override
+    public void close() {
+        route.close();
+        migration.close();
+    }
+}

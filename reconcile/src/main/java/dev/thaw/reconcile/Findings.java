@@ -1,0 +1,126 @@
+package dev.thaw.reconcile;
+
+import dev.thaw.core.log.Checkpoint;
+import dev.thaw.core.log.Positions;
+import dev.thaw.core.parity.Difference;
+import dev.thaw.core.parity.Ledger;
+import dev.thaw.core.parity.ParityEvent;
+import dev.thaw.core.parity.ParityEvent.Count;
+import dev.thaw.core.parity.ParityEvent.Finding;
+import dev.thaw.core.table.Minutes;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a comparison found, in bounded memory: every difference is counted, and the first ones are kept. */
+public final class Findings {
+    private static final int MAX_EXAMPLES = 1_000;
+    private static final int EXAMPLES_PER_MINUTE = 3;
+    private static final int MAX_COUNTS = 200;
+
+    private final Map<Difference.Kind, Long> totals = new EnumMap<>(Difference.Kind.class);
+    private final List<Difference> examples = new ArrayList<>();
+    private final Set<Long> differentMinutes = new HashSet<>();
+    private final Map<Long, Finding> listed = new TreeMap<>();
+    private final NavigableMap<Long, Count> counts = new TreeMap<>();
+    private final Instant startedAt = Instant.now();
+    private long rows;
+    private long fetchedRows;
+    private long liveWrites;
+
+    /** The difference is described only if it is one of those kept. */
+    void add(Difference.Kind kind, long minute, boolean atCheckpoint, Supplier<Difference> difference) {
+        totals.merge(kind, 1L, Long::sum);
+        differentMinutes.add(minute);
+        if (examples.size() < MAX_EXAMPLES) {
+            examples.add(difference.get());
+        }
+        if (listed.containsKey(minute) || listed.size() < Ledger.LISTED_MINUTES) {
+            Finding old = listed.getOrDefault(minute, new Finding(minute, 0, List.of(), true));
+            List<Difference> kept = old.examples().size() < EXAMPLES_PER_MINUTE
+                    ? Stream.concat(old.examples().stream(), Stream.of(difference.get()))
+                            .toList()
+                    : old.examples();
+            listed.put(minute, new Finding(minute, old.rows() + 1, kept, old.atCheckpoint() && atCheckpoint));
+        }
+    }
+
+    void count(Count count) {
+        counts.merge(
+                count.minute(),
+                count,
+                (old, newer) -> new Count(
+                        count.minute(),
+                        newer.snowflake() == null ? old.snowflake() : newer.snowflake(),
+                        newer.clickhouse()));
+        if (counts.size() > MAX_COUNTS) {
+            counts.pollFirstEntry();
+        }
+    }
+
+    void compared(long snowflakeRows) {
+        rows += snowflakeRows;
+    }
+
+    void fetched(long count) {
+        fetchedRows += count;
+    }
+
+    void checkedLive(long count) {
+        liveWrites += count;
+    }
+
+    public boolean isEqual() {
+        return totals.isEmpty();
+    }
+
+    public long total(Difference.Kind kind) {
+        return totals.getOrDefault(kind, 0L);
+    }
+
+    public long total() {
+        return totals.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    public List<Difference> examples() {
+        return List.copyOf(examples);
+    }
+
+    /** The rows that Snowflake has in the minutes compared. */
+    public long rows() {
+        return rows;
+    }
+
+    /** The rows that were fetched from Snowflake, because fingerprints differed. */
+    public long fetchedRows() {
+        return fetchedRows;
+    }
+
+    /** The writes after the checkpoint that were checked against the live log. */
+    public long liveWrites() {
+        return liveWrites;
+    }
+
+    public ParityEvent.Reading reading(
+            Checkpoint checkpoint, Positions checkedTo, Minutes minutes, @Nullable String tamperMark) {
+        return new ParityEvent.Reading(
+                checkpoint,
+                checkedTo,
+                minutes,
+                List.copyOf(counts.values()),
+                List.copyOf(listed.values()),
+                differentMinutes.size(),
+                tamperMark,
+                startedAt,
+                Instant.now());
+    }
+}

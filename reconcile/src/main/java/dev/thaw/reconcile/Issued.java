@@ -1,0 +1,122 @@
+package dev.thaw.reconcile;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.core.Migration;
+import dev.thaw.core.control.TableControl;
+import dev.thaw.core.kafka.TopicReader;
+import dev.thaw.core.log.Checkpoint;
+import dev.thaw.core.log.LiveLog;
+import dev.thaw.core.log.Positions;
+import dev.thaw.core.log.Version;
+import dev.thaw.core.log.Write;
+import dev.thaw.core.table.Identity;
+import dev.thaw.core.table.Table;
+import dev.thaw.core.wire.ChangeDecoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.IsolationLevel;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the Kafka records behind rows that are later than a checkpoint. A row with none is not Thaw's. */
+final class Issued implements AutoCloseable {
+    /** Reading over a longer gap costs more than a seek. */
+    private static final int MAX_GAP = 20_000;
+
+    private final Migration migration;
+    private final Table table;
+    private final ChangeDecoder decoder;
+    private final LiveLog log;
+    private final TopicReader backlog;
+
+    private record Stamp(Identity identity, Version version) {
+        /** A repaired live row answers to the record that it repeats. */
+        static Stamp of(Write write) {
+            Version version = write.version();
+            return new Stamp(
+                    write.identity(),
+                    version.isLive() ? Version.live(version.partition(), version.position()) : version);
+        }
+    }
+
+    Issued(Migration migration, TableControl control) {
+        this.migration = migration;
+        this.table = control.table();
+        this.decoder = migration.decoder(control);
+        this.log = migration.liveLog(table, Positions.start(table.partitions()));
+        this.backlog = new TopicReader(migration.kafka());
+    }
+
+    /** Visits the writes of the live log between two places. */
+    void readLive(Positions from, Positions to, Consumer<Write> visitor) {
+        log.read(from, to, record -> decoder.writesOrNone(record).forEach(visitor));
+    }
+
+    /** Returns, for each stored row, the write in Kafka that it claims to be. */
+    Function<Write, @Nullable Write> find(Checkpoint checkpoint, List<Write> stored) {
+        Set<Stamp> wanted = stored.stream().map(Stamp::of).collect(Collectors.toSet());
+        Map<Stamp, Write> found = new HashMap<>();
+        Consumer<Write> keep = write -> {
+            if (wanted.contains(Stamp.of(write))) {
+                found.put(Stamp.of(write), write);
+            }
+        };
+        List<Version> live =
+                wanted.stream().map(Stamp::version).filter(Version::isLive).toList();
+        if (!live.isEmpty()) {
+            readAround(live, checkpoint.positions(), migration.logEnd(table), keep);
+        }
+        if (live.size() < wanted.size()) {
+            String topic = migration.topics(table).backlog();
+            long end = migration
+                    .kafka()
+                    .ends(topic, 1, IsolationLevel.READ_COMMITTED)
+                    .get(0);
+            backlog.read(topic, checkpoint.backlogEnd(), end, record -> decoder.readChunk(record.value(), keep));
+        }
+        return write -> found.get(Stamp.of(write));
+    }
+
+    /** Reads runs of nearby positions, one run in each partition at a time. */
+    private void readAround(List<Version> versions, Positions start, Positions end, Consumer<Write> visitor) {
+        Map<Integer, NavigableSet<Long>> left = new HashMap<>();
+        Positions dualEnd = migration.dualEnd(table);
+        for (Version version : versions) {
+            int partition = version.partition();
+            long position = version.position();
+            if (partition < table.partitions()
+                    && position >= start.at(partition)
+                    && position < (position < Positions.MAIN ? dualEnd : end).at(partition)) {
+                left.computeIfAbsent(partition, key -> new TreeSet<>()).add(position);
+            }
+        }
+        while (!left.isEmpty()) {
+            Positions from = end;
+            Positions to = end;
+            for (Map.Entry<Integer, NavigableSet<Long>> entry : left.entrySet()) {
+                NavigableSet<Long> positions = entry.getValue();
+                long last = positions.first();
+                from = from.with(entry.getKey(), last);
+                while (!positions.isEmpty() && positions.first() - last <= MAX_GAP) {
+                    last = requireNonNull(positions.pollFirst());
+                }
+                to = to.with(entry.getKey(), last + 1);
+            }
+            left.values().removeIf(Set::isEmpty);
+            readLive(from, to, visitor);
+        }
+    }
+
+    @Override
+    public void close() {
+        log.close();
+        backlog.close();
+    }
+}

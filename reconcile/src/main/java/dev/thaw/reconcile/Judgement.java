@@ -1,0 +1,59 @@
+package dev.thaw.reconcile;
+
+import dev.thaw.core.log.Checkpoint;
+import dev.thaw.core.log.Write;
+import dev.thaw.core.table.Identity;
+import dev.thaw.core.table.Row;
+import dev.thaw.core.table.Table;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The decisions of a comparison, as pure functions. */
+public final class Judgement {
+    private Judgement() {}
+
+    /** What a stored row says about a write that ClickHouse has applied. */
+    public sealed interface Outcome {
+        record Equal() implements Outcome {}
+
+        /** A later write has replaced it. That one has to be found in Kafka before it is believed. */
+        record Superseded(Write by) implements Outcome {}
+
+        record Wrong(Mismatch mismatch) implements Outcome {}
+    }
+
+    /** @param stored the identity's latest version, in any minute and among tombstones too */
+    public static Outcome atCheckpoint(
+            Table table, Checkpoint checkpoint, Identity identity, @Nullable Row snowflake, @Nullable Write stored) {
+        if (stored != null && stored.version().isAfter(checkpoint.version(table.partitionOf(identity)))) {
+            return new Outcome.Superseded(stored);
+        }
+        return outcome(Mismatch.of(table, identity, snowflake, stored, null));
+    }
+
+    public static Outcome ofLiveWrite(Table table, Write write, @Nullable Write stored) {
+        boolean sameRecord = stored != null
+                && stored.version().isLive()
+                && stored.version().position() == write.version().position();
+        if (stored != null && !sameRecord && stored.version().isAfter(write.version())) {
+            return new Outcome.Superseded(stored);
+        }
+        return outcome(Mismatch.of(table, write.identity(), write.row(), stored, write.version()));
+    }
+
+    /** @param issued the write in Kafka with the stored row's identity and version, if there is one */
+    public static Optional<Mismatch> ofLaterRow(Table table, Write stored, @Nullable Write issued) {
+        return issued == null
+                ? Optional.of(Mismatch.forged(stored))
+                : Mismatch.of(
+                        table,
+                        stored.identity(),
+                        issued.row(),
+                        stored,
+                        issued.version().isLive() ? issued.version() : null);
+    }
+
+    private static Outcome outcome(Optional<Mismatch> mismatch) {
+        return mismatch.<Outcome>map(Outcome.Wrong::new).orElseGet(Outcome.Equal::new);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.thaw.reconcile;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.core.Words;
+import dev.thaw.core.log.Checkpoint;
+import dev.thaw.core.log.Version;
+import dev.thaw.core.log.Write;
+import dev.thaw.core.parity.Difference;
+import dev.thaw.core.table.Identity;
+import dev.thaw.core.table.Row;
+import dev.thaw.core.table.Table;
+import dev.thaw.core.table.Values;
+import dev.thaw.warehouse.clickhouse.TargetTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An identity on which ClickHouse is wrong.
+ *
+ * @param expected what ClickHouse should hold, or null if nothing
+ * @param stored its latest version there, if any
+ * @param from the version of the Kafka record that {@code expected} comes from, or null if it is Snowflake's
+ */
+public record Mismatch(
+        Difference.Kind kind,
+        Identity identity,
+        @Nullable Row expected,
+        @Nullable Write stored,
+        @Nullable Version from) {
+    private static final int MAX_TEXT = 120;
+
+    /** Empty if the stored state is the expected one. */
+    public static Optional<Mismatch> of(
+            Table table, Identity identity, @Nullable Row expected, @Nullable Write stored, @Nullable Version from) {
+        Row actual = stored == null ? null : stored.row();
+        if (table.same(expected, actual)) {
+            return Optional.empty();
+        }
+        Difference.Kind kind = actual == null
+                ? Difference.Kind.MISSING
+                : expected == null ? Difference.Kind.EXTRA : Difference.Kind.CHANGED;
+        return Optional.of(new Mismatch(kind, identity, expected, stored, from));
+    }
+
+    static Mismatch forged(Write stored) {
+        return new Mismatch(Difference.Kind.FORGED, stored.identity(), null, stored, stored.version());
+    }
+
+    /** The write that mends it, if one can. Its value and its version come from the same checkpoint or record. */
+    public Optional<Write> repair(Table table, Checkpoint checkpoint) {
+        if (kind == Difference.Kind.FORGED || kind == Difference.Kind.DUPLICATE_KEY) {
+            return Optional.empty();
+        }
+        Version version = from == null ? checkpoint.version(table.partitionOf(identity)) : from.repairedAt(checkpoint);
+        return Optional.of(new Write(identity, expected, version));
+    }
+
+    long minute(Table table) {
+        Row row = expected == null && stored != null ? stored.row() : expected;
+        return row == null ? table.minuteOf(identity) : table.minuteOf(row);
+    }
+
+    Difference describe(Table table, TargetTable target) {
+        Row actual = stored == null ? null : stored.row();
+        List<Difference.Cell> cells = new ArrayList<>();
+        if (expected != null && actual != null) {
+            for (int column : table.differences(expected, actual)) {
+                cells.add(new Difference.Cell(
+                        table.columns().get(column).sourceName(),
+                        text(expected.get(column)),
+                        text(actual.get(column))));
+            }
+        }
+        String fix = kind == Difference.Kind.FORGED ? target.deleteStatement(requireNonNull(from)) : null;
+        return new Difference(kind, Words.excerpt(table.keyOf(identity), MAX_TEXT), minute(table), cells, fix);
+    }
+
+    private static @Nullable String text(@Nullable Object value) {
+        return value == null ? null : Words.excerpt(Values.text(value), MAX_TEXT);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.thaw.sink.clickhouse;
+
+import dev.thaw.core.log.Write;
+import dev.thaw.core.table.Table;
+import dev.thaw.warehouse.clickhouse.RowBinaryWriter;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/** The rows and dead letters from one range of the feed. */
+final class Batch {
+    /** Well under ClickHouse's block size, so that an insert is one block. */
+    private static final int MAX_ROWS = 400_000;
+
+    private static final int MAX_BYTES = 64 << 20;
+
+    private final Table table;
+    private final RowBinaryWriter rows = new RowBinaryWriter();
+    private final List<ProducerRecord<byte[], byte[]>> deadLetters = new ArrayList<>();
+    private long deadLetterBytes;
+
+    Batch(Table table) {
+        this.table = table;
+    }
+
+    void add(Write write) {
+        rows.add(table, write);
+    }
+
+    void setAside(ProducerRecord<byte[], byte[]> deadLetter) {
+        deadLetters.add(deadLetter);
+        deadLetterBytes += 1_000 + (deadLetter.value() == null ? 0 : deadLetter.value().length);
+    }
+
+    RowBinaryWriter rows() {
+        return rows;
+    }
+
+    List<ProducerRecord<byte[], byte[]>> deadLetters() {
+        return deadLetters;
+    }
+
+    boolean isFull() {
+        return rows.rows() >= MAX_ROWS || rows.size() + deadLetterBytes >= MAX_BYTES;
+    }
+
+    void clear() {
+        rows.clear();
+        deadLetters.clear();
+        deadLetterBytes = 0;
+    }
+}

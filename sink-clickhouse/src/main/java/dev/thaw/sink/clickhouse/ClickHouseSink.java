@@ -1,0 +1,116 @@
+package dev.thaw.sink.clickhouse;
+
+import dev.thaw.core.Waiting;
+import dev.thaw.core.config.Environment;
+import dev.thaw.core.control.Phase;
+import dev.thaw.core.kafka.FencedWriter;
+import dev.thaw.core.log.Moment;
+import dev.thaw.core.log.Positions;
+import dev.thaw.core.role.Assignment;
+import dev.thaw.core.role.Role;
+import dev.thaw.core.state.Board;
+import dev.thaw.core.state.BridgeProgress;
+import dev.thaw.core.state.ClickHouseProgress.Attempt;
+import dev.thaw.core.state.ClickHouseProgress.Place;
+import dev.thaw.core.wire.ChangeDecoder;
+import dev.thaw.warehouse.clickhouse.ClickHouse;
+import dev.thaw.warehouse.clickhouse.TargetSchema;
+import dev.thaw.warehouse.clickhouse.TargetTable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+
+/** Stores each write of the live log and the backlog in ClickHouse once. It fills one batch while it inserts another. */
+public final class ClickHouseSink implements Role {
+    /** The longest that a record waits for company. */
+    private static final Duration FLUSH = Duration.ofMillis(200);
+
+    private static final Duration TABLE_CHECK = Duration.ofSeconds(5);
+
+    private final Environment environment;
+
+    public ClickHouseSink(Environment environment) {
+        this.environment = environment;
+    }
+
+    @Override
+    public void run(Assignment assignment) {
+        if (assignment.started().phase() == Phase.ABORTED) {
+            DeadLettersOnly.run(assignment);
+            return;
+        }
+        try (FencedWriter writer = assignment.fence();
+                ClickHouse server =
+                        new ClickHouse(environment, assignment.migration().name() + ":sink-clickhouse")) {
+            TargetSchema schema = new TargetSchema(server, assignment.table());
+            schema.requireAsDefined();
+            if (!assignment.await(() -> snapshot(assignment).isPresent())) {
+                return;
+            }
+            Positions snapshot = snapshot(assignment).orElseThrow();
+            Delivery delivery = new Delivery(assignment, writer, server);
+            try (Feed feed = new Feed(assignment, delivery.progress().applied())) {
+                Attempt attempt = delivery.progress().attempt();
+                if (attempt == null
+                        || new Recovery(
+                                        assignment,
+                                        delivery,
+                                        feed,
+                                        new TargetTable(server, assignment.table()),
+                                        snapshot)
+                                .finish(attempt)) {
+                    stream(assignment, delivery, feed, schema, snapshot);
+                }
+            }
+        }
+    }
+
+    private static Optional<Positions> snapshot(Assignment assignment) {
+        return assignment.board().get(Board.BRIDGE).map(BridgeProgress::first).map(Moment::positions);
+    }
+
+    private static void stream(
+            Assignment assignment, Delivery delivery, Feed feed, TargetSchema schema, Positions snapshot) {
+        ChangeDecoder decoder = assignment.decoder();
+        ExecutorService inserter = Executors.newSingleThreadExecutor();
+        Batch filling = new Batch(assignment.table());
+        Batch spare = new Batch(assignment.table());
+        Future<?> inserting = CompletableFuture.completedFuture(null);
+        Place handedOver = feed.place();
+        Instant flushAt = Instant.now();
+        Instant checkAt = Instant.now().plus(TABLE_CHECK);
+        try {
+            while (assignment.isActive()) {
+                feed.poll(new Intake(assignment.topics(), decoder, snapshot, filling::add, filling::setAside));
+                Instant now = Instant.now();
+                if (!filling.isFull() && !inserting.isDone()) {
+                    continue;
+                }
+                Waiting.result(inserting);
+                if (now.isAfter(checkAt)) {
+                    schema.requireAsDefined();
+                    assignment.worked();
+                    checkAt = now.plus(TABLE_CHECK);
+                }
+                Place place = feed.place();
+                if (!place.equals(handedOver) && (filling.isFull() || now.isAfter(flushAt))) {
+                    Batch full = filling;
+                    filling = spare;
+                    filling.clear();
+                    spare = full;
+                    inserting = inserter.submit(() -> delivery.deliver(full, place));
+                    handedOver = place;
+                    flushAt = now.plus(FLUSH);
+                }
+            }
+        } finally {
+            inserter.shutdown();
+            // An insert that is under way gets to commit, so that the next start has nothing to recover.
+            Waiting.until(Duration.ofMinutes(3), inserter::isTerminated);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package dev.thaw.sink.clickhouse;
+
+import dev.thaw.core.Words;
+import dev.thaw.core.log.Positions;
+import dev.thaw.core.log.Write;
+import dev.thaw.core.role.Assignment;
+import dev.thaw.core.state.ClickHouseProgress.Attempt;
+import dev.thaw.core.state.ClickHouseProgress.Place;
+import dev.thaw.core.table.Identity;
+import dev.thaw.warehouse.clickhouse.TargetTable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finishes a batch whose outcome is unknown. Tokens expire, so it does not rely on them: it lets the earlier insert
+ * end, reads back what landed, and inserts only the rest.
+ */
+final class Recovery {
+    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+    /** Replicated tables keep a token for an hour. */
+    private static final Duration TOKEN_SURELY_KNOWN = Duration.ofMinutes(10);
+
+    private static final int LOOKUP_ROWS = 10_000;
+
+    private final Assignment assignment;
+    private final Delivery delivery;
+    private final Feed feed;
+    private final TargetTable target;
+    private final Positions snapshot;
+    private final Batch batch;
+    private final List<Write> unchecked = new ArrayList<>();
+
+    Recovery(Assignment assignment, Delivery delivery, Feed feed, TargetTable target, Positions snapshot) {
+        this.assignment = assignment;
+        this.delivery = delivery;
+        this.feed = feed;
+        this.target = target;
+        this.snapshot = snapshot;
+        this.batch = new Batch(assignment.table());
+    }
+
+    /** Returns false if the assignment ended first. */
+    boolean finish(Attempt attempt) {
+        if (!assignment.await(() -> delivery.target().isOver(attempt.token(), attempt.deadline()))) {
+            return false;
+        }
+        Place from = delivery.progress().applied();
+        read(from, attempt.upTo(), batch::add);
+        int rows = batch.rows().rows();
+        // ClickHouse writes a table and its views one after the other. Only a repeat under the same token reaches a
+        // view
+        // that missed rows which the table has.
+        Instant wholeSince = attempt.wholeSince();
+        if (wholeSince != null
+                && Instant.now().isBefore(wholeSince.plus(TOKEN_SURELY_KNOWN))
+                && delivery.target().viewsCanCatchUp()) {
+            delivery.insert(batch.rows(), attempt.upTo(), attempt.token(), wholeSince);
+        }
+
+        batch.clear();
+        read(from, attempt.upTo(), this::keepIfAbsent);
+        check();
+        LOG.info(
+                "{}: {} of {} in an unfinished batch had landed",
+                assignment.table(),
+                Words.number(rows - batch.rows().rows()),
+                Words.count(rows, "row"));
+        delivery.insert(
+                batch.rows(), attempt.upTo(), Delivery.newToken(), batch.rows().rows() == rows ? Instant.now() : null);
+        delivery.commit(batch.deadLetters(), rows, attempt.upTo());
+        feed.seek(attempt.upTo());
+        return true;
+    }
+
+    private void read(Place from, Place to, Consumer<Write> writes) {
+        feed.read(from, to, new Intake(assignment.topics(), assignment.decoder(), snapshot, writes, batch::setAside));
+    }
+
+    private void keepIfAbsent(Write write) {
+        unchecked.add(write);
+        if (unchecked.size() == LOOKUP_ROWS) {
+            check();
+        }
+    }
+
+    /** A later version counts too, since a merge may have put it in the row's place. */
+    private void check() {
+        Map<Identity, Write> stored =
+                target.find(unchecked.stream().map(Write::identity).toList());
+        for (Write write : unchecked) {
+            Write found = stored.get(write.identity());
+            if (found == null || write.version().isAfter(found.version())) {
+                batch.add(write);
+            }
+        }
+        unchecked.clear();
+    }
+}

@@ -1,0 +1,221 @@
+package dev.thaw.warehouse.clickhouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.clickhouse.client.api.ClickHouseException;
+import com.clickhouse.client.api.Client;
+import com.clickhouse.client.api.ServerException;
+import com.clickhouse.client.api.insert.InsertSettings;
+import com.clickhouse.client.api.query.QueryResponse;
+import com.clickhouse.client.api.query.QuerySettings;
+import com.clickhouse.data.ClickHouseFormat;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MappingIterator;
+import dev.thaw.core.Failures;
+import dev.thaw.core.Stored;
+import dev.thaw.core.ThawException;
+import dev.thaw.core.ThawException.Kind;
+import dev.thaw.core.Waiting;
+import dev.thaw.core.Words;
+import dev.thaw.core.config.Environment;
+import dev.thaw.warehouse.Cursor;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** A client of ClickHouse's HTTP interface. Safe for several threads. */
+public final class ClickHouse implements AutoCloseable {
+    private static final Set<Integer> SIGN_IN_REFUSED = Set.of(192, 193, 194, 516);
+    private static final Set<Integer> MISCONFIGURED = Set.of(60, 81, 164, 497);
+
+    /** Pinned, since a server's own defaults could hide rows or show stale ones. */
+    private static final Map<String, String> READ_SETTINGS = Map.of(
+            "select_sequential_consistency", "1",
+            "do_not_merge_across_partitions_select_final", "0",
+            "final", "0",
+            "use_query_cache", "0",
+            "enable_positional_arguments", "1",
+            "max_query_size", "268435456",
+            // An error then comes as an error, and never as a result that is cut short.
+            "wait_end_of_query", "1");
+
+    private final URI url;
+    private final Client client;
+
+    /** @param purpose ends the comment of every query in the server's log */
+    public ClickHouse(Environment environment, String purpose) {
+        url = environment
+                .url("CLICKHOUSE_URL")
+                .or(() -> environment.find("CLICKHOUSE_HOST").flatMap(host -> secureUrl(environment, host)))
+                .orElseThrow(() -> Environment.missing("CLICKHOUSE_URL or CLICKHOUSE_HOST"));
+        Client.Builder builder = new Client.Builder()
+                .addEndpoint(
+                        url.getPort() < 0 ? url + (url.getScheme().equals("https") ? ":443" : ":80") : url.toString())
+                .setUsername(environment.find("CLICKHOUSE_USER").orElse("default"))
+                .setPassword(environment.find("CLICKHOUSE_PASSWORD").orElse(""))
+                .setConnectTimeout(10, ChronoUnit.SECONDS)
+                .setSocketTimeout(1, ChronoUnit.HOURS)
+                .setKeepAliveTimeout(2, ChronoUnit.SECONDS)
+                // Only the sink can tell whether an insert may be sent again.
+                .setMaxRetries(0)
+                .serverSetting("log_comment", "thaw:" + purpose);
+        environment.find("CLICKHOUSE_CA_FILE").ifPresent(builder::setRootCertificate);
+        client = call(builder::build);
+    }
+
+    private static Optional<URI> secureUrl(Environment environment, String host) {
+        String address =
+                "https://" + host + ":" + environment.find("CLICKHOUSE_PORT").orElse("8443");
+        return new Environment(Map.of("CLICKHOUSE_HOST with CLICKHOUSE_PORT", address))
+                .url("CLICKHOUSE_HOST with CLICKHOUSE_PORT");
+    }
+
+    /** The server's own clock. Also the first call to make, since it gives up soon on a server that does not answer. */
+    public Instant now() {
+        QuerySettings settings = new QuerySettings();
+        settings.setNetworkTimeout(15, ChronoUnit.SECONDS);
+        return Instant.ofEpochMilli(json("SELECT toUnixTimestamp64Milli(now64(3))", settings)
+                .toList()
+                .get(0)
+                .get(0)
+                .asLong());
+    }
+
+    public void execute(String sql) {
+        rows(sql);
+    }
+
+    /** Each row as a JSON array. */
+    public List<JsonNode> rows(String sql) {
+        return json(sql, readSettings()).toList();
+    }
+
+    public JsonNode one(String sql) {
+        return rows(sql).get(0).get(0);
+    }
+
+    private Cursor<JsonNode> json(String sql, QuerySettings settings) {
+        return open(sql, Map.of(), settings.setFormat(ClickHouseFormat.JSONCompactEachRow), body -> {
+            MappingIterator<JsonNode> rows =
+                    Stored.JSON.readerFor(JsonNode.class).readValues(Stored.JSON.createParser(body));
+            return () -> rows.hasNextValue() ? rows.nextValue() : null;
+        });
+    }
+
+    <T> Cursor<T> binary(String sql, Function<RowBinaryReader, T> mapper) {
+        return open(sql, Map.of(), readSettings().setFormat(ClickHouseFormat.RowBinary), body -> {
+            RowBinaryReader reader = new RowBinaryReader(body);
+            return () -> reader.isAtEnd() ? null : mapper.apply(reader);
+        });
+    }
+
+    /** Runs a user's statement under the server's own defaults, and gives its output line by line. */
+    public Cursor<String> lines(
+            String sql, Map<String, Object> parameters, String format, Map<String, String> serverSettings) {
+        QuerySettings settings = new QuerySettings().setFormat(ClickHouseFormat.valueOf(format));
+        serverSettings.forEach(settings::serverSetting);
+        return open(
+                sql,
+                parameters,
+                settings.serverSetting("wait_end_of_query", "1"),
+                body -> new BufferedReader(new InputStreamReader(body, UTF_8))::readLine);
+    }
+
+    /** @param into what follows {@code INSERT INTO} and comes before the format */
+    void insert(String into, InsertSettings settings, RowBinaryWriter rows) {
+        call(() -> {
+            Waiting.result(client.insert(into, rows::writeTo, ClickHouseFormat.RowBinary, settings))
+                    .close();
+            return into;
+        });
+    }
+
+    private static QuerySettings readSettings() {
+        QuerySettings settings = new QuerySettings();
+        READ_SETTINGS.forEach(settings::serverSetting);
+        return settings;
+    }
+
+    private interface Io<T> {
+        @Nullable
+        T run() throws IOException;
+    }
+
+    private interface Parser<T> {
+        Io<T> over(InputStream body) throws IOException;
+    }
+
+    private <T> Cursor<T> open(String sql, Map<String, Object> parameters, QuerySettings settings, Parser<T> parser) {
+        QueryResponse response = call(() -> Waiting.result(client.query(sql, parameters, settings)));
+        Io<T> rows = call(() -> parser.over(response.getInputStream()));
+        return new Cursor<>() {
+            @Override
+            public @Nullable T next() {
+                try {
+                    return rows.run();
+                } catch (IOException | UncheckedIOException | ClickHouseException e) {
+                    throw explain(e);
+                }
+            }
+
+            @Override
+            public void close() {
+                try {
+                    response.close();
+                } catch (Exception e) {
+                    LoggerFactory.getLogger(ClickHouse.class).debug("Could not close a response", e);
+                }
+            }
+        };
+    }
+
+    private <T> T call(Io<T> call) {
+        try {
+            return requireNonNull(call.run());
+        } catch (IOException | UncheckedIOException | ClickHouseException e) {
+            throw explain(e);
+        }
+    }
+
+    private ThawException explain(Exception failure) {
+        if (!(failure instanceof ServerException server) || server.getCode() == ServerException.CODE_UNKNOWN) {
+            return new ThawException(
+                    Kind.UNAVAILABLE,
+                    "Cannot reach ClickHouse at " + url + " ("
+                            + Words.excerpt(
+                                    String.valueOf(Failures.root(failure).getMessage()), 200)
+                            + "). Check CLICKHOUSE_URL or CLICKHOUSE_HOST, and that the server is up.",
+                    failure);
+        }
+        if (SIGN_IN_REFUSED.contains(server.getCode())) {
+            return new ThawException(
+                    Kind.MISCONFIGURED,
+                    "ClickHouse at " + url + " refused the sign-in. Check CLICKHOUSE_USER and CLICKHOUSE_PASSWORD.",
+                    failure);
+        }
+        String message =
+                String.valueOf(server.getMessage()).replaceAll("\\s+", " ").replaceFirst(" \\((version|queryId).*", "");
+        return new ThawException(
+                MISCONFIGURED.contains(server.getCode()) ? Kind.MISCONFIGURED : Kind.REFUSED,
+                "ClickHouse: " + Words.excerpt(message, 600),
+                failure);
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+}

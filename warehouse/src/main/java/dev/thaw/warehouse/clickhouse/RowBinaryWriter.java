@@ -1,0 +1,151 @@
+package dev.thaw.warehouse.clickhouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thaw.core.log.Version;
+import dev.thaw.core.log.Write;
+import dev.thaw.core.table.Binary;
+import dev.thaw.core.table.Column;
+import dev.thaw.core.table.Row;
+import dev.thaw.core.table.Table;
+import dev.thaw.core.table.TargetType;
+import dev.thaw.core.table.Values;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.nio.ByteOrder;
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** Builds rows in ClickHouse's RowBinary format. Values must already fit their columns. */
+public final class RowBinaryWriter {
+    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private byte[] bytes = new byte[1 << 16];
+    private int size;
+    private int rows;
+
+    /** Adds the table's columns, then {@code _version} and {@code _deleted}. */
+    public void add(Table table, Write write) {
+        Row row = write.row();
+        for (int i = 0; i < table.columns().size(); i++) {
+            int slot = row == null ? table.identity().indexOf(i) : -1;
+            value(
+                    table.columns().get(i),
+                    row != null
+                            ? row.get(i)
+                            : slot >= 0 ? write.identity().values().get(slot) : null);
+        }
+        endRow(write.version(), row == null);
+    }
+
+    void endRow(Version version, boolean deleted) {
+        fixed(version.rank(), Long.BYTES);
+        fixed(version.position(), Long.BYTES);
+        fixed(deleted ? 1 : 0, 1);
+        rows++;
+    }
+
+    /** Only a tombstone has no value for a column that is not nullable. It gets zeros. */
+    void value(Column column, @Nullable Object value) {
+        TargetType type = column.targetType();
+        if (type.nullable()) {
+            fixed(value == null ? 1 : 0, 1);
+        }
+        if (value == null) {
+            if (!type.nullable()) {
+                fixed(0, Math.max(1, type.bytes()));
+            }
+            return;
+        }
+        switch (type.kind()) {
+            case INT, UINT, DECIMAL -> number(value, type);
+            case FLOAT -> floating((Double) value, type.bytes());
+            case BOOL -> fixed((Boolean) value ? 1 : 0, 1);
+            case DATE, DATE32 -> fixed(((LocalDate) value).toEpochDay(), type.bytes());
+            case DATETIME, DATETIME64 -> fixed(Values.toTicks(Values.instant(value), type.scale()), type.bytes());
+            case STRING -> {
+                byte[] text = value instanceof Binary binary
+                        ? binary.bytes()
+                        : Values.text(value).getBytes(UTF_8);
+                string(text, 0, text.length);
+            }
+        }
+    }
+
+    private void number(Object value, TargetType type) {
+        if (value instanceof Long whole) {
+            fixed(whole, type.bytes());
+            return;
+        }
+        BigInteger unscaled = ((BigDecimal) value)
+                .setScale(type.scale(), RoundingMode.UNNECESSARY)
+                .unscaledValue();
+        fixed(unscaled.longValue(), Math.min(type.bytes(), Long.BYTES));
+        if (type.bytes() > Long.BYTES) {
+            fixed(unscaled.shiftRight(Long.SIZE).longValue(), Long.BYTES);
+        }
+    }
+
+    private void floating(double value, int width) {
+        fixed(
+                width == Double.BYTES ? Double.doubleToRawLongBits(value) : Float.floatToRawIntBits((float) value),
+                width);
+    }
+
+    /** Writes an integer of up to 16 bytes, little-endian. */
+    void fixed(long value, int width) {
+        reserve(2 * Long.BYTES);
+        LONG.set(bytes, size, value);
+        if (width > Long.BYTES) {
+            LONG.set(bytes, size + Long.BYTES, value >> 63);
+        }
+        size += width;
+    }
+
+    void string(byte[] source, int from, int length) {
+        reserve(length + 5);
+        int rest = length;
+        for (; rest >= 0x80; rest >>>= 7) {
+            bytes[size++] = (byte) (rest | 0x80);
+        }
+        bytes[size++] = (byte) rest;
+        System.arraycopy(source, from, bytes, size, length);
+        size += length;
+    }
+
+    private void reserve(int more) {
+        if (size + more > bytes.length) {
+            bytes = Arrays.copyOf(bytes, Math.max(bytes.length + bytes.length / 2, size + more));
+        }
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** Keeps the memory for the next batch. */
+    public void clear() {
+        size = 0;
+        rows = 0;
+    }
+
+    void writeTo(OutputStream out) throws IOException {
+        out.write(bytes, 0, size);
+        out.close();
+    }
+
+    String toHex() {
+        return HexFormat.of().formatHex(bytes, 0, size);
+    }
+}

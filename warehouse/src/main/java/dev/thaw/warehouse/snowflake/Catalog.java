@@ -1,0 +1,118 @@
+package dev.thaw.warehouse.snowflake;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.thaw.core.ThawException;
+import dev.thaw.core.table.CatalogColumn;
+import dev.thaw.core.table.Definition;
+import dev.thaw.core.table.Identifiers;
+import dev.thaw.core.table.SourceName;
+import dev.thaw.core.table.Table;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What Snowflake says about a table. Only {@link #policies} needs a running warehouse. */
+public final class Catalog {
+    private final Snowflake session;
+    private final SourceName table;
+
+    /** @param createdOn changes when the table is replaced */
+    public record Facts(
+            String createdOn, long rows, long bytes, int retentionDays, boolean changeTracking, String clusterBy) {}
+
+    public record Policy(String name, String kind, @Nullable String column) {}
+
+    public Catalog(Snowflake session, SourceName table) {
+        this.session = session;
+        this.table = table;
+    }
+
+    public List<CatalogColumn> columns() {
+        try {
+            return session.query(
+                            "DESCRIBE TABLE " + SnowflakeSql.name(table),
+                            row -> new CatalogColumn(
+                                    row.getString("name"),
+                                    row.getString("type"),
+                                    "Y".equals(row.getString("null?")),
+                                    "Y".equals(row.getString("primary key")),
+                                    "Y".equals(row.getString("unique key"))))
+                    .toList();
+        } catch (SnowflakeException e) {
+            throw e.isNotFound() ? missing() : e;
+        }
+    }
+
+    public Facts facts() {
+        // LIKE ignores case and takes _ for any character, so the name is checked again.
+        String sql = "SHOW TABLES LIKE " + SnowflakeSql.literal(table.table().replace('\\', '_')) + " IN SCHEMA "
+                + SnowflakeSql.schema(table);
+        return session
+                .query(
+                        sql,
+                        row -> Map.entry(
+                                row.getString("name"),
+                                new Facts(
+                                        row.getString("created_on"),
+                                        row.getLong("rows"),
+                                        row.getLong("bytes"),
+                                        Integer.parseInt(row.getString("retention_time")),
+                                        "ON".equals(row.getString("change_tracking")),
+                                        requireNonNullElse(row.getString("cluster_by"), ""))))
+                .toList()
+                .stream()
+                .filter(found -> found.getKey().equals(table.table()))
+                .map(Map.Entry::getValue)
+                .findAny()
+                .orElseThrow(this::missing);
+    }
+
+    /** A token that is different after any change to the table's rows. */
+    public String changeToken() {
+        return session.one(
+                "SELECT SYSTEM$LAST_CHANGE_COMMIT_TIME(" + SnowflakeSql.literal(SnowflakeSql.name(table)) + ")",
+                row -> String.valueOf(row.getString(1)));
+    }
+
+    public List<Policy> policies() {
+        String sql = """
+                SELECT POLICY_NAME, POLICY_KIND, REF_COLUMN_NAME
+                FROM TABLE(%s.INFORMATION_SCHEMA.POLICY_REFERENCES(REF_ENTITY_NAME => %s, REF_ENTITY_DOMAIN => 'TABLE'))""".formatted(Identifiers.quote(table.database()), SnowflakeSql.literal(SnowflakeSql.name(table)));
+        return session.query(sql, row -> new Policy(row.getString(1), row.getString(2), row.getString(3)))
+                .toList();
+    }
+
+    public String trackChangesStatement() {
+        return "ALTER TABLE " + SnowflakeSql.name(table) + " SET CHANGE_TRACKING = TRUE";
+    }
+
+    public String keepHistoryStatement() {
+        return "ALTER TABLE " + SnowflakeSql.name(table) + " SET DATA_RETENTION_TIME_IN_DAYS = 1";
+    }
+
+    /** Pauses a role while a column is not as it was defined. Returns the columns, which may be more by now. */
+    public List<CatalogColumn> requireNoDrift(Table defined) {
+        List<CatalogColumn> columns = columns();
+        Definition.drift(defined, columns).ifPresent(change -> {
+            throw ThawException.refused(table + " is paused, since in Snowflake " + change
+                    + ". Undo that, or see docs/failures.md to start the table over.");
+        });
+        return columns;
+    }
+
+    /** Also pauses a role while the table has a column that the definition lacks. */
+    public void requireAsDefined(Table defined) {
+        List<CatalogColumn> columns = requireNoDrift(defined);
+        if (columns.size() > defined.columns().size()) {
+            throw ThawException.refused(table + " has the new column "
+                    + columns.get(defined.columns().size()).name()
+                    + " in Snowflake. Run `thaw init` to add it everywhere.");
+        }
+    }
+
+    private ThawException missing() {
+        return ThawException.misconfigured(
+                "Snowflake has no table " + table + ", or the role may not see it. Check `source` and SNOWFLAKE_ROLE.");
+    }
+}

@@ -1,0 +1,74 @@
+package dev.thaw.warehouse.snowflake;
+
+import dev.thaw.core.ThawException;
+import dev.thaw.core.Words;
+import java.net.URI;
+import java.sql.SQLException;
+
+/** A failure that Snowflake or its driver reported. */
+public final class SnowflakeException extends ThawException {
+    private static final int NOT_FOUND = 2003;
+    private static final int NO_PRIVILEGE = 3001;
+    private static final int NO_HISTORY = 707;
+    private static final int NO_CHANGE_TRACKING = 91930;
+    private static final int BAD_PRIVATE_KEY = 200045;
+
+    private final int code;
+
+    private SnowflakeException(Kind kind, String message, SQLException cause) {
+        super(kind, message, cause);
+        this.code = cause.getErrorCode();
+    }
+
+    static SnowflakeException atLogin(URI url, SQLException failure) {
+        int code = failure.getErrorCode();
+        if ((code >= 390_000 && code < 400_000) || code == BAD_PRIVATE_KEY) {
+            return new SnowflakeException(
+                    Kind.MISCONFIGURED,
+                    "Snowflake refused the sign-in: " + oneLine(failure)
+                            + " Check SNOWFLAKE_USER, SNOWFLAKE_ROLE and the key, token or password.",
+                    failure);
+        }
+        return unreachable(url, failure);
+    }
+
+    static SnowflakeException of(URI url, SQLException failure) {
+        int code = failure.getErrorCode();
+        // From 200000 on, codes are the driver's own or are about the session.
+        if (code >= 200_000 || code <= 0) {
+            return unreachable(url, failure);
+        }
+        return code == NO_PRIVILEGE
+                ? new SnowflakeException(
+                        Kind.MISCONFIGURED,
+                        "Snowflake: " + oneLine(failure) + " `thaw init --print` lists the grants that Thaw needs.",
+                        failure)
+                : new SnowflakeException(
+                        code == NOT_FOUND ? Kind.MISCONFIGURED : Kind.REFUSED,
+                        "Snowflake: " + oneLine(failure),
+                        failure);
+    }
+
+    private static SnowflakeException unreachable(URI url, SQLException failure) {
+        return new SnowflakeException(
+                Kind.UNAVAILABLE,
+                "Cannot reach Snowflake at " + url + " (error " + failure.getErrorCode()
+                        + "). Check SNOWFLAKE_ACCOUNT or SNOWFLAKE_URL, and the network.",
+                failure);
+    }
+
+    private static String oneLine(SQLException failure) {
+        String message = Words.excerpt(
+                String.valueOf(failure.getMessage()).replaceAll("\\s+", " ").strip(), 500);
+        return message.endsWith(".") ? message : message + ".";
+    }
+
+    public boolean isNotFound() {
+        return code == NOT_FOUND;
+    }
+
+    /** The time asked for is beyond Time Travel, before the table was created, or before changes were tracked. */
+    public boolean isHistoryGone() {
+        return code == NO_HISTORY || code == NO_CHANGE_TRACKING;
+    }
+}

@@ -1,0 +1,136 @@
+package dev.thaw.warehouse.snowflake;
+
+import static dev.thaw.warehouse.snowflake.SnowflakeSql.list;
+import static java.util.stream.Collectors.joining;
+
+import dev.thaw.core.ThawException;
+import dev.thaw.core.log.Positions;
+import dev.thaw.core.log.Write;
+import dev.thaw.core.table.Column;
+import dev.thaw.core.table.Row;
+import dev.thaw.core.table.Table;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rows to Snowflake through a temporary table of texts, since only INSERT takes an array bind. */
+public final class SourceWriter {
+    private final Snowflake session;
+    private final Table table;
+    private final String stage;
+
+    public SourceWriter(Snowflake session, Table table) {
+        this.session = session;
+        this.table = table;
+        this.stage = SnowflakeSql.name(table.source().sibling("THAW_STAGE"));
+        // The driver stages large binds in the current schema.
+        session.execute("USE SCHEMA " + SnowflakeSql.schema(table.source()));
+        session.execute("CREATE OR REPLACE TEMPORARY TABLE %s (%s, DELETED VARCHAR)"
+                .formatted(stage, list(table.columns(), column -> staged(column) + " VARCHAR")));
+    }
+
+    /** Plain inserts, as an application that knows nothing of Thaw would make them. */
+    public void insert(List<Row> rows) {
+        stage(rows.stream().map(row -> texts(row.values(), false)).toList());
+        session.execute("INSERT INTO %s (%s) SELECT %s FROM %s"
+                .formatted(
+                        SnowflakeSql.name(table.source()),
+                        list(table.columns(), SnowflakeSql::name),
+                        list(table.columns(), this::typed),
+                        stage));
+    }
+
+    /**
+     * Moves the positions and merges the writes in one transaction. After a failure, close the session.
+     *
+     * @param writes at most one for each key
+     * @throws ThawException if the positions were not as expected, which is how a replaced instance is fenced
+     */
+    public void apply(Collection<Write> writes, PositionTable positions, Positions from, Positions to) {
+        stage(writes.stream().map(this::texts).toList());
+        session.execute("BEGIN");
+        if (!positions.move(from, to)) {
+            session.execute("ROLLBACK");
+            throw ThawException.unavailable("Another instance has moved the positions in " + positions.name() + ".");
+        }
+        if (!writes.isEmpty()) {
+            session.execute(merge());
+        }
+        session.execute("COMMIT");
+    }
+
+    /** Runs the sink's statements with no rows and rolls back, so it fails if Snowflake would refuse the sink. */
+    public void rehearse(PositionTable positions) {
+        Positions now = positions.read();
+        stage(List.of());
+        session.execute("BEGIN");
+        try {
+            positions.move(now, now);
+            session.execute(merge());
+        } finally {
+            session.execute("ROLLBACK");
+        }
+    }
+
+    private String merge() {
+        return """
+               MERGE INTO %s t
+               USING (SELECT %s, DELETED::BOOLEAN AS DELETED FROM %s) s
+               ON %s
+               WHEN MATCHED AND s.DELETED THEN DELETE
+               WHEN MATCHED THEN UPDATE SET %s
+               WHEN NOT MATCHED AND NOT s.DELETED THEN INSERT (%s) VALUES (%s)""".formatted(
+                        SnowflakeSql.name(table.source()),
+                        list(table.columns(), column -> typed(column) + " AS " + staged(column)),
+                        stage,
+                        table.keyColumns().stream()
+                                .map(column -> "t." + assignment(column))
+                                .collect(joining(" AND ")),
+                        list(table.columns(), this::assignment),
+                        list(table.columns(), SnowflakeSql::name),
+                        list(table.columns(), column -> "s." + staged(column)));
+    }
+
+    private void stage(List<List<@Nullable String>> rows) {
+        session.execute("TRUNCATE TABLE " + stage);
+        if (!rows.isEmpty()) {
+            session.insertAll(
+                    "INSERT INTO " + stage + " VALUES (" + list(table.columns(), column -> "?") + ", ?)", rows);
+        }
+    }
+
+    private List<@Nullable String> texts(Write write) {
+        Row row = write.row();
+        if (row != null) {
+            return texts(row.values(), false);
+        }
+        @Nullable Object[] values = new Object[table.columns().size()];
+        for (int i = 0; i < table.identity().size(); i++) {
+            values[table.identity().get(i)] = write.identity().values().get(i);
+        }
+        return texts(Arrays.asList(values), true);
+    }
+
+    private static List<@Nullable String> texts(List<@Nullable Object> values, boolean deleted) {
+        List<@Nullable String> texts = new ArrayList<>(values.size() + 1);
+        for (Object value : values) {
+            texts.add(SnowflakeSql.text(value));
+        }
+        texts.add(Boolean.toString(deleted));
+        return texts;
+    }
+
+    private String assignment(Column column) {
+        return SnowflakeSql.name(column) + " = s." + staged(column);
+    }
+
+    private String typed(Column column) {
+        return SnowflakeSql.fromText(column.sourceType(), staged(column));
+    }
+
+    private String staged(Column column) {
+        return "C" + table.columns().indexOf(column);
+    }
+}
