@@ -20,7 +20,7 @@ import java.util.concurrent.FutureTask;
 
 /**
  * ClickHouse's own HTTP server, run from libchdb. The library has no server mode, but it can listen for as long as a
- * query runs, so it is given one that lasts until it is killed.
+ * query runs, so it is given one that never ends.
  */
 public final class ClickHouseServer {
 
@@ -111,12 +111,8 @@ public final class ClickHouseServer {
             }
             Thread.sleep(25);
         }
-        return () -> {
-            while (!engine.isDone()) {
-                succeeds(settings, "KILL QUERY WHERE user = 'default' SYNC");
-                Thread.sleep(25);
-            }
-        };
+        // Inserts are on disk when they are acknowledged, so only the query log has anything to lose.
+        return () -> succeeds(settings, "SYSTEM FLUSH LOGS");
     }
 
     private static Path writeConfig(ServiceSettings settings) throws IOException, NoSuchAlgorithmException {

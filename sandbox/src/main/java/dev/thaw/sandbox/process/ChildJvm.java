@@ -29,6 +29,7 @@ public final class ChildJvm {
     private static final List<String> COMMON_OPTIONS = List.of(
             "-XX:+UseSerialGC",
             "-XX:+ExitOnOutOfMemoryError",
+            "-XX:-UsePerfData",
             "-Djava.net.preferIPv4Stack=true",
             "-Dfile.encoding=UTF-8",
             "-Duser.timezone=UTC",
@@ -64,6 +65,7 @@ public final class ChildJvm {
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(COMMON_OPTIONS);
         command.add("-XX:ErrorFile=" + settings.logs().resolve(name + "-crash.log"));
+        command.add("-Djava.io.tmpdir=" + ChildMain.temporaryFiles(settings.data()));
         command.addAll(options);
         command.add(main.getName());
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(Redirect.appendTo(log().toFile()));

@@ -3,14 +3,18 @@ package dev.thaw.sandbox.process;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Platform;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.file.PathUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,14 +39,16 @@ public final class ChildMain {
     public static void run(Starter starter) {
         PrintStream parent = System.out;
         System.setOut(System.err);
-        int status = 0;
         try {
             serve(starter, ServiceSettings.readFrom(System.in), parent);
         } catch (Exception | LinkageError e) {
             LOG.error("The service failed", e);
-            status = 1;
         }
-        Runtime.getRuntime().halt(status);
+        exit(1);
+    }
+
+    static Path temporaryFiles(Path data) {
+        return data.resolve("tmp");
     }
 
     static FileChannel openLock(Path data) throws IOException {
@@ -57,14 +63,25 @@ public final class ChildMain {
         });
         try (FileChannel lock = openLock(settings.data())) {
             lock.lock();
+            clearTemporaryFiles(settings.data());
             AutoCloseable service = starter.start(settings);
             parent.println(READY);
             parent.flush();
             dismissed.join();
             service.close();
             // The lock has to last as long as the process holds its port and files.
-            Runtime.getRuntime().halt(0);
+            exit(0);
         }
+    }
+
+    /** Native libraries are unpacked there on every start. */
+    private static void clearTemporaryFiles(Path data) throws IOException {
+        PathUtils.cleanDirectory(Files.createDirectories(temporaryFiles(data)));
+    }
+
+    /** The JVM's own ways out run the destructors of native libraries, which crash or hang under a live engine. */
+    private static void exit(int status) {
+        NativeLibrary.getInstance(Platform.C_LIBRARY_NAME).getFunction("_exit").invokeVoid(new Object[] {status});
     }
 
     private static void awaitEndOfInput() {
@@ -75,6 +92,6 @@ public final class ChildMain {
         }
         // Covers a service that hangs while it starts or stops.
         CompletableFuture.delayedExecutor(STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS, Runnable::run)
-                .execute(() -> Runtime.getRuntime().halt(1));
+                .execute(() -> exit(1));
     }
 }

@@ -53,7 +53,7 @@ public final class EngineConnection implements AutoCloseable {
     public <T> List<T> query(String sql, RowReader<T> reader) {
         return run(statement -> {
             List<T> values = new ArrayList<>();
-            try (ResultSet rows = statement.executeQuery(sql)) {
+            try (ResultSet rows = open(statement, sql)) {
                 while (rows.next()) {
                     values.add(reader.read(rows));
                 }
@@ -69,7 +69,7 @@ public final class EngineConnection implements AutoCloseable {
     /** Hands over a result batch by batch as DuckDB produces it. A batch is valid only during the call. */
     public void stream(String sql, BufferAllocator allocator, Consumer<VectorSchemaRoot> batches) {
         run(statement -> {
-            try (DuckDBResultSet rows = (DuckDBResultSet) statement.executeQuery(sql);
+            try (DuckDBResultSet rows = (DuckDBResultSet) open(statement, sql);
                     ArrowReader reader = (ArrowReader) rows.arrowExportStream(allocator, BATCH_ROWS)) {
                 while (reader.loadNextBatch()) {
                     checkNotCancelled();
@@ -146,6 +146,18 @@ public final class EngineConnection implements AutoCloseable {
     void checkNotCancelled() {
         if (cancelled) {
             throw SnowflakeException.cancelled();
+        }
+    }
+
+    /** DuckDB's driver loses the error of a streamed query that fails early. Running it again unstreamed finds it. */
+    private ResultSet open(Statement statement, String query) throws SQLException {
+        try {
+            return statement.executeQuery(query);
+        } catch (SQLException e) {
+            if (String.valueOf(e.getMessage()).contains("Invalid result set")) {
+                execute("CREATE OR REPLACE TEMPORARY TABLE failed AS " + query);
+            }
+            throw e;
         }
     }
 
