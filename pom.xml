@@ -26,6 +26,7 @@
     <module>sink-snowflake</module>
     <module>parity-monitor</module>
     <module>cutover</module>
+    <module>queries</module>
     <module>cli</module>
   </modules>
 

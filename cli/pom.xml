@@ -43,6 +43,11 @@
     </dependency>
     <dependency>
       <groupId>dev.thaw</groupId>
+      <artifactId>thaw-queries</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.thaw</groupId>
       <artifactId>thaw-sandbox</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -17,6 +17,7 @@ import dev.thaw.core.table.Table;
 import dev.thaw.core.wire.ChangeEncoder;
 import dev.thaw.cutover.Context;
 import dev.thaw.producer.TableProducer;
+import dev.thaw.warehouse.Script;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -102,12 +103,12 @@ final class Scenario implements AutoCloseable {
 
     /** The taxi example's table and columns, as {@code $S.TRIPS_RAW} and {@code $C.trips_raw}. */
     Scenario taxi() {
-        String script = SqlCommand.read(Demo.example("snowflake.sql"));
-        snowflake(script.substring(script.indexOf("CREATE TABLE")).replace("NYC_TAXI_DB.RAW", "$S"));
-        String yaml = SqlCommand.read(Demo.example("thaw.yaml"));
-        return config(yaml.substring(yaml.indexOf("tables:"))
-                .replace("NYC_TAXI_DB.RAW", "$S")
-                .replace("default.", "$C."));
+        Script.statements(SqlCommand.read(Demo.example("snowflake.sql"))).stream()
+                .filter(statement -> statement.startsWith("CREATE TABLE IF NOT EXISTS NYC_TAXI_DB.RAW.TRIPS_RAW"))
+                .forEach(statement -> snowflake(statement.replace("NYC_TAXI_DB.RAW", "$S")));
+        String firstTable = SqlCommand.read(Demo.example("thaw.yaml")).split("- source:")[1];
+        return config("tables:\n  - source:"
+                + firstTable.replace("NYC_TAXI_DB.RAW", "$S").replace("default.", "$C."));
     }
 
     /** A small table, sorted by a column that can change: {@code $S.ORDERS (ID, PLACED, NOTE)}. */

@@ -30,7 +30,7 @@ import org.apache.kafka.common.IsolationLevel;
 
 /** One process's connection to a migration: its Kafka clients, control log and boards. Safe for several threads. */
 public final class Migration implements AutoCloseable {
-    private static final Duration RECENT = Duration.ofMillis(100);
+    private static final Duration RECENT = Duration.ofMillis(190);
 
     private final String name;
     private final KafkaClients kafka;

@@ -13,7 +13,7 @@ import dev.thaw.core.role.Role;
 import dev.thaw.core.state.Board;
 import dev.thaw.core.state.ClickHouseProgress;
 import dev.thaw.core.table.Minutes;
-import dev.thaw.reconcile.Comparison;
+import dev.thaw.reconcile.Findings;
 import dev.thaw.reconcile.Reconciler;
 import dev.thaw.warehouse.clickhouse.ClickHouse;
 import dev.thaw.warehouse.snowflake.Snowflake;
@@ -47,7 +47,7 @@ public final class Prober implements Role {
                 if (checkpoint == null
                         || checkpoint.number() <= probed
                         || (proof == null ? 0 : proof.checkpoint().number()) < probed) {
-                    Waiting.sleep(Duration.ofMillis(50));
+                    Waiting.sleep(Duration.ofMillis(100));
                 } else if (assignment.await(() -> applied(assignment)
                         .filter(place -> place.reached(checkpoint))
                         .isPresent())) {
@@ -68,16 +68,16 @@ public final class Prober implements Role {
         String mark = reconciler.tamperMark();
         Ledger.Proof proof = ledger.proof();
         Minutes due = ledger.dueMinutes();
-        Comparison comparison = reconciler.at(checkpoint);
+
         // Nothing in Kafka tells of a row that was changed in place in ClickHouse, or says in which minute it is.
         if (proof == null || due.isAll() || !mark.equals(proof.tamperMark())) {
-            return comparison.everything(upTo).findings().reading(checkpoint, upTo, Minutes.ALL, mark);
+            return reconciler.at(checkpoint).everything(upTo).findings().reading(checkpoint, upTo, Minutes.ALL, mark);
         }
-        return comparison
-                .minutes(due)
-                .liveLog(proof.checkedTo().max(checkpoint.positions()), upTo)
-                .findings()
-                .reading(checkpoint, upTo, due, mark);
+        Positions from = proof.checkedTo().max(checkpoint.positions());
+        Findings findings = due.isEmpty() && from.reached(upTo)
+                ? new Findings()
+                : reconciler.at(checkpoint).minutes(due).liveLog(from, upTo).findings();
+        return findings.reading(checkpoint, upTo, due, mark);
     }
 
     private static Optional<ClickHouseProgress.Place> applied(Assignment assignment) {

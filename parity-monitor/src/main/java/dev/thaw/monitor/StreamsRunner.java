@@ -121,7 +121,6 @@ public final class StreamsRunner implements AutoCloseable {
                 .properties(
                         Map.of(
                                 "commit.interval.ms", 100,
-                                "poll.ms", 20,
                                 "consumer.session.timeout.ms", 10_000,
                                 "consumer.heartbeat.interval.ms", 500,
                                 "producer.compression.type", "lz4",

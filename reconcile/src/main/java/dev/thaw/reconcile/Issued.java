@@ -22,7 +22,6 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.IsolationLevel;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the Kafka records behind rows that are later than a checkpoint. A row with none is not Thaw's. */
@@ -75,11 +74,12 @@ final class Issued implements AutoCloseable {
         }
         if (live.size() < wanted.size()) {
             String topic = migration.topics(table).backlog();
-            long end = migration
-                    .kafka()
-                    .ends(topic, 1, IsolationLevel.READ_COMMITTED)
-                    .get(0);
-            backlog.read(topic, checkpoint.backlogEnd(), end, record -> decoder.readChunk(record.value(), keep));
+
+            backlog.read(
+                    topic,
+                    checkpoint.backlogEnd(),
+                    backlog.end(topic),
+                    record -> decoder.readChunk(record.value(), keep));
         }
         return write -> found.get(Stamp.of(write));
     }

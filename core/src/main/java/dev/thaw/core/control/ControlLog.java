@@ -17,7 +17,6 @@ import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.IsolationLevel;
 import org.jspecify.annotations.Nullable;
 
 /** The topic that orders every decision about a migration. It has one partition and is kept whole. */
@@ -42,11 +41,7 @@ public final class ControlLog implements AutoCloseable {
         if (known
                 ? now - refreshedAt >= maxAge.toNanos()
                 : !kafka.topicIds(List.of(topic)).isEmpty()) {
-            reader.read(
-                    topic,
-                    readTo,
-                    kafka.ends(topic, 1, IsolationLevel.READ_UNCOMMITTED).get(0),
-                    this::apply);
+            reader.read(topic, readTo, reader.end(topic), this::apply);
             refreshedAt = now;
         }
         return new LinkedHashMap<>(tables);

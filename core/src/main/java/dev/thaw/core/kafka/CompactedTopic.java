@@ -31,20 +31,18 @@ public final class CompactedTopic implements AutoCloseable {
     /** A value that was the latest at most {@code maxAge} ago, not counting what an open transaction holds back. */
     public synchronized <T> Optional<T> get(String key, Class<T> type, Duration maxAge) {
         if (!refreshed || System.nanoTime() - refreshedAt >= maxAge.toNanos()) {
-            advance(IsolationLevel.READ_COMMITTED);
+            advance(reader.end(topic));
         }
         return find(key, type);
     }
 
     /** Waits for open transactions to end, as a role must before it resumes from its own progress. */
     public synchronized <T> Optional<T> getSettled(String key, Class<T> type) {
-        advance(IsolationLevel.READ_UNCOMMITTED);
+        advance(kafka.ends(topic, 1, IsolationLevel.READ_UNCOMMITTED).get(0));
         return find(key, type);
     }
 
-    private void advance(IsolationLevel isolation) {
-        long now = System.nanoTime();
-        long end = kafka.ends(topic, 1, isolation).get(0);
+    private void advance(long end) {
         if (end - readTo > FIRST_LOOK) {
             latest.clear();
             readFrom = end - FIRST_LOOK;
@@ -52,7 +50,7 @@ public final class CompactedTopic implements AutoCloseable {
         }
         latest.putAll(read(readTo, end));
         readTo = Math.max(readTo, end);
-        refreshedAt = now;
+        refreshedAt = System.nanoTime();
         refreshed = true;
     }
 

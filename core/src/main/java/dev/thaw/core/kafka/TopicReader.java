@@ -21,7 +21,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 
 /** Reads committed records from offsets that the caller keeps. It refuses to step over a gap. */
 public final class TopicReader implements AutoCloseable {
-    public static final Duration POLL = Duration.ofMillis(20);
+    public static final Duration POLL = Duration.ofMillis(50);
 
     /** Longer than a dead writer's transaction can stay open. */
     private static final Duration STALL = Duration.ofSeconds(45);
@@ -29,11 +29,11 @@ public final class TopicReader implements AutoCloseable {
     private final KafkaConsumer<byte[], byte[]> consumer;
 
     public TopicReader(KafkaClients kafka) {
-        // A short fetch wait, since a seek has to wait for the fetch that is under way.
+        // A shorter fetch wait, since a seek has to wait for the fetch that is under way.
         consumer = kafka.consumer(
                 Map.of(
                         "fetch.max.wait.ms",
-                        50,
+                        200,
                         "max.poll.records",
                         10_000,
                         "max.partition.fetch.bytes",
@@ -77,6 +77,12 @@ public final class TopicReader implements AutoCloseable {
 
     public long beginning(TopicPartition partition) {
         return requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition));
+    }
+
+    /** How far a topic with one partition can be read now. */
+    public long end(String topic) {
+        TopicPartition partition = new TopicPartition(topic, 0);
+        return requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
     }
 
     /** Reads no more of a partition until it is assigned again. */

@@ -22,7 +22,7 @@ public final class Board implements AutoCloseable {
     /** Until when a command wants checkpoints as fast as they come, whatever the interval. */
     public static final Entry<Instant> HURRY = new Entry<>("hurry", Instant.class);
 
-    private static final Duration RECENT = Duration.ofMillis(40);
+    private static final Duration RECENT = Duration.ofMillis(90);
 
     private final String topic;
     private final CompactedTopic values;

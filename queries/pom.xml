@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.thaw</groupId>
+    <artifactId>thaw</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>thaw-queries</artifactId>
+  <description>Compares and times old and new queries, and advises on the sorting key.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-reconcile</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>
