@@ -29,7 +29,7 @@ final class Writes {
 
     private static final String HAS_CONFLICTS = """
             SELECT count(*) FROM (
-              SELECT 1 FROM pending WHERE version IS NOT NULL GROUP BY version HAVING count(*) > 1 AND bool_or(verb = 'UPDATE'))
+              SELECT 1 FROM pending WHERE row_id IS NOT NULL GROUP BY row_id HAVING count(*) > 1 AND bool_or(verb = 'UPDATE'))
             """;
 
     private final Session session;
@@ -116,7 +116,7 @@ final class Writes {
             // A row that is matched twice is changed once, by either match.
             connection.execute("""
                     DELETE FROM pending WHERE rowid IN (
-                      SELECT rowid FROM pending WHERE version IS NOT NULL QUALIFY row_number() OVER (PARTITION BY version) > 1)
+                      SELECT rowid FROM pending WHERE row_id IS NOT NULL QUALIFY row_number() OVER (PARTITION BY row_id) > 1)
                     """);
         }
         connection
@@ -130,10 +130,10 @@ final class Writes {
         long updated = counts.getOrDefault(Verb.UPDATE, 0L);
         long rows = 0;
         if (updated + counts.getOrDefault(Verb.DELETE, 0L) > 0) {
-            rows += store.end(connection, write, "SELECT version FROM pending WHERE version IS NOT NULL");
+            rows += store.end(connection, write, "SELECT row_id FROM pending WHERE row_id IS NOT NULL");
         }
         if (updated + counts.getOrDefault(Verb.INSERT, 0L) > 0) {
-            String versions = "SELECT * EXCLUDE (verb, version) FROM pending WHERE verb <> 'DELETE'";
+            String versions = "SELECT * EXCLUDE (verb) FROM pending WHERE verb <> 'DELETE'";
             rows += store.insert(connection, write, table.columns(), versions);
         }
         connection.execute("DROP TABLE pending");

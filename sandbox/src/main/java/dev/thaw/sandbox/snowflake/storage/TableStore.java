@@ -48,10 +48,10 @@ public final class TableStore {
         this.temporary = table.temporary();
     }
 
-    /** A query for the rows at a time: the columns by their ids, {@link #ROW}, and DuckDB's {@code rowid}. */
+    /** A query for the rows at a time: the columns by their ids, and {@link #ROW}. */
     public String rowsAt(long time, @Nullable Transaction reader) {
         Visibility.Reader visible = new Visibility.Reader(visibleAt(time), reader == null ? 0 : reader.writeTo(this));
-        return "SELECT rowid, * FROM " + name() + " WHERE " + visible.liveRows();
+        return "SELECT * FROM " + name() + " WHERE " + visible.liveRows();
     }
 
     /** A query for the net change: the given columns, then the action, whether it is half an update, and the row. */
@@ -76,9 +76,10 @@ public final class TableStore {
                 """.formatted(name(), ids, write, query));
     }
 
-    /** Ends the versions whose {@code rowid} the query yields. */
+    /** Ends the newest version of each row whose id the query yields. The writer must hold the table's lock. */
     public long end(EngineConnection connection, long write, String query) {
-        return connection.update("UPDATE %s SET died = %s WHERE rowid IN (%s)".formatted(name(), write, query));
+        return connection.update(
+                "UPDATE %s SET died = %s WHERE died = 0 AND row_id IN (%s)".formatted(name(), write, query));
     }
 
     /** Gives the value to the rows that exist, and to their past. */

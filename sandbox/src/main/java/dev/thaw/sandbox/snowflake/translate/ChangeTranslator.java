@@ -16,8 +16,7 @@ import java.util.stream.Stream;
 
 /** Translates {@code UPDATE}, {@code DELETE} and {@code MERGE} into a query for what they would do. */
 final class ChangeTranslator {
-    private static final List<Field> ROW_IDENTITY =
-            List.of(new Field("rowid", DataType.COUNT), new Field(TableStore.ROW, DataType.COUNT));
+    private static final List<Field> ROW_IDENTITY = List.of(new Field(TableStore.ROW, DataType.COUNT));
 
     /** A deletion has no values. */
     private record Branch(Verb verb, String condition, List<Sql> values) {}
@@ -28,7 +27,6 @@ final class ChangeTranslator {
     private final From source;
     private final String target;
     private final List<Sql> old;
-    private final Sql version;
     private final Sql row;
     private final ExpressionTranslator overBoth;
 
@@ -46,8 +44,7 @@ final class ChangeTranslator {
         List<Scope.Column> columns = rows.columns().subList(0, width);
         this.target = rows.sql();
         this.old = columns.stream().map(Scope.Column::value).toList();
-        this.version = rows.columns().get(width).value();
-        this.row = rows.columns().get(width + 1).value();
+        this.row = rows.columns().get(width).value();
         this.overBoth =
                 over(Stream.concat(columns.stream(), source.columns().stream()).toList());
     }
@@ -55,9 +52,7 @@ final class ChangeTranslator {
     String translate() {
         List<Branch> branches = change.clauses().stream().map(this::branch).toList();
         List<String> outputs = new ArrayList<>(List.of(
-                choose(branches, branch -> "'" + branch.verb() + "'") + " AS verb",
-                version + " AS version",
-                row + " AS row_id"));
+                choose(branches, branch -> "'" + branch.verb() + "'") + " AS verb", row + " AS row_id"));
         if (branches.stream().anyMatch(branch -> branch.verb() != Verb.DELETE)) {
             for (int i = 0; i < old.size(); i++) {
                 int column = i;
@@ -83,7 +78,7 @@ final class ChangeTranslator {
     private Branch branch(Clause clause) {
         if (clause.verb() == Verb.DELETE) {
             return new Branch(
-                    Verb.DELETE, version + " IS NOT NULL AND " + overBoth.condition(clause.condition()), List.of());
+                    Verb.DELETE, row + " IS NOT NULL AND " + overBoth.condition(clause.condition()), List.of());
         }
         boolean inserting = clause.verb() == Verb.INSERT;
         ExpressionTranslator expressions = inserting ? over(source.columns()) : overBoth;
@@ -93,9 +88,7 @@ final class ChangeTranslator {
                 .toList();
         return new Branch(
                 clause.verb(),
-                version
-                        + (inserting ? " IS NULL AND " : " IS NOT NULL AND ")
-                        + expressions.condition(clause.condition()),
+                row + (inserting ? " IS NULL AND " : " IS NOT NULL AND ") + expressions.condition(clause.condition()),
                 inserting
                         ? assignments.inserted(clause.columns(), values)
                         : assignments.updated(clause.columns(), values, old));

@@ -62,7 +62,7 @@ public final class Translator {
     }
 
     /**
-     * A query with a row for each thing to do: the {@code verb}, the {@code version} that it ends, the {@code row_id},
+     * A query with a row for each thing to do: the {@code verb}, the {@code row_id} or null for a new row,
      * and then, unless all are deletions, the new value of every column.
      */
     public String change(Table table, Statement.Change change) {
