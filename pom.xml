@@ -156,7 +156,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED ${test.jvm.options}</argLine>
+          <!-- A zone and a locale in which any reliance on the JVM's defaults shows. -->
+          <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -Duser.timezone=Asia/Tokyo -Duser.language=tr -Duser.country=TR ${test.jvm.options}</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <environmentVariables>
             <SNOWFLAKE_DISABLE_MINICORE>true</SNOWFLAKE_DISABLE_MINICORE>
@@ -168,6 +169,26 @@
   </build>
 
   <profiles>
+    <!-- The long chaos run, and no other test. -->
+    <profile>
+      <id>chaos</id>
+      <properties>
+        <test>ChaosTest</test>
+        <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <chaos.long>true</chaos.long>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- On unless -Dquick is given, as the launcher does. -->
     <profile>
       <id>checks</id>

@@ -25,6 +25,8 @@ import picocli.CommandLine.ScopeType;
             DemoCommand.class,
             SandboxCommand.class,
             SqlCommand.class,
+            PlanCommand.class,
+            CheckCommand.class,
             InitCommand.class,
             RunCommand.class,
             ProduceCommand.class,

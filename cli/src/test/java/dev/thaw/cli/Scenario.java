@@ -53,7 +53,7 @@ final class Scenario implements AutoCloseable {
             settle: 200ms
             partitions: 2
             http: {port: 0}
-            kafka: {session.timeout.ms: 6000}
+            kafka: {session.timeout.ms: 4000}
             """;
 
     final String name = "t" + UUID.randomUUID().toString().substring(0, 8);
@@ -205,7 +205,10 @@ final class Scenario implements AutoCloseable {
     }
 
     Table table() {
-        return context().tables(List.of()).get(0);
+        return context()
+                .migration()
+                .recentControl(context().config().tables().get(0).target())
+                .table();
     }
 
     Topics topics() {

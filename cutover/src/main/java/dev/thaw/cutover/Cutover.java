@@ -15,6 +15,7 @@ import dev.thaw.core.state.ClickHouseProgress;
 import dev.thaw.core.state.ForwarderProgress;
 import dev.thaw.core.state.SnowflakeProgress;
 import dev.thaw.core.table.Table;
+import dev.thaw.warehouse.snowflake.Catalog;
 import dev.thaw.warehouse.snowflake.PositionTable;
 import dev.thaw.warehouse.snowflake.Snowflake;
 import dev.thaw.warehouse.snowflake.SnowflakeException;
@@ -133,7 +134,7 @@ public final class Cutover {
         TableControl checked = context.control(table);
         List<String> evidence = new ArrayList<>();
         if (force == null) {
-            requireWayBack(table);
+            examineSnowflake(table);
             context.progress().accept("Comparing every row of " + table + ".");
             Verification verification = Verification.of(
                     context,
@@ -161,9 +162,12 @@ public final class Cutover {
         return new Proof(checked, evidence);
     }
 
-    /** An idle sink looks well even if Snowflake would refuse its next write. */
-    private void requireWayBack(Table table) {
+    /** What the gate cannot see: a policy attached since init, and whether an idle sink's next write would be refused. */
+    private void examineSnowflake(Table table) {
         try (Snowflake snowflake = context.snowflake("cutover")) {
+            Policies.requireNone(
+                    new Catalog(snowflake, table.source()),
+                    context.config().select(List.of(table.target().toString())).get(0));
             try {
                 new SourceWriter(snowflake, table)
                         .rehearse(new PositionTable(snowflake, context.config().name(), table));

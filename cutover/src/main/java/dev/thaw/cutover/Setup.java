@@ -114,6 +114,7 @@ public final class Setup implements AutoCloseable {
             throw ThawException.refused(
                     table + " has no Time Travel, which checkpoints need. Run: " + catalog.keepHistoryStatement());
         }
+        Policies.requireNone(catalog, config);
         if (!facts.changeTracking()) {
             inSnowflake.add(catalog.trackChangesStatement());
         }

@@ -88,7 +88,17 @@ public final class ConfigFile {
     }
 
     private static TableConfig table(Section table) {
-        table.allow("source", "target", "key", "time", "writers", "orderBy", "partitionBy", "columns", "ignoreFields");
+        table.allow(
+                "source",
+                "target",
+                "key",
+                "time",
+                "writers",
+                "orderBy",
+                "partitionBy",
+                "columns",
+                "ignoreFields",
+                "exemptPolicies");
         if (table.texts("key").isEmpty()) {
             throw table.error("key", "is missing. List the columns that identify a row.");
         }
@@ -111,6 +121,7 @@ public final class ConfigFile {
                 table.texts("orderBy"),
                 table.findText("partitionBy").orElse(null),
                 overrides,
-                table.texts("ignoreFields"));
+                table.texts("ignoreFields"),
+                table.texts("exemptPolicies"));
     }
 }

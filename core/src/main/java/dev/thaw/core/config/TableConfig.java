@@ -18,7 +18,8 @@ public record TableConfig(
         List<String> orderBy,
         @Nullable String partitionBy,
         Map<String, ColumnConfig> columns,
-        List<String> ignoreFields) {
+        List<String> ignoreFields,
+        List<String> exemptPolicies) {
 
     public record ColumnConfig(
             @Nullable String name, @Nullable String type) {}

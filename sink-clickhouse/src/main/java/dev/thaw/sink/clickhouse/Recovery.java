@@ -95,8 +95,7 @@ final class Recovery {
         Map<Identity, Write> stored =
                 target.find(unchecked.stream().map(Write::identity).toList());
         for (Write write : unchecked) {
-            Write found = stored.get(write.identity());
-            if (found == null || write.version().isAfter(found.version())) {
+            if (write.isNewerThan(stored.get(write.identity()))) {
                 batch.add(write);
             }
         }

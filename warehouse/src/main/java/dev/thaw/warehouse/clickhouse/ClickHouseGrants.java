@@ -3,6 +3,7 @@ package dev.thaw.warehouse.clickhouse;
 import dev.thaw.core.config.Environment;
 import dev.thaw.core.table.Table;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The least that Thaw's user needs in ClickHouse, once the tables exist. */
@@ -10,15 +11,28 @@ public final class ClickHouseGrants {
     private ClickHouseGrants() {}
 
     public static List<String> statements(Environment environment, List<Table> tables) {
-        String user = ClickHouseSql.quote(environment.find("CLICKHOUSE_USER").orElse("default"));
-        return Stream.concat(
-                        tables.stream().map(table -> "SELECT, INSERT ON " + ClickHouseSql.name(table.target())),
-                        // The table functions input() and format() count as temporary tables.
-                        Stream.of(
-                                "SELECT ON system.mutations",
-                                "SELECT ON system.processes",
-                                "CREATE TEMPORARY TABLE ON *.*"))
-                .map(grant -> "GRANT " + grant + " TO " + user)
+        return rights(tables).map(right -> grant(environment, right)).toList();
+    }
+
+    /** The statements for the rights that the user does not have. */
+    public static List<String> missing(ClickHouse server, Environment environment, Table table) {
+        return rights(List.of(table))
+                .filter(right -> !server.lines("CHECK GRANT " + right, Map.of(), "TabSeparated", Map.of())
+                        .toList()
+                        .equals(List.of("1")))
+                .map(right -> grant(environment, right))
                 .toList();
+    }
+
+    private static Stream<String> rights(List<Table> tables) {
+        return Stream.concat(
+                tables.stream().map(table -> "SELECT, INSERT ON " + ClickHouseSql.name(table.target())),
+                // The table functions input() and format() count as temporary tables.
+                Stream.of("SELECT ON system.mutations", "SELECT ON system.processes", "CREATE TEMPORARY TABLE ON *.*"));
+    }
+
+    private static String grant(Environment environment, String right) {
+        return "GRANT " + right + " TO "
+                + ClickHouseSql.quote(environment.find("CLICKHOUSE_USER").orElse("default"));
     }
 }

@@ -53,6 +53,11 @@ public final class ClickHouseSql {
         return columns.stream().map(ClickHouseSql::declaration).collect(joining(", "));
     }
 
+    /** Rows as a table inside a statement. They go as hex, so no value needs quoting or parsing. */
+    static String inline(List<Column> columns, RowBinaryWriter rows) {
+        return "format(RowBinary, " + literal(structure(columns)) + ", unhex('" + rows.toHex() + "'))";
+    }
+
     /** Whether a row was written at or before the checkpoint. The lowest 16 bits of a version are its partition. */
     static String coveredBy(Table table, Checkpoint checkpoint) {
         return IntStream.range(0, Math.max(1, table.partitions()))

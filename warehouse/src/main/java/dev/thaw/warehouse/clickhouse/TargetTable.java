@@ -85,16 +85,10 @@ public final class TargetTable {
                 wanted.value(columns.get(i), identity.values().get(i));
             }
             if (!rest.hasNext() || wanted.size() > MAX_LOOKUP_BYTES) {
-                writes("%s WHERE (%s) IN (SELECT * FROM format(RowBinary, %s, unhex('%s')))"
-                                .formatted(
-                                        select,
-                                        ClickHouseSql.names(columns),
-                                        ClickHouseSql.literal(ClickHouseSql.structure(columns)),
-                                        wanted.toHex()))
+                writes(select + " WHERE (" + ClickHouseSql.names(columns) + ") IN (SELECT * FROM "
+                                + ClickHouseSql.inline(columns, wanted) + ")")
                         .drain(write -> found.merge(
-                                write.identity(),
-                                write,
-                                (one, other) -> one.version().isAfter(other.version()) ? one : other));
+                                write.identity(), write, (one, other) -> one.isNewerThan(other) ? one : other));
                 wanted.clear();
             }
         }

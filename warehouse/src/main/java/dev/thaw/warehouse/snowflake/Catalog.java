@@ -83,6 +83,14 @@ public final class Catalog {
                 .toList();
     }
 
+    public String detachStatement(Policy policy) {
+        String column = policy.column();
+        return "ALTER TABLE " + SnowflakeSql.name(table)
+                + (column == null
+                        ? " DROP ALL ROW ACCESS POLICIES"
+                        : " MODIFY COLUMN " + Identifiers.quote(column) + " UNSET MASKING POLICY");
+    }
+
     public String trackChangesStatement() {
         return "ALTER TABLE " + SnowflakeSql.name(table) + " SET CHANGE_TRACKING = TRUE";
     }

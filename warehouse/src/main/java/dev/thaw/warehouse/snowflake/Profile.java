@@ -18,12 +18,14 @@ public record Profile(long rows, List<ColumnProfile> columns) {
     private static final int MEASURES = 5;
 
     /**
+     * @param values how many are not NULL
      * @param distinct an estimate
      * @param min null, like {@code max}, unless the column holds numbers, dates or timestamps
      * @param secondDigits 0, 3, 6 or 9: enough digits of a second for every timestamp
      */
     public record ColumnProfile(
             Column column,
+            long values,
             long nulls,
             long distinct,
             @Nullable Object min,
@@ -54,6 +56,7 @@ public record Profile(long rows, List<ColumnProfile> columns) {
                 boolean ordered = isOrdered(column.sourceType());
                 profiles.add(new ColumnProfile(
                         column,
+                        row.getLong(at),
                         row.getLong(1) - row.getLong(at),
                         row.getLong(at + 1),
                         ordered ? SnowflakeValues.read(column.sourceType(), row, at + 2) : null,

@@ -4,6 +4,7 @@ import static dev.thaw.warehouse.snowflake.SnowflakeSql.list;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.thaw.core.Words;
 import dev.thaw.core.table.Column;
 import dev.thaw.core.table.Identity;
 import dev.thaw.core.table.Row;
@@ -38,7 +39,13 @@ public final class SourceTable {
     public record Delta(Row row, boolean deleted) {}
 
     /** A key that is NULL, or that several rows have. */
-    public record BadKey(String key, long rows, boolean isNull) {}
+    public record BadKey(String key, long rows, boolean isNull) {
+        public static String describe(List<BadKey> keys) {
+            return keys.stream()
+                    .map(bad -> Words.excerpt(bad.key, 80) + " is in " + Words.count(bad.rows, "row"))
+                    .collect(joining(", "));
+        }
+    }
 
     public SourceTable(Snowflake session, Table table) {
         this.session = session;
@@ -131,15 +138,9 @@ public final class SourceTable {
     /** Snowflake does not enforce keys. Without a time, the table is read as it is now. */
     public List<BadKey> badKeys(@Nullable Instant time, int limit) {
         List<Column> key = table.keyColumns();
-        String sql = "SELECT %s, COUNT(*) FROM %s GROUP BY %s HAVING COUNT(*) > 1 OR %s LIMIT %s"
-                .formatted(
-                        list(key, SnowflakeSql::read),
-                        time == null ? SnowflakeSql.name(table.source()) : at(time),
-                        list(key, SnowflakeSql::name),
-                        key.stream()
-                                .map(column -> SnowflakeSql.name(column) + " IS NULL")
-                                .collect(joining(" OR ")),
-                        limit);
+        String sql = Uniqueness.badKeysQuery(
+                        table, SnowflakeSql::read, time == null ? SnowflakeSql.name(table.source()) : at(time))
+                + " LIMIT " + limit;
         return session.query(sql, row -> {
                     List<@Nullable Object> values = SnowflakeValues.read(key, row);
                     return new BadKey(Table.keyText(values), row.getLong(key.size() + 1), values.contains(null));

@@ -62,12 +62,14 @@ public final class SourceWriter {
     }
 
     /** Runs the sink's statements with no rows and rolls back, so it fails if Snowflake would refuse the sink. */
-    public void rehearse(PositionTable positions) {
-        Positions now = positions.read();
+    public void rehearse(@Nullable PositionTable positions) {
         stage(List.of());
         session.execute("BEGIN");
         try {
-            positions.move(now, now);
+            if (positions != null) {
+                Positions now = positions.read();
+                positions.move(now, now);
+            }
             session.execute(merge());
         } finally {
             session.execute("ROLLBACK");

@@ -1,0 +1,41 @@
+package dev.thaw.cli;
+
+import dev.thaw.core.ThawException;
+import dev.thaw.core.table.SourceName;
+import dev.thaw.cutover.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "plan", description = "Reads existing Snowflake tables, and prints a commented config for them.")
+final class PlanCommand extends Subcommand {
+    @Parameters(paramLabel = "TABLE", arity = "1..*", description = "As DATABASE.SCHEMA.TABLE.")
+    private List<String> tables = new ArrayList<>();
+
+    @Option(names = "--json", description = "Print the config inside a JSON object.")
+    private boolean json;
+
+    @Override
+    public Integer call() {
+        String config = Plan.of(
+                terminal().environment(),
+                tables.stream().map(PlanCommand::source).distinct().toList());
+        if (json) {
+            terminal().printJson(Map.of("config", config));
+        } else {
+            terminal().out().println(config.stripTrailing());
+        }
+        return 0;
+    }
+
+    private static SourceName source(String name) {
+        try {
+            return SourceName.parse(name);
+        } catch (IllegalArgumentException e) {
+            throw ThawException.misconfigured("That is not a table's full name: " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,181 @@
+package dev.thaw.cutover.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.thaw.core.Stored;
+import dev.thaw.core.Words;
+import dev.thaw.core.config.Environment;
+import dev.thaw.core.table.Column;
+import dev.thaw.core.table.Identifiers;
+import dev.thaw.core.table.SourceName;
+import dev.thaw.core.table.SourceType;
+import dev.thaw.core.table.Table;
+import dev.thaw.core.table.TargetName;
+import dev.thaw.core.table.TargetType;
+import dev.thaw.warehouse.snowflake.Profile.ColumnProfile;
+import dev.thaw.warehouse.snowflake.Snowflake;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** {@code plan}: a commented config for existing tables. What is always right is set; what needs judgement is offered. */
+public final class Plan {
+    private static final int LOW_CARDINALITY = 10_000;
+
+    private final StringBuilder yaml = new StringBuilder();
+
+    private Plan() {}
+
+    public static String of(Environment environment, List<SourceName> tables) {
+        Plan plan = new Plan();
+        plan.line("name: "
+                + Identifiers.ascii(tables.get(0).database().toLowerCase(Locale.ROOT))
+                        .replaceFirst("(?<=^.{50}).*", ""));
+        plan.line("tables:");
+        try (Snowflake session = new Snowflake(environment, "plan")) {
+            for (SourceName table : tables) {
+                boolean nameShared = tables.stream()
+                                .filter(other -> other.table().equalsIgnoreCase(table.table()))
+                                .count()
+                        > 1;
+                plan.table(Survey.of(session, table), nameShared);
+            }
+        }
+        return plan.yaml.toString();
+    }
+
+    private void table(Survey survey, boolean nameShared) {
+        Table table = survey.table();
+        long rows = survey.profile().rows();
+        comment(
+                2,
+                Words.count(rows, "row") + " of " + Words.count(table.columns().size(), "column") + ", "
+                        + Words.number((survey.facts().bytes() + 999_999) / 1_000_000)
+                        + " MB in Snowflake. Every row passes through Kafka, and stays there until the migration ends.");
+        line("  - source: " + scalar(table.source().toString()));
+        TargetName target = nameShared
+                ? table.target()
+                        .sibling(table.source().schema().toLowerCase(Locale.ROOT) + "_"
+                                + table.target().table())
+                : table.target();
+        line("    target: " + scalar(target.toString()));
+        comment(
+                4,
+                survey.keyDeclared()
+                        ? "The primary key, and it is unique."
+                        : rows == 0
+                                ? "A guess, since the table is empty. Check it."
+                                : "Unique today. Check that it is meant to be.");
+        survey.keys().stream().skip(1).limit(3).forEach(other -> comment(4, "Also unique: " + list(other)));
+        line("    key: " + list(table.keyColumns()));
+        time(survey);
+        comment(4, "If only jobs inside Snowflake write this table, it is mirrored and never cut over:");
+        comment(4, "writers: snowflake");
+        columns(survey);
+    }
+
+    private void time(Survey survey) {
+        if (survey.times().isEmpty()) {
+            comment(4, "No column can be the event `time`, so each change makes the monitor scan the whole table.");
+            return;
+        }
+        Column time = survey.times().get(0);
+        if (survey.times().size() > 1) {
+            comment(
+                    4,
+                    "Other times: "
+                            + list(survey.times().subList(1, survey.times().size())));
+        }
+        line("    time: " + name(time));
+        if (profile(survey, time).nulls() == 0) {
+            comment(
+                    4,
+                    "Sorting by time suits most queries, and `thaw advise` measures other keys. Sorting columns become part");
+            comment(4, "of a row's identity: a producer that changes one must send the old row too.");
+            comment(4, "orderBy: " + list(List.of(time)));
+        }
+    }
+
+    private void columns(Survey survey) {
+        List<String> lines = new ArrayList<>();
+
+        for (Column column : survey.table().columns()) {
+            if (!column.targetName().equals(column.sourceName().toLowerCase(Locale.ROOT))) {
+                lines.add(name(column) + ": {name: " + scalar(column.targetName()) + "}");
+
+            } else if (survey.profile().rows() > 0) {
+                narrower(profile(survey, column), column.targetType().nullable())
+                        .filter(type -> !type.equals(column.targetType()))
+                        .ifPresent(type -> lines.add(
+                                "# " + Words.excerpt(name(column), 600) + ": {type: " + scalar(type.name()) + "}"));
+            }
+        }
+        if (!lines.isEmpty()) {
+            comment(
+                    4,
+                    "Today's data fits the narrower types in the comments. A later value that does not is dead-lettered.");
+            line("    columns:");
+            lines.forEach(entry -> line("      " + entry));
+        }
+    }
+
+    private static Optional<TargetType> narrower(ColumnProfile profile, boolean nullable) {
+        SourceType source = profile.column().sourceType();
+        Stream<String> names = switch (source.kind()) {
+            case NUMBER ->
+                source.scale() == 0
+                        ? Stream.of("UInt8", "Int8", "UInt16", "Int16", "UInt32", "Int32", "Int64")
+                        : Stream.of(9, 18)
+                                .filter(digits -> digits > source.scale() && digits < source.size())
+                                .map(digits -> "Decimal(" + digits + "," + source.scale() + ")");
+            case TIMESTAMP_NTZ, TIMESTAMP_LTZ, TIMESTAMP_TZ ->
+                Stream.of(0, 3, 6)
+                        .filter(digits -> digits < source.scale())
+                        .map(digits -> "DateTime64(" + digits + ")");
+            case VARCHAR ->
+                profile.distinct() < LOW_CARDINALITY && profile.distinct() * 10 < profile.values()
+                        ? Stream.of("LowCardinality(String)")
+                        : Stream.empty();
+            default -> Stream.empty();
+        };
+        return names.map(TargetType::parse)
+                .filter(profile::fits)
+                .findFirst()
+                .map(type -> nullable && profile.nulls() > 0 ? type.orNull() : type);
+    }
+
+    private static ColumnProfile profile(Survey survey, Column column) {
+        return survey.profile().columns().stream()
+                .filter(found -> found.column().sourceName().equals(column.sourceName()))
+                .findAny()
+                .orElseThrow();
+    }
+
+    private static String list(List<Column> columns) {
+        return columns.stream().map(Plan::name).collect(joining(", ", "[", "]"));
+    }
+
+    private static String name(Column column) {
+        return scalar(Identifiers.display(column.sourceName()));
+    }
+
+    /** Quotes whatever YAML might take for something other than text. */
+    private static String scalar(String text) {
+        boolean plain = text.matches("[A-Za-z_][\\w.]*") && !text.matches("(?i)null|true|false|yes|no|on|off|y|n");
+        return plain
+                ? text
+                : text.matches("(?s).*\\p{Cc}.*")
+                        ? Stored.JSON.valueToTree(text).toString()
+                        : "'" + text.replace("'", "''") + "'";
+    }
+
+    private void comment(int indent, String text) {
+        line(" ".repeat(indent) + "# " + Words.excerpt(text, 600));
+    }
+
+    private void line(String text) {
+        yaml.append(text).append('\n');
+    }
+}

@@ -1,0 +1,29 @@
+package dev.thaw.warehouse.clickhouse;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.thaw.core.table.Column;
+import dev.thaw.core.table.Row;
+import java.util.List;
+
+/** Hashes given values as a fingerprint would, without a table. */
+public final class ClickHouseHashes {
+    private ClickHouseHashes() {}
+
+    public static List<Long> of(ClickHouse server, List<Column> columns, Row values) {
+        RowBinaryWriter row = new RowBinaryWriter();
+        for (int i = 0; i < columns.size(); i++) {
+            row.value(columns.get(i), values.get(i));
+        }
+        String hashes = columns.stream()
+                .map(column -> "toUInt64(" + ClickHouseSql.hash(List.of(column)) + ")")
+                .collect(joining(", "));
+        return server.binary(
+                        "SELECT " + hashes + " FROM " + ClickHouseSql.inline(columns, row),
+                        reader -> columns.stream()
+                                .map(column -> reader.readLong())
+                                .toList())
+                .toList()
+                .get(0);
+    }
+}
