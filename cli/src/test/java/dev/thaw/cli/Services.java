@@ -3,28 +3,54 @@ package dev.thaw.cli;
 import dev.thaw.core.config.Environment;
 import dev.thaw.sandbox.Sandbox;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.kafka.common.utils.Utils;
 
-/** The sandbox that the tests share. It starts on first use, and stops with the JVM. */
+/**
+ * The services that the tests share. They start on first use, and stop with the JVM.
+ *
+ * <p>They are the sandbox's, except where a system property {@code thaw.services.*} names a {@link Replacement}. Each
+ * Maven profile sets a property of its own, so profiles can be combined.
+ */
 final class Services {
     private static Environment environment;
+
+    /** Needs a constructor without arguments. */
+    interface Replacement {
+        /** Changes the variables that point at the sandbox, so that they point at other services. */
+        void replace(Map<String, String> variables);
+    }
 
     private Services() {}
 
     static synchronized Environment environment() {
         if (environment == null) {
             try {
-                Path directory = Path.of("target", "sandbox").toAbsolutePath();
-                Utils.delete(directory.toFile());
-                Sandbox sandbox = Sandbox.start(directory);
-                Runtime.getRuntime().addShutdownHook(new Thread(sandbox::close));
-                environment = new Environment(sandbox.environment());
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+                environment = start();
+            } catch (IOException | ReflectiveOperationException e) {
+                throw new IllegalStateException(e);
             }
         }
         return environment;
+    }
+
+    private static Environment start() throws IOException, ReflectiveOperationException {
+        Path directory = Path.of("target", "sandbox").toAbsolutePath();
+        Utils.delete(directory.toFile());
+        Sandbox sandbox = Sandbox.start(directory);
+        Runtime.getRuntime().addShutdownHook(new Thread(sandbox::close));
+        Map<String, String> variables = new HashMap<>(sandbox.environment());
+        for (String property : System.getProperties().stringPropertyNames()) {
+            if (property.startsWith("thaw.services.")) {
+                Class.forName(System.getProperty(property))
+                        .asSubclass(Replacement.class)
+                        .getDeclaredConstructor()
+                        .newInstance()
+                        .replace(variables);
+            }
+        }
+        return new Environment(Map.copyOf(variables));
     }
 }
