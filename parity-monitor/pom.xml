@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>thaw-parity-monitor</artifactId>
-  <description>The Kafka Streams topology and the prober.</description>
+  <description>The Kafka Streams topology, the prober, the page and the metrics.</description>
 
   <dependencies>
     <dependency>
@@ -20,6 +20,22 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-streams</artifactId>
       <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.18.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+      <version>1.6.30</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars</groupId>
+      <artifactId>webjars-locator-lite</artifactId>
+      <version>1.1.5</version>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -11,18 +11,24 @@ import dev.thaw.cutover.Context;
 import dev.thaw.cutover.Forwarder;
 import dev.thaw.monitor.Prober;
 import dev.thaw.monitor.StreamsRunner;
+import dev.thaw.monitor.http.Endpoint;
+import dev.thaw.monitor.view.StatusFeed;
 import dev.thaw.sink.clickhouse.ClickHouseSink;
 import dev.thaw.sink.snowflake.SnowflakeSink;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The roles that one process plays. */
+/** The roles that one process plays, and its HTTP server. */
 public final class Roles implements AutoCloseable {
     private final List<RoleRunner> runners = new ArrayList<>();
     private final @Nullable StreamsRunner streams;
+    private final Endpoint endpoint;
+    private final Optional<StatusFeed> feed;
 
     /** Fails at once on a wrong password or address. Once started, the roles wait out any outage. */
     public Roles(Context context, Set<RoleName> names, List<Table> tables) {
@@ -33,10 +39,25 @@ public final class Roles implements AutoCloseable {
             context.clickhouse("run").close();
         }
         context.migration().registry().ping();
+        endpoint = new Endpoint(context.config().http());
         streams = names.contains(RoleName.PARITY_MONITOR)
                 ? new StreamsRunner(context.migration(), context.config().gate().maxLag())
                 : null;
         names.forEach(name -> runners.add(new RoleRunner(context.migration(), name, role(context, name), tables)));
+        feed = runners.stream()
+                .filter(runner -> runner.name() == RoleName.PARITY_MONITOR)
+                .findFirst()
+                .map(monitor -> new StatusFeed(
+                        context.migration(),
+                        context.config().gate(),
+                        tables,
+                        () -> monitor.health().keySet()));
+        endpoint.serve(context.config().name(), runners, feed);
+    }
+
+    /** Where the page is, if this process is a monitor, with {@code health} and {@code metrics} beside it. */
+    public URI address() {
+        return endpoint.address();
     }
 
     private Role role(Context context, RoleName name) {
@@ -60,6 +81,8 @@ public final class Roles implements AutoCloseable {
     @Override
     public void close() {
         stop();
+        endpoint.close();
+        feed.ifPresent(StatusFeed::close);
         if (streams != null) {
             streams.close();
         }

@@ -27,7 +27,6 @@ final class RunCommand extends Subcommand {
     private List<String> tableNames = new ArrayList<>();
 
     @Override
-    @SuppressWarnings("try") // The roles work on threads of their own.
     public Integer call() {
         Set<RoleName> names = roles.isEmpty() ? EnumSet.allOf(RoleName.class) : EnumSet.copyOf(roles);
         try (Shutdown shutdown = new Shutdown();
@@ -37,6 +36,13 @@ final class RunCommand extends Subcommand {
                     .err()
                     .println("Running " + names.stream().map(RoleName::toString).collect(joining(", "))
                             + ". See `thaw status`.");
+            terminal()
+                    .err()
+                    .println(
+                            names.contains(RoleName.PARITY_MONITOR)
+                                    ? "The page is at " + running.address() + ", with /metrics and /health beside it."
+                                    : "Metrics are at " + running.address().resolve("metrics")
+                                            + ", with /health beside them.");
             shutdown.await();
             terminal().err().println("Stopping.");
         }

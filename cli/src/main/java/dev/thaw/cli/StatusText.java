@@ -1,7 +1,6 @@
 package dev.thaw.cli;
 
 import dev.thaw.core.Words;
-import dev.thaw.core.control.Phase;
 import dev.thaw.core.gate.TableStatus;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,23 +13,32 @@ final class StatusText {
     private StatusText() {}
 
     static List<String> lines(TableStatus table) {
-        List<String> lines = new ArrayList<>(List.of(table.source() + " → " + table.target() + ": " + table.phase()));
-        TableStatus.Backfill backfill = table.backfill();
-        if (backfill != null) {
-            lines.add("  Backfill  " + progress(backfill));
-        }
-        Double lag = table.parityLagSeconds();
-        lines.add("  Parity    lag "
-                + (lag == null ? "unknown" : Words.duration(Duration.ofMillis(Math.round(lag * 1000)))) + ", "
-                + Words.count(table.differentMinutes(), "different minute") + ", "
-                + Words.count(table.deadLetters(), "dead letter"));
-        if (table.phase() == Phase.BACKFILL || table.phase() == Phase.DUAL_WRITE) {
+        List<String> lines = new ArrayList<>(List.of(title(table)));
+        lines.addAll(figures(table));
+        if (table.isBeforeCutover()) {
             lines.add("  Gate      " + (table.gate().open() ? "open" : "closed"));
             table.gate().reasons().forEach(reason -> lines.add("            - " + reason));
         }
         table.notes().forEach(note -> lines.add("  Note      " + note));
         lines.add("  Next      " + table.next());
         return lines;
+    }
+
+    static String title(TableStatus table) {
+        return table.source() + " → " + table.target() + ": " + table.phase();
+    }
+
+    static List<String> figures(TableStatus table) {
+        TableStatus.Backfill backfill = table.backfill();
+        String parity = "  Parity    " + parity(table);
+        return backfill == null ? List.of(parity) : List.of("  Backfill  " + progress(backfill), parity);
+    }
+
+    static String parity(TableStatus table) {
+        Double lag = table.parityLagSeconds();
+        return "lag " + (lag == null ? "unknown" : Words.duration(Duration.ofMillis(Math.round(lag * 1000)))) + ", "
+                + Words.count(table.differentMinutes(), "different minute") + ", "
+                + Words.count(table.deadLetters(), "dead letter");
     }
 
     static String progress(TableStatus.Backfill backfill) {

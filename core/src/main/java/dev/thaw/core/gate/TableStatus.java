@@ -26,13 +26,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table at a glance, as {@code status --json} prints it.
  *
+ * @param mirrored whether its writers stay on Snowflake, so that it is never cut over
  * @param parityLagSeconds null while it is not known
- *
  * @param notes things worth knowing that do not close the gate
  */
 public record TableStatus(
         String source,
         String target,
+        boolean mirrored,
         Phase phase,
         Instant phaseSince,
         GateStatus gate,
@@ -76,6 +77,7 @@ public record TableStatus(
         return new TableStatus(
                 control.table().source().toString(),
                 control.table().target().toString(),
+                control.table().writers() == Writers.SNOWFLAKE,
                 control.phase(),
                 control.phaseSince(),
                 new GateStatus(gate.isOpen(), gate.reasons(), gate.conditions()),
@@ -97,6 +99,11 @@ public record TableStatus(
                         .toList(),
                 notes(evidence),
                 next(evidence, gate));
+    }
+
+    /** Whether the table has yet to pass its gate. */
+    public boolean isBeforeCutover() {
+        return !mirrored && (phase == Phase.BACKFILL || phase == Phase.DUAL_WRITE);
     }
 
     private static @Nullable Backfill backfill(Evidence evidence) {

@@ -1,0 +1,79 @@
+package dev.thaw.monitor.view;
+
+import dev.thaw.core.control.ControlRecord;
+import dev.thaw.core.control.Phase;
+import dev.thaw.core.control.TableControl;
+import dev.thaw.core.gate.Evidence;
+import dev.thaw.core.gate.TableStatus;
+import dev.thaw.core.log.DeadLetter;
+import dev.thaw.core.parity.Difference;
+import dev.thaw.core.parity.Ledger;
+import dev.thaw.core.parity.ParityEvent;
+import dev.thaw.core.state.ClickHouseProgress;
+import dev.thaw.core.table.Minutes;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's status, and the detail that only the page and the metrics show.
+ *
+ * @param appliedRows what the ClickHouse sink has written so far
+ */
+public record TableView(
+        TableStatus status,
+        long appliedRows,
+        List<LagHistory.Point> lag,
+        List<DifferentMinute> different,
+        List<Letter> letters,
+        List<Step> history) {
+
+    /** @param minute null for rows without an event time */
+    public record DifferentMinute(@Nullable Instant minute, long rows, List<Difference> examples) {
+        static DifferentMinute of(ParityEvent.Finding finding) {
+            return new DifferentMinute(
+                    finding.minute() == Minutes.NONE ? null : Minutes.start(finding.minute()),
+                    finding.rows(),
+                    finding.examples());
+        }
+    }
+
+    /** An unresolved dead letter, without its bytes. */
+    public record Letter(long id, String origin, String reason) {
+        static Letter of(DeadLetter letter) {
+            return new Letter(letter.record().offset(), letter.origin(), letter.reason());
+        }
+    }
+
+    public record Step(
+            Phase to,
+            Instant at,
+            @Nullable String by,
+            @Nullable String forced) {
+        static Step of(ControlRecord.Transition transition) {
+            return new Step(
+                    transition.to(),
+                    transition.signature().at(),
+                    transition.signature().by(),
+                    transition.forced());
+        }
+    }
+
+    static TableView of(Evidence evidence, TableStatus status, LagHistory lag, List<Letter> letters) {
+        TableControl control = evidence.control();
+        return new TableView(
+                status,
+                evidence.clickhouse().map(ClickHouseProgress::rows).orElse(0L),
+                lag.points(),
+                evidence.ledger().different().stream()
+                        .map(Ledger.Different::finding)
+                        .map(DifferentMinute::of)
+                        .toList(),
+                letters,
+                Stream.concat(
+                                Stream.of(new Step(Phase.BACKFILL, control.startedAt(), null, null)),
+                                control.history().stream().map(step -> Step.of(step.transition())))
+                        .toList());
+    }
+}
