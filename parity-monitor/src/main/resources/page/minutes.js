@@ -17,10 +17,10 @@ function differences({ rows, examples }) {
   const lines = examples.flatMap(({ key, kind, cells }) =>
     cells.length
       ? cells.map((cell) => [value(key), KINDS[kind], cell.column, value(cell.expected), value(cell.actual)])
-      : [[value(key), KINDS[kind], '', '', '']],
+      : [[value(key), KINDS[kind], null, null, null]],
   );
   return [
-    element('div.scroll', grid(['Key', 'Difference', 'Column', 'Should be', 'Is in ClickHouse'], lines)),
+    grid(['Key', 'Difference', 'Column', 'Should be', 'ClickHouse has'], lines),
     ...examples.filter(({ fix }) => fix).map(({ fix }) => element('p', 'Remove it with ', value(fix))),
     rows > examples.length && element('p.none', sentence(`${count(rows, 'row')} differ. \`thaw verify\` lists more.`)),
   ];

@@ -56,7 +56,7 @@ function figures({ status, appliedRows }) {
     figure('Different minutes', number(status.differentMinutes), status.differentMinutes > 0),
     figure('Dead letters', number(status.deadLetters), status.deadLetters > 0),
     figure('Foreign writes', status.mirrored ? '–' : number(status.foreignWrites.count)),
-    figure('Written to ClickHouse', number(appliedRows)),
+    figure('Rows written', number(appliedRows)),
   ];
 }
 

@@ -24,10 +24,16 @@ function present(children) {
 }
 
 export function grid(headings, rows) {
+  // A narrow screen shows the heading beside each cell.
+  const cell = (content, i) => {
+    const node = element('td', content);
+    node.dataset.heading = headings[i];
+    return node;
+  };
   return element(
     'table',
     element('thead', element('tr', headings.map((heading) => element('th', heading)))),
-    element('tbody', rows.map((row) => element('tr', row.map((cell) => element('td', cell))))),
+    element('tbody', rows.map((row) => element('tr', row.map(cell)))),
   );
 }
 

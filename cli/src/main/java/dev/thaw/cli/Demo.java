@@ -138,6 +138,7 @@ final class Demo implements AutoCloseable {
         }
         List<Table> tables = context.tables(List.of());
         roles = new Roles(context, EnumSet.allOf(RoleName.class), tables);
+        narrator.say("Watch it live at " + roles.address());
         Table table = tables.get(0);
         narrator.follow(
                 () -> Optional.ofNullable(context.status(table).backfill())
