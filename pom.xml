@@ -160,6 +160,7 @@
           <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -Duser.timezone=Asia/Tokyo -Duser.language=tr -Duser.country=TR ${test.jvm.options}</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <environmentVariables>
+            <SNOWFLAKE_DISABLE_PLATFORM_DETECTION>true</SNOWFLAKE_DISABLE_PLATFORM_DETECTION>
             <SNOWFLAKE_DISABLE_MINICORE>true</SNOWFLAKE_DISABLE_MINICORE>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>

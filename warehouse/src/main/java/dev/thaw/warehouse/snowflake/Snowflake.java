@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import net.snowflake.client.api.driver.SnowflakeDriver;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -18,6 +19,16 @@ import org.slf4j.LoggerFactory;
 public final class Snowflake implements AutoCloseable {
     private final URI url;
     private final Connection connection;
+
+    static {
+        // The driver changes the case of its settings' names in the default locale. Where I is not the capital of i, it
+        // then ignores the private key, and probes cloud metadata addresses although it was told not to.
+        Locale locale = Locale.getDefault();
+        if (!"I".toLowerCase(locale).equals("i")) {
+            Locale.setDefault(Locale.ROOT);
+            Locale.setDefault(Locale.Category.FORMAT, locale);
+        }
+    }
 
     /** Reads the current row of a result. */
     @FunctionalInterface
