@@ -37,7 +37,8 @@ import picocli.CommandLine.ScopeType;
             CutoverCommand.class,
             RollbackCommand.class,
             EndCommand.Complete.class,
-            EndCommand.Abort.class
+            EndCommand.Abort.class,
+            CompletionCommand.class
         })
 public final class Thaw {
     private final Terminal terminal;
