@@ -12,6 +12,7 @@ import dev.thaw.cutover.Forwarder;
 import dev.thaw.monitor.Prober;
 import dev.thaw.monitor.StreamsRunner;
 import dev.thaw.monitor.http.Endpoint;
+import dev.thaw.monitor.http.HttpSettings;
 import dev.thaw.monitor.view.StatusFeed;
 import dev.thaw.sink.clickhouse.ClickHouseSink;
 import dev.thaw.sink.snowflake.SnowflakeSink;
@@ -39,7 +40,7 @@ public final class Roles implements AutoCloseable {
             context.clickhouse("run").close();
         }
         context.migration().registry().ping();
-        endpoint = new Endpoint(context.config().http());
+        endpoint = new Endpoint(HttpSettings.of(context.config().http(), context.environment()));
         streams = names.contains(RoleName.PARITY_MONITOR)
                 ? new StreamsRunner(context.migration(), context.config().gate().maxLag())
                 : null;

@@ -1,8 +1,11 @@
 package dev.thaw.cli;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.core.config.Environment;
+import dev.thaw.sandbox.LoneSnowflake;
 import dev.thaw.sandbox.Sandbox;
 import dev.thaw.sandbox.SandboxException;
+import java.net.URI;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -18,8 +21,17 @@ final class SandboxCommand extends Subcommand {
             description = "Holds the data, the logs and the env file.")
     private Path directory = Path.of("");
 
+    @Option(
+            names = "--snowflake-only",
+            description =
+                    "Run only the Snowflake stand-in, at SNOWFLAKE_URL, for SNOWFLAKE_USER and SNOWFLAKE_PASSWORD.")
+    private boolean snowflakeOnly;
+
     @Override
     public Integer call() {
+        if (snowflakeOnly) {
+            return runSnowflake(terminal().environment());
+        }
         try (Shutdown shutdown = new Shutdown();
                 Sandbox sandbox = start(directory)) {
             terminal()
@@ -32,11 +44,36 @@ final class SandboxCommand extends Subcommand {
         return 0;
     }
 
+    @SuppressWarnings("try") // The stand-in is a process of its own.
+    private int runSnowflake(Environment environment) {
+        URI address = environment
+                .url("SNOWFLAKE_URL")
+                .filter(url -> url.getScheme().equals("http") && url.getPort() > 0)
+                .orElseThrow(() -> ThawException.misconfigured(
+                        "Set SNOWFLAKE_URL to where the stand-in is to listen, such as http://127.0.0.1:8080."));
+        try (Shutdown shutdown = new Shutdown();
+                LoneSnowflake standIn = new LoneSnowflake(
+                        directory,
+                        address,
+                        environment.require("SNOWFLAKE_USER"),
+                        environment.require("SNOWFLAKE_PASSWORD"))) {
+            terminal().out().println("The Snowflake stand-in is ready at " + address + ".");
+            shutdown.await();
+            return 0;
+        } catch (SandboxException e) {
+            throw explain(e);
+        }
+    }
+
     static Sandbox start(Path directory) {
         try {
             return Sandbox.start(directory);
         } catch (SandboxException e) {
-            throw new ThawException(ThawException.Kind.UNAVAILABLE, String.valueOf(e.getMessage()), e);
+            throw explain(e);
         }
+    }
+
+    private static ThawException explain(SandboxException failure) {
+        return new ThawException(ThawException.Kind.UNAVAILABLE, String.valueOf(failure.getMessage()), failure);
     }
 }

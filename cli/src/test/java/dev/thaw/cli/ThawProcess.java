@@ -2,6 +2,7 @@ package dev.thaw.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.core.config.Environment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -14,6 +15,10 @@ final class ThawProcess implements AutoCloseable {
     private final Process process;
 
     ThawProcess(Scenario scenario, String... arguments) {
+        this(scenario, scenario.environment, arguments);
+    }
+
+    ThawProcess(Scenario scenario, Environment environment, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 ProcessHandle.current().info().command().orElseThrow(),
                 "--add-opens=java.base/java.nio=ALL-UNNAMED",
@@ -31,7 +36,7 @@ final class ThawProcess implements AutoCloseable {
             ProcessBuilder builder = new ProcessBuilder(command)
                     .redirectErrorStream(true)
                     .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
-            builder.environment().putAll(scenario.environment.variables());
+            builder.environment().putAll(environment.variables());
             process = builder.start();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

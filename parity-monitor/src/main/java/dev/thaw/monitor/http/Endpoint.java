@@ -45,9 +45,8 @@ public final class Endpoint implements AutoCloseable {
                 throw ThawException.misconfigured("http.token is empty. Give it a value, or leave it out.");
             }
             if (token == null && !host.isLoopbackAddress()) {
-                throw ThawException.misconfigured(
-                        "http.host is " + http.host() + ", and the page shows keys and"
-                                + " values. Set http.token, such as to ${THAW_TOKEN}, or leave http.host out to stay on loopback.");
+                throw ThawException.misconfigured("http.host is " + http.host() + ", and the page shows keys and"
+                        + " values. Set http.token or THAW_HTTP_TOKEN, or leave http.host out to stay on loopback.");
             }
             this.server = bind(host, http.port());
         } catch (IOException e) {
@@ -63,7 +62,7 @@ public final class Endpoint implements AutoCloseable {
         } catch (BindException e) {
             HttpServer other = HttpServer.create(new InetSocketAddress(host, 0), 0);
             LOG.warn(
-                    "Cannot listen on port {} ({}), so this process uses {}. Set http.port to choose another.",
+                    "Cannot listen on port {} ({}), so this process uses {}. Set THAW_HTTP_PORT to choose another.",
                     port,
                     e.getMessage(),
                     other.getAddress().getPort());

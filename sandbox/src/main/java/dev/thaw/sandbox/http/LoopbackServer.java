@@ -20,11 +20,16 @@ public final class LoopbackServer {
     private LoopbackServer() {}
 
     public static AutoCloseable start(int port, HttpHandler handler) throws IOException {
+        return start(address(port), handler);
+    }
+
+    /** For a container, whose clients are not on its loopback. */
+    public static AutoCloseable start(InetSocketAddress address, HttpHandler handler) throws IOException {
         // Headers and body are written apart, and Nagle's algorithm would hold the body back for 40 ms.
         System.setProperty("sun.net.httpserver.nodelay", "true");
         // Clients pool connections, and report an error when they find one closed.
         System.setProperty("sun.net.httpserver.idleInterval", "3600");
-        HttpServer server = HttpServer.create(address(port), 256);
+        HttpServer server = HttpServer.create(address, 256);
         server.setExecutor(Executors.newCachedThreadPool());
         server.createContext("/", exchange -> {
             try (exchange) {

@@ -13,6 +13,7 @@ import dev.thaw.sandbox.snowflake.SnowflakeException;
 import dev.thaw.sandbox.snowflake.session.Account;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetSocketAddress;
 import java.net.URLDecoder;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -37,6 +38,9 @@ public final class SnowflakeServer {
             "--add-opens=java.base/java.nio=ALL-UNNAMED",
             "-Darrow.allocation.manager.type=Unsafe");
 
+    /** The optional setting that names a host other than loopback. */
+    public static final String HOST = "host";
+
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String CHUNKS = "/chunks/";
     private static final Pattern RESULT = Pattern.compile("/queries/([^/]+)/result");
@@ -54,7 +58,7 @@ public final class SnowflakeServer {
     private SnowflakeServer(ServiceSettings settings) throws IOException, SQLException {
         chunks = new ChunkStore(settings.data().resolve("results"));
         StatementLog log = new StatementLog(settings.logs().resolve("snowflake-statements.jsonl"));
-        QueryRunner runner = new QueryRunner(chunks, log, "http://" + settings.address() + CHUNKS);
+        QueryRunner runner = new QueryRunner(chunks, log, "http://" + host(settings) + ":" + settings.port() + CHUNKS);
         logins = new Logins(Account.open(settings.data()), settings, runner, chunks);
     }
 
@@ -63,8 +67,12 @@ public final class SnowflakeServer {
         ChildMain.run(settings -> {
             SnowflakeServer server = new SnowflakeServer(settings);
             server.sweepRegularly();
-            return LoopbackServer.start(settings.port(), server::handle);
+            return LoopbackServer.start(new InetSocketAddress(host(settings), settings.port()), server::handle);
         });
+    }
+
+    private static String host(ServiceSettings settings) {
+        return settings.extras().getOrDefault(HOST, ServiceSettings.HOST);
     }
 
     private void sweepRegularly() {
