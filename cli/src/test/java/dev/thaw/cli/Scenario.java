@@ -24,6 +24,7 @@ import java.io.PrintWriter;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -202,6 +203,10 @@ final class Scenario implements AutoCloseable {
     Scenario stop(RoleName role) {
         running.remove(role).close();
         return this;
+    }
+
+    URI address(RoleName role) {
+        return running.get(role).address();
     }
 
     Table table() {
