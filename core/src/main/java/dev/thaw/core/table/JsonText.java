@@ -1,5 +1,7 @@
 package dev.thaw.core.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -24,6 +26,16 @@ public final class JsonText {
 
     /** @throws UnfitException if the text is not JSON that Snowflake would keep as it is */
     public static String canonical(String text) {
+        return isPlain(text) ? text : respell(text);
+    }
+
+    private static boolean isPlain(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        // Half of a surrogate pair would pass as a question mark, which is harmless: the text itself is returned.
+        return PlainJson.matches(bytes, 0, bytes.length);
+    }
+
+    static String respell(String text) {
         try (JsonParser parser = JSON.createParser(text)) {
             if (parser.nextToken() == null) {
                 throw new UnfitException("is empty, which is not JSON");

@@ -3,6 +3,8 @@ package dev.thaw.core.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.core.table.UnfitException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -12,12 +14,27 @@ import java.util.Arrays;
  * refuses malformed UTF-8, so that a stray record can neither exhaust memory nor be stored altered.
  */
 public final class AvroInput {
+    private static final VarHandle DOUBLE =
+            MethodHandles.byteArrayViewVarHandle(double[].class, ByteOrder.LITTLE_ENDIAN);
+
     private final byte[] bytes;
     private int at;
 
     public AvroInput(byte[] bytes, int from) {
         this.bytes = bytes;
         this.at = from;
+    }
+
+    public byte[] array() {
+        return bytes;
+    }
+
+    public int position() {
+        return at;
+    }
+
+    public void seek(int position) {
+        at = position;
     }
 
     public boolean isAtEnd() {
@@ -50,7 +67,7 @@ public final class AvroInput {
     }
 
     public double readDouble() {
-        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getDouble(take(Double.BYTES));
+        return (double) DOUBLE.get(bytes, take(Double.BYTES));
     }
 
     public float readFloat() {

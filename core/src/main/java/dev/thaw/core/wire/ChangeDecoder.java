@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
@@ -95,13 +96,34 @@ public final class ChangeDecoder {
 
     /** Visits the writes in a backlog record: see {@link Chunk}. */
     public void readChunk(byte[] chunk, Consumer<Write> visitor) {
+        readChunk(chunk, (in, version) -> false, visitor);
+    }
+
+    /** @param shortcut is offered each change in the table's own schema first, and says whether it has taken it */
+    public void readChunk(byte[] chunk, BiPredicate<AvroInput, Version> shortcut, Consumer<Write> visitor) {
         Stored.requireKnown(chunk[0], "backlog chunk");
-        ChangeReader reader = reader(ByteBuffer.wrap(chunk).getInt(1));
+        int schemaId = ByteBuffer.wrap(chunk).getInt(1);
+        ChangeReader reader = reader(schemaId);
         AvroInput in = new AvroInput(chunk, HEADER_BYTES);
         while (!in.isAtEnd()) {
             Version version = new Version(in.readLong(), in.readLong());
-            reader.read(in, true).writes(table, version).forEach(visitor);
+            int start = in.position();
+            if (schemaId != ownSchemaId || !shortcut.test(in, version)) {
+                in.seek(start);
+                reader.read(in, true).writes(table, version).forEach(visitor);
+            }
         }
+    }
+
+    /** The Avro of a record that starts with the id of the table's own schema, or else null. */
+    public @Nullable AvroInput inOwnSchema(LiveRecord live) {
+        byte[] value = live.record().value();
+        boolean own = value != null
+                && value.length >= HEADER_BYTES
+                && value[0] == ChangeEncoder.MAGIC
+                && ByteBuffer.wrap(value).getInt(1) == ownSchemaId
+                && live.record().headers().lastHeader(SCHEMA_HEADER) == null;
+        return own ? new AvroInput(value, HEADER_BYTES) : null;
     }
 
     private ChangeReader reader(Object id) {

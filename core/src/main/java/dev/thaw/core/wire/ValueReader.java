@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one Avro value as the writer's schema describes it. The column then decides whether it will do. */
 @FunctionalInterface
-interface ValueReader {
+public interface ValueReader {
     @Nullable
     Object read(AvroInput in);
 

@@ -14,7 +14,7 @@ import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryEncoder;
 
 /** How a column's values travel in Avro: in the simplest form that holds all that both warehouses can. */
-enum WireType {
+public enum WireType {
     LONG,
     DECIMAL,
     DOUBLE,
@@ -26,7 +26,7 @@ enum WireType {
     TIMESTAMP_MICROS,
     TIMESTAMP_NANOS;
 
-    static WireType of(Column column) {
+    public static WireType of(Column column) {
         SourceType source = column.sourceType();
         TargetType target = column.targetType();
         return switch (source.kind()) {
@@ -50,7 +50,7 @@ enum WireType {
         return target.bytes() < 8 || (target.bytes() == 8 && target.kind() != TargetType.Kind.UINT);
     }
 
-    Schema schema(SourceType source) {
+    public Schema schema(SourceType source) {
         boolean local = source.kind() == SourceType.Kind.TIMESTAMP_NTZ;
         return switch (this) {
             case LONG, DOUBLE, BOOLEAN, BYTES, STRING -> Schema.create(Schema.Type.valueOf(name()));

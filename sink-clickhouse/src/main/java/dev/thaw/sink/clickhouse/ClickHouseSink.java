@@ -12,7 +12,6 @@ import dev.thaw.core.state.Board;
 import dev.thaw.core.state.BridgeProgress;
 import dev.thaw.core.state.ClickHouseProgress.Attempt;
 import dev.thaw.core.state.ClickHouseProgress.Place;
-import dev.thaw.core.wire.ChangeDecoder;
 import dev.thaw.warehouse.clickhouse.ClickHouse;
 import dev.thaw.warehouse.clickhouse.TargetSchema;
 import dev.thaw.warehouse.clickhouse.TargetTable;
@@ -75,19 +74,18 @@ public final class ClickHouseSink implements Role {
 
     private static void stream(
             Assignment assignment, Delivery delivery, Feed feed, TargetSchema schema, Positions snapshot) {
-        ChangeDecoder decoder = assignment.decoder();
         ExecutorService inserter = Executors.newSingleThreadExecutor();
-        Batch filling = new Batch(assignment.table());
-        Batch spare = new Batch(assignment.table());
+        FastIntake filling = new FastIntake(assignment, snapshot);
+        FastIntake spare = new FastIntake(assignment, snapshot);
         Future<?> inserting = CompletableFuture.completedFuture(null);
         Place handedOver = feed.place();
         Instant flushAt = Instant.now();
         Instant checkAt = Instant.now().plus(TABLE_CHECK);
         try {
             while (assignment.isActive()) {
-                feed.poll(new Intake(assignment.topics(), decoder, snapshot, filling::add, filling::setAside));
+                feed.poll(filling);
                 Instant now = Instant.now();
-                if (!filling.isFull() && !inserting.isDone()) {
+                if (!filling.batch().isFull() && !inserting.isDone()) {
                     continue;
                 }
                 Waiting.result(inserting);
@@ -97,12 +95,12 @@ public final class ClickHouseSink implements Role {
                     checkAt = now.plus(TABLE_CHECK);
                 }
                 Place place = feed.place();
-                if (!place.equals(handedOver) && (filling.isFull() || now.isAfter(flushAt))) {
-                    Batch full = filling;
+                if (!place.equals(handedOver) && (filling.batch().isFull() || now.isAfter(flushAt))) {
+                    FastIntake full = filling;
                     filling = spare;
-                    filling.clear();
+                    filling.batch().clear();
                     spare = full;
-                    inserting = inserter.submit(() -> delivery.deliver(full, place));
+                    inserting = inserter.submit(() -> delivery.deliver(full.batch(), place));
                     handedOver = place;
                     flushAt = now.plus(FLUSH);
                 }

@@ -54,9 +54,8 @@ final class Recovery {
         Place from = delivery.progress().applied();
         read(from, attempt.upTo(), batch::add);
         int rows = batch.rows().rows();
-        // ClickHouse writes a table and its views one after the other. Only a repeat under the same token reaches a
-        // view
-        // that missed rows which the table has.
+        // ClickHouse writes a table and its views one after the other. Only a repeat under the same token reaches
+        // a view that missed rows which the table has.
         Instant wholeSince = attempt.wholeSince();
         if (wholeSince != null
                 && Instant.now().isBefore(wholeSince.plus(TOKEN_SURELY_KNOWN))

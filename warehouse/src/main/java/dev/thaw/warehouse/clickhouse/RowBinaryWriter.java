@@ -45,7 +45,7 @@ public final class RowBinaryWriter {
         endRow(write.version(), row == null);
     }
 
-    void endRow(Version version, boolean deleted) {
+    public void endRow(Version version, boolean deleted) {
         fixed(version.rank(), Long.BYTES);
         fixed(version.position(), Long.BYTES);
         fixed(deleted ? 1 : 0, 1);
@@ -53,7 +53,7 @@ public final class RowBinaryWriter {
     }
 
     /** Only a tombstone has no value for a column that is not nullable. It gets zeros. */
-    void value(Column column, @Nullable Object value) {
+    public void value(Column column, @Nullable Object value) {
         TargetType type = column.targetType();
         if (type.nullable()) {
             fixed(value == null ? 1 : 0, 1);
@@ -100,7 +100,7 @@ public final class RowBinaryWriter {
     }
 
     /** Writes an integer of up to 16 bytes, little-endian. */
-    void fixed(long value, int width) {
+    public void fixed(long value, int width) {
         reserve(2 * Long.BYTES);
         LONG.set(bytes, size, value);
         if (width > Long.BYTES) {
@@ -109,7 +109,7 @@ public final class RowBinaryWriter {
         size += width;
     }
 
-    void string(byte[] source, int from, int length) {
+    public void string(byte[] source, int from, int length) {
         reserve(length + 5);
         int rest = length;
         for (; rest >= 0x80; rest >>>= 7) {
@@ -134,18 +134,23 @@ public final class RowBinaryWriter {
         return size;
     }
 
+    /** Takes back part of a row that has not been ended. */
+    public void truncate(int earlierSize) {
+        size = earlierSize;
+    }
+
     /** Keeps the memory for the next batch. */
     public void clear() {
         size = 0;
         rows = 0;
     }
 
-    void writeTo(OutputStream out) throws IOException {
+    public void writeTo(OutputStream out) throws IOException {
         out.write(bytes, 0, size);
         out.close();
     }
 
-    String toHex() {
+    public String toHex() {
         return HexFormat.of().formatHex(bytes, 0, size);
     }
 }

@@ -1,0 +1,116 @@
+package dev.thaw.sink.clickhouse;
+
+import dev.thaw.core.log.LiveRecord;
+import dev.thaw.core.log.Version;
+import dev.thaw.core.table.Column;
+import dev.thaw.core.table.Identity;
+import dev.thaw.core.table.Table;
+import dev.thaw.core.table.UnfitException;
+import dev.thaw.core.wire.AvroInput;
+import dev.thaw.core.wire.ChangeDecoder;
+import dev.thaw.core.wire.ValueReader;
+import dev.thaw.core.wire.WireType;
+import dev.thaw.warehouse.clickhouse.RowBinaryWriter;
+import java.time.DateTimeException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fast path, for the commonest change: one row, in the table's own schema. It gives the same bytes as decoding the
+ * change would. For anything else, and for any fault, it adds nothing and returns false.
+ */
+final class Transcoder {
+    private final Table table;
+    private final ChangeDecoder decoder;
+    private final Field[] live;
+    private final Field[] bridged;
+    private final @Nullable Object[] key;
+
+    /** @param keySlot the place of its value in an identity, if the column is in the key and its partition is to be checked */
+    private record Field(Column column, Shortcut shortcut, ValueReader reader, boolean asItIs, int keySlot) {}
+
+    Transcoder(Table table, ChangeDecoder decoder) {
+        this.table = table;
+        this.decoder = decoder;
+        this.live = fields(table, false);
+        this.bridged = fields(table, true);
+        this.key = new Object[table.identity().size()];
+    }
+
+    private static Field[] fields(Table table, boolean fromSnowflake) {
+        Field[] fields = new Field[table.columns().size()];
+        Arrays.setAll(fields, index -> {
+            Column column = table.columns().get(index);
+            boolean checked = !fromSnowflake && table.key().contains(index);
+            return new Field(
+                    column,
+                    checked ? Shortcut.NONE : Shortcut.of(column, fromSnowflake),
+                    ValueReader.of(WireType.of(column).schema(column.sourceType())),
+                    fromSnowflake && column.sourceType().isJson(),
+                    checked ? table.identity().indexOf(index) : -1);
+        });
+        return fields;
+    }
+
+    boolean copyLive(LiveRecord record, RowBinaryWriter out) {
+        AvroInput in = decoder.inOwnSchema(record);
+        int start = out.size();
+        boolean whole = in != null
+                && copyRow(live, in, out)
+                && in.isAtEnd()
+                && table.partitionOf(new Identity(Arrays.asList(key))) == record.partition();
+        return end(whole, record.version(), start, out);
+    }
+
+    boolean copyBridged(AvroInput in, Version version, RowBinaryWriter out) {
+        int start = out.size();
+        return end(copyRow(bridged, in, out), version, start, out);
+    }
+
+    private static boolean end(boolean whole, Version version, int start, RowBinaryWriter out) {
+        if (whole) {
+            out.endRow(version, false);
+        } else {
+            out.truncate(start);
+        }
+        return whole;
+    }
+
+    private boolean copyRow(Field[] fields, AvroInput in, RowBinaryWriter out) {
+        try {
+            // No `before`, and an `after`.
+            if (in.readIndex(2) != 0 || in.readIndex(2) != 1) {
+                return false;
+            }
+            for (Field field : fields) {
+                copyValue(field, in, out);
+            }
+            return true;
+        } catch (UnfitException | DateTimeException | ArithmeticException e) {
+            return false;
+        }
+    }
+
+    private void copyValue(Field field, AvroInput in, RowBinaryWriter out) {
+        Column column = field.column;
+        if (column.acceptsNull() && in.readIndex(2) == 0) {
+            out.value(column, null);
+            return;
+        }
+        int read = in.position();
+        int written = out.size();
+        if (column.targetType().nullable()) {
+            out.fixed(0, 1);
+        }
+        if (!field.shortcut.copy(in, out)) {
+            in.seek(read);
+            out.truncate(written);
+            Object given = field.reader.read(in);
+            Object value = field.asItIs ? given : column.accept(given);
+            out.value(column, value);
+            if (field.keySlot >= 0) {
+                key[field.keySlot] = value;
+            }
+        }
+    }
+}
