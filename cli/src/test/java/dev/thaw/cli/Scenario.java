@@ -50,7 +50,7 @@ final class Scenario implements AutoCloseable {
     /** The taxi example's gate, at the speed of a test. */
     private static final String SETTINGS = """
             gate: {maxLag: 60s, stableFor: 0s, quietFor: %s}
-            interval: 1s
+            interval: %s
             settle: 200ms
             partitions: 2
             http: {port: 0}
@@ -64,6 +64,7 @@ final class Scenario implements AutoCloseable {
     private final Map<RoleName, Roles> running = new EnumMap<>(RoleName.class);
     private Context context;
     private String quietFor = "0s";
+    private String interval = "1s";
 
     Scenario(Path directory) {
         this(directory, Services.environment());
@@ -92,10 +93,16 @@ final class Scenario implements AutoCloseable {
         return this;
     }
 
+    Scenario interval(String duration) {
+        interval = duration;
+        return this;
+    }
+
     /** Writes the config: the test's settings, and then the given lines. */
     Scenario config(String yaml) {
         try {
-            Files.writeString(configFile, "name: " + name + "\n" + SETTINGS.formatted(quietFor) + expand(yaml) + "\n");
+            Files.writeString(
+                    configFile, "name: " + name + "\n" + SETTINGS.formatted(quietFor, interval) + expand(yaml) + "\n");
             return this;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -264,9 +271,9 @@ final class Scenario implements AutoCloseable {
     }
 
     /** Sends a row straight to {@code dual}, unchecked. */
-    void sendToDual(Object... values) {
+    RecordMetadata sendToDual(Object... values) {
         Row row = Row.of(values);
-        send(topics().dual(), table().partitionOf(table().identityOf(row)), encode(row));
+        return send(topics().dual(), table().partitionOf(table().identityOf(row)), encode(row));
     }
 
     byte[] encode(Row row) {
