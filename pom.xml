@@ -28,6 +28,7 @@
     <module>cutover</module>
     <module>queries</module>
     <module>cli</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,99 @@
+package dev.thaw.benchmarks;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.thaw.core.config.Environment;
+import dev.thaw.core.role.RoleName;
+import dev.thaw.core.table.Column;
+import dev.thaw.core.table.Table;
+import dev.thaw.warehouse.Cursor;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Calendar;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TimeZone;
+import java.util.concurrent.atomic.LongAdder;
+
+/** From Snowflake into ClickHouse: through Kafka, by the loop that anyone would write first, and reading alone. */
+final class BackfillBenchmark {
+    private static final int BATCH = 50_000;
+
+    private BackfillBenchmark() {}
+
+    static Map<String, Object> run(Rig rig, long rows) {
+        History.fill(rig.snowflake, rows);
+        Contest contest = new Contest(rig, rows);
+        return contest.run(() -> {
+            try (Trial trial = rig.trial()) {
+
+                contest.time("thaw", () -> {
+                    trial.start(RoleName.BRIDGE, RoleName.SINK_CLICKHOUSE);
+                    Rig.await(() -> trial.storedRows() >= rows);
+                });
+                trial.stop();
+                rig.checkAndEmpty(trial.table, rows);
+
+                contest.time("jdbcLoop", () -> Rig.unchecked(() -> copy(rig, trial.table)));
+                rig.checkAndEmpty(trial.table, rows);
+
+                LongAdder read = new LongAdder();
+                contest.time("readOnly", () -> select(rig, trial.table).drain(row -> read.increment()));
+                Rig.require(read.sum() == rows, "Read " + read + " rows");
+            }
+        });
+    }
+
+    private static Cursor<List<Object>> select(Rig rig, Table table) {
+        Calendar utc = Calendar.getInstance(TimeZone.getTimeZone(ZoneOffset.UTC), Locale.ROOT);
+        String columns = table.columns().stream()
+                .map(column ->
+                        column.sourceType().isJson() ? "TO_JSON(" + column.sourceName() + ")" : column.sourceName())
+                .collect(joining(", "));
+        return rig.snowflake.query("SELECT " + columns + " FROM " + Rig.TRIPS, row -> {
+            List<Object> values = new ArrayList<>();
+            for (Column column : table.columns()) {
+                int index = values.size() + 1;
+                values.add(
+                        column.sourceType().isTimestamp()
+                                ? row.getTimestamp(index, utc).toInstant()
+                                : row.getObject(index));
+            }
+            return values;
+        });
+    }
+
+    private static int copy(Rig rig, Table table) throws SQLException {
+        String sql = "INSERT INTO %s (%s) VALUES (%s)"
+                .formatted(
+                        table.target(),
+                        table.columns().stream().map(Column::targetName).collect(joining(", ")),
+                        String.join(", ", Collections.nCopies(table.columns().size(), "?")));
+        Environment environment = rig.environment;
+        int batches = 0;
+        try (Connection connection = DriverManager.getConnection(
+                        "jdbc:clickhouse:" + environment.require("CLICKHOUSE_URL")
+                                + "/?clickhouse_setting_async_insert=0",
+                        environment.require("CLICKHOUSE_USER"),
+                        environment.require("CLICKHOUSE_PASSWORD"));
+                PreparedStatement insert = connection.prepareStatement(sql);
+                Cursor<List<Object>> rows = select(rig, table)) {
+            for (List<List<Object>> batch = rows.take(BATCH); !batch.isEmpty(); batch = rows.take(BATCH), batches++) {
+                for (List<Object> row : batch) {
+                    for (int i = 0; i < row.size(); i++) {
+                        insert.setObject(i + 1, row.get(i));
+                    }
+                    insert.addBatch();
+                }
+                insert.executeBatch();
+            }
+        }
+        return batches;
+    }
+}

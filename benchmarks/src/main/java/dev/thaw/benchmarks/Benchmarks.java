@@ -1,0 +1,75 @@
+package dev.thaw.benchmarks;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.core.Stored;
+import dev.thaw.core.Words;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "benchmarks/run", description = "Measures Thaw beside its peers, in a sandbox of its own.")
+public final class Benchmarks implements Runnable {
+    enum Name {
+        SINK,
+        BACKFILL,
+        VERIFY,
+        LIVE,
+        SCALE
+    }
+
+    @Parameters(paramLabel = "NAME", description = "sink, backfill, verify, live or scale.")
+    private Name name = Name.SINK;
+
+    @Option(
+            names = "--rows",
+            paramLabel = "N",
+            description = "Trips. Default: 3,000,000; for live, 30 seconds' worth at each rate.")
+    private @Nullable Long rows;
+
+    @Option(names = "--json", description = "Print the figures as JSON.")
+    private boolean json;
+
+    public static void main(String[] arguments) {
+        java.util.logging.LogManager.getLogManager().reset();
+        System.exit(new CommandLine(new Benchmarks())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
+    }
+
+    @Override
+    public void run() {
+        long trips = requireNonNullElse(rows, 3_000_000L);
+        try (Rig rig = new Rig()) {
+            JsonNode figures = Stored.JSON.valueToTree(
+                    switch (name) {
+                        case SINK -> SinkBenchmark.run(rig, trips);
+                        case BACKFILL -> BackfillBenchmark.run(rig, trips);
+                        case VERIFY -> VerifyBenchmark.run(rig, trips);
+                        case LIVE -> LiveBenchmark.run(rig, rows);
+                        case SCALE -> ScaleBenchmark.run(rig, trips);
+                    });
+            if (json) {
+                System.out.println(figures.toPrettyString());
+            } else {
+                print("", figures);
+            }
+        }
+    }
+
+    private static void print(String path, JsonNode figures) {
+        if (figures.isObject()) {
+            figures.forEachEntry((key, value) -> print(path + key + " ", value));
+        } else {
+            System.out.printf(
+                    Locale.ROOT,
+                    "%-60s %12s%n",
+                    path,
+                    figures.isIntegralNumber() ? Words.number(figures.asLong()) : figures.asText());
+        }
+    }
+}

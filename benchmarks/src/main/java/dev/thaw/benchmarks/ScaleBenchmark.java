@@ -1,0 +1,111 @@
+package dev.thaw.benchmarks;
+
+import dev.thaw.core.Stored;
+import dev.thaw.core.parity.Ledger;
+import dev.thaw.core.role.RoleName;
+import dev.thaw.core.table.Values;
+import dev.thaw.producer.TableProducer;
+import dev.thaw.warehouse.clickhouse.TargetTable;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryMXBean;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/** One whole migration with every role running, step by step, up to a verified cutover. It runs once. */
+final class ScaleBenchmark {
+    private static final Duration HEAP_SAMPLE = Duration.ofSeconds(10);
+
+    private final Rig rig;
+    private final Contest steps;
+    private final Map<String, Long> liveHeapMegabytes = Collections.synchronizedMap(new LinkedHashMap<>());
+    private volatile String step = "backfill";
+
+    private ScaleBenchmark(Rig rig, long rows) {
+        this.rig = rig;
+        this.steps = new Contest(rig, rows);
+    }
+
+    static Map<String, Object> run(Rig rig, long rows) {
+        History.fill(rig.snowflake, rows);
+        return new ScaleBenchmark(rig, rows).migrate(rows);
+    }
+
+    private Map<String, Object> migrate(long rows) {
+        ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
+        try (Trial trial = rig.trial()) {
+            trial.start(RoleName.values());
+            Future<?> sampling =
+                    clock.scheduleWithFixedDelay(this::sampleHeap, 1, HEAP_SAMPLE.toSeconds(), TimeUnit.SECONDS);
+            time("backfill", () -> Rig.await(() -> trial.storedRows() >= rows));
+            time("firstProof", trial::awaitOpenGate);
+            long readPerCheckpoint = readPerCheckpoint(trial);
+
+            long before = trial.storedRows();
+            long updated = rig.snowflake.execute(
+                    "UPDATE " + Rig.TRIPS + " SET TIP_AMOUNT = TIP_AMOUNT + 1 WHERE DROPOFF_DATETIME < '"
+                            + Values.text(History.at(0.1)) + "'::TIMESTAMP_NTZ");
+            time("update", () -> {
+                Rig.await(() -> trial.storedRows() >= before + updated);
+                awaitProofOfNow(trial);
+            });
+            time("cutover", trial::cutOver);
+            sampling.cancel(false);
+
+            long stored = new TargetTable(rig.clickhouse, trial.table).count();
+            Rig.require(
+                    stored == rig.snowflake.one("SELECT COUNT(*) FROM " + Rig.TRIPS, row -> row.getLong(1)),
+                    "ClickHouse has " + stored + " rows");
+            Map<String, Object> figures = steps.figures();
+            figures.put("updatedRows", updated);
+            figures.put("clickhouseRowsReadPerCheckpoint", readPerCheckpoint);
+            figures.put(
+                    "monitorStateBytes",
+                    Stored.write(trial.context.evidence(trial.table).ledger()).length);
+            figures.put("liveHeapMegabytes", liveHeapMegabytes);
+            return figures;
+        } finally {
+            clock.shutdownNow();
+        }
+    }
+
+    private void time(String name, Runnable work) {
+        step = name;
+        steps.time(name, work);
+    }
+
+    private void sampleHeap() {
+        MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
+        memory.gc();
+        liveHeapMegabytes.merge(step, memory.getHeapMemoryUsage().getUsed() >> 20, Math::max);
+    }
+
+    /** The most that one parity check read in ClickHouse while trips were written at one a second. */
+    private long readPerCheckpoint(Trial trial) {
+        Instant since = rig.clickhouse.now();
+        try (TableProducer producer = trial.producer()) {
+            new SteadyLoad(producer, 1).send(25, () -> false);
+        }
+        awaitProofOfNow(trial);
+        rig.clickhouse.execute("SYSTEM FLUSH LOGS");
+        return rig.clickhouse.one("""
+                SELECT max(read_rows) FROM system.query_log
+                WHERE log_comment LIKE '%%:parity-monitor' AND query LIKE '%%halfMD5%%' AND toUnixTimestamp(query_start_time) > %s""".formatted(since.getEpochSecond())).asLong();
+    }
+
+    private static void awaitProofOfNow(Trial trial) {
+        Instant now = Instant.now().plusSeconds(1);
+        Rig.await(() -> trial.migration
+                .ledger(trial.table)
+                .map(Ledger::proof)
+                .filter(proof -> proof.checkpoint().time().isAfter(now))
+                .isPresent());
+        trial.awaitOpenGate();
+    }
+}

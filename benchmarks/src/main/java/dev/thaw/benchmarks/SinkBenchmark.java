@@ -1,0 +1,154 @@
+package dev.thaw.benchmarks;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.thaw.core.Waiting;
+import dev.thaw.core.config.Environment;
+import dev.thaw.core.log.Version;
+import dev.thaw.core.log.Write;
+import dev.thaw.core.role.RoleName;
+import dev.thaw.core.state.Board;
+import dev.thaw.core.state.ClickHouseProgress;
+import dev.thaw.core.table.Column;
+import dev.thaw.core.table.Row;
+import dev.thaw.core.table.Table;
+import dev.thaw.producer.TableProducer;
+import dev.thaw.producer.trips.TripGenerator;
+import dev.thaw.warehouse.clickhouse.RowBinaryWriter;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** From a filled topic into ClickHouse. Each side is timed from its start until the table has every row. */
+final class SinkBenchmark {
+    private final Rig rig;
+    private final Trial trial;
+    private final Table table;
+    private final long rows;
+    private final Path rowBinary;
+    private final Contest contest;
+
+    private SinkBenchmark(Rig rig, Trial trial, long rows) {
+        this.rig = rig;
+        this.trial = trial;
+        this.table = trial.table;
+        this.rows = rows;
+        this.rowBinary = rig.directory.resolve("trips.rowbinary");
+        this.contest = new Contest(rig, rows);
+    }
+
+    static Map<String, Object> run(Rig rig, long rows) {
+        try (Trial trial = rig.trial()) {
+            // The sink starts at the bridge's first checkpoint.
+            trial.start(RoleName.BRIDGE);
+            Rig.await(() -> trial.context.evidence(trial.table).bridge().checkpoint() != null);
+            trial.stop();
+            SinkBenchmark benchmark = new SinkBenchmark(rig, trial, rows);
+            Rig.unchecked(benchmark::fill);
+            return benchmark.contest.run(
+                    () -> Stream.<Runnable>of(benchmark::thaw, benchmark::kafkaEngine, benchmark::ceiling)
+                            .forEach(side -> {
+                                side.run();
+                                rig.checkAndEmpty(trial.table, rows);
+                            }));
+        }
+    }
+
+    private Path fill() throws IOException {
+        TripGenerator trips = new TripGenerator(1);
+        RowBinaryWriter block = new RowBinaryWriter();
+        Files.createFile(rowBinary);
+        try (TableProducer producer = trial.producer()) {
+            for (long n = 1; n <= rows; n++) {
+                Map<String, @Nullable Object> trip =
+                        trips.writtenAt(Instant.parse("2024-01-01T00:00:00Z").plusSeconds(n));
+                Future<?> sent = producer.upsert(trip);
+                Row row = Row.of(table.columns().stream()
+                        .map(column -> column.accept(trip.get(column.sourceName())))
+                        .toArray());
+                block.add(table, new Write(table.identityOf(row), row, Version.live(0, n)));
+                if (n == rows || block.rows() == 100_000) {
+                    Waiting.result(sent);
+                    block.writeTo(Files.newOutputStream(rowBinary, StandardOpenOption.APPEND));
+                    block.clear();
+                }
+            }
+        }
+        return rowBinary;
+    }
+
+    private void thaw() {
+        trial.migration.post(table, Board.CLICKHOUSE, ClickHouseProgress.start(table.partitions()));
+
+        contest.time("thaw", () -> {
+            trial.start(RoleName.SINK_CLICKHOUSE);
+            awaitAllRows();
+        });
+        trial.stop();
+    }
+
+    private void kafkaEngine() {
+        Environment environment = rig.environment;
+        String credentials =
+                environment.require("SCHEMA_REGISTRY_USER") + ":" + environment.require("SCHEMA_REGISTRY_PASSWORD");
+        rig.clickhouse.execute("""
+                CREATE TABLE default.queue (%s) ENGINE = Kafka('%s', '%s', '%s', 'AvroConfluent')
+                SETTINGS format_avro_schema_registry_url = '%s', kafka_num_consumers = 2, kafka_thread_per_consumer = 1,
+                  kafka_max_block_size = 100000, kafka_flush_interval_ms = 1000""".formatted(
+                        columns(column -> "`after.Row." + column.field() + "` "
+                                + (isTime(column) ? "Int64" : column.targetType())),
+                        environment.require("KAFKA_BOOTSTRAP_SERVERS"),
+                        trial.migration.topics(table).dual(),
+                        UUID.randomUUID(),
+                        environment.require("SCHEMA_REGISTRY_URL").replace("://", "://" + credentials + "@")));
+        contest.time("kafkaEngine", () -> {
+            rig.clickhouse.execute("CREATE MATERIALIZED VIEW default.pump TO %s AS SELECT %s FROM default.queue"
+                    .formatted(
+                            table.target(),
+                            columns(column -> (isTime(column) ? "fromUnixTimestamp64Nano" : "") + "(`after."
+                                    + column.field() + "`) AS " + column.targetName())));
+            awaitAllRows();
+        });
+        rig.clickhouse.execute("DROP TABLE default.pump, default.queue SYNC");
+    }
+
+    private static boolean isTime(Column column) {
+        return column.sourceType().isTimestamp();
+    }
+
+    private String columns(Function<Column, String> sql) {
+        return table.columns().stream().map(sql).collect(joining(", "));
+    }
+
+    private void ceiling() {
+        HttpRequest insert = HttpRequest.newBuilder(URI.create(rig.environment.require("CLICKHOUSE_URL")
+                        + "/?async_insert=0&query=INSERT+INTO+" + table.target() + "+FORMAT+RowBinary"))
+                .header("X-ClickHouse-User", rig.environment.require("CLICKHOUSE_USER"))
+                .header("X-ClickHouse-Key", rig.environment.require("CLICKHOUSE_PASSWORD"))
+                .POST(Rig.unchecked(() -> HttpRequest.BodyPublishers.ofFile(rowBinary)))
+                .version(HttpClient.Version.HTTP_1_1)
+                .build();
+        contest.time("ceiling", () -> {
+            HttpResponse<String> answer =
+                    Rig.unchecked(() -> HttpClient.newHttpClient().send(insert, HttpResponse.BodyHandlers.ofString()));
+            Rig.require(answer.statusCode() == 200, answer.body());
+        });
+    }
+
+    private void awaitAllRows() {
+        Rig.await(() ->
+                rig.clickhouse.one("SELECT count() FROM " + table.target()).asLong() >= rows);
+    }
+}
