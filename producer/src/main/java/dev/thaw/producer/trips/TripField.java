@@ -8,7 +8,9 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.DateTimeParseException;
 import java.time.format.ResolverStyle;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -16,22 +18,22 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns of a trip file, with the headers that the TLC has used for them over the years. */
 enum TripField {
-    VENDOR_ID(Type.WHOLE, "vendorid"),
-    PICKUP_DATETIME(Type.TIME, "tpeppickupdatetime", "lpeppickupdatetime", "pickupat"),
-    DROPOFF_DATETIME(Type.TIME, "tpepdropoffdatetime", "lpepdropoffdatetime", "dropoffat"),
+    VENDOR_ID(Type.VENDOR, "vendorname"),
+    PICKUP_DATETIME(Type.TIME, "tpeppickupdatetime", "lpeppickupdatetime", "trippickupdatetime", "pickupat"),
+    DROPOFF_DATETIME(Type.TIME, "tpepdropoffdatetime", "lpepdropoffdatetime", "tripdropoffdatetime", "dropoffat"),
     PASSENGER_COUNT(Type.WHOLE),
     TRIP_DISTANCE(Type.AMOUNT),
     RATECODE_ID(Type.WHOLE, "ratecode"),
     STORE_FWD_FLAG(Type.FLAG, "storeandfwdflag", "storeandforward"),
     PU_LOCATION_ID(Type.WHOLE, "pickuplocationid"),
     DO_LOCATION_ID(Type.WHOLE, "dropofflocationid"),
-    PAYMENT_TYPE(Type.WHOLE),
-    FARE_AMOUNT(Type.AMOUNT),
+    PAYMENT_TYPE(Type.PAYMENT),
+    FARE_AMOUNT(Type.AMOUNT, "fareamt"),
     EXTRA(Type.AMOUNT, "surcharge"),
     MTA_TAX(Type.AMOUNT),
-    TIP_AMOUNT(Type.AMOUNT),
-    TOLLS_AMOUNT(Type.AMOUNT),
-    TOTAL_AMOUNT(Type.AMOUNT);
+    TIP_AMOUNT(Type.AMOUNT, "tipamt"),
+    TOLLS_AMOUNT(Type.AMOUNT, "tollsamt"),
+    TOTAL_AMOUNT(Type.AMOUNT, "totalamt");
 
     private static final Pattern NUMBER =
             Pattern.compile("[+-]?(\\d{1,18}(\\.\\d{0,20})?|\\.\\d{1,20})([eE][+-]?\\d{1,2})?");
@@ -40,8 +42,33 @@ enum TripField {
     /** As the city's open data portal exports it. AM or PM shows that the month comes first. */
     private static final DateTimeFormatter PORTAL = format("M/d/uuuu h:mm[:ss] a");
 
+    /** Until 2015, vendors and payments had names in place of today's codes. */
+    private static final Map<String, Long> VENDORS = Map.of("CMT", 1L, "VTS", 2L, "DDS", 3L);
+
+    private static final Map<String, Long> PAYMENTS = Map.of(
+            "CRD",
+            1L,
+            "CREDIT",
+            1L,
+            "CSH",
+            2L,
+            "CASH",
+            2L,
+            "NOC",
+            3L,
+            "NO CHARGE",
+            3L,
+            "DIS",
+            4L,
+            "DISPUTE",
+            4L,
+            "UNK",
+            5L);
+
     private enum Type {
         WHOLE,
+        VENDOR,
+        PAYMENT,
         AMOUNT,
         TIME,
         FLAG
@@ -62,8 +89,14 @@ enum TripField {
                 .findFirst();
     }
 
+    /** Until mid-2016, files had coordinates in place of zones. */
+    boolean isReplacedIn(List<String> header) {
+        return (this == PU_LOCATION_ID || this == DO_LOCATION_ID)
+                && header.stream().map(TripField::simplify).anyMatch(name -> name.matches("pickuplongitude|startlon"));
+    }
+
     private static String simplify(String header) {
-        return header.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "");
+        return header.toLowerCase(Locale.ROOT).replaceAll("[\\p{Punct}\\h]", "");
     }
 
     private static DateTimeFormatter format(String pattern) {
@@ -82,10 +115,17 @@ enum TripField {
         }
         return switch (type) {
             case AMOUNT -> number(cell).doubleValue();
-            case WHOLE -> whole(number(cell));
+            case WHOLE -> whole(cell);
+            case VENDOR -> code(cell, VENDORS);
+            case PAYMENT -> code(cell, PAYMENTS);
             case TIME -> time(cell);
             case FLAG -> flag(cell.toUpperCase(Locale.ROOT));
         };
+    }
+
+    private static long code(String cell, Map<String, Long> names) {
+        Long code = names.get(cell.toUpperCase(Locale.ROOT));
+        return code != null ? code : whole(cell);
     }
 
     private static BigDecimal number(String cell) {
@@ -95,26 +135,30 @@ enum TripField {
         return new BigDecimal(cell);
     }
 
-    private static long whole(BigDecimal number) {
+    private static long whole(String cell) {
         try {
-            return number.intValueExact();
-        } catch (ArithmeticException e) {
+            return number(cell).intValueExact();
+        } catch (IllegalArgumentException | ArithmeticException e) {
             throw new IllegalArgumentException("a whole number such as 2", e);
         }
     }
 
     private static Instant time(String cell) {
         try {
-            return LocalDateTime.parse(cell, cell.contains("/") ? PORTAL : ISO).toInstant(ZoneOffset.UTC);
+            LocalDateTime time = cell.indexOf('/') == 4 || !cell.contains("/")
+                    ? LocalDateTime.parse(cell.replace('/', '-'), ISO)
+                    : LocalDateTime.parse(cell, PORTAL);
+            return time.toInstant(ZoneOffset.UTC);
         } catch (DateTimeParseException e) {
             throw new IllegalArgumentException("a time such as 2021-10-03 17:42:59", e);
         }
     }
 
     private static String flag(String cell) {
-        if (!cell.matches("[YN]")) {
-            throw new IllegalArgumentException("Y or N");
-        }
-        return cell;
+        return switch (cell) {
+            case "Y", "1" -> "Y";
+            case "N", "0" -> "N";
+            default -> throw new IllegalArgumentException("Y or N");
+        };
     }
 }

@@ -6,9 +6,11 @@ import static java.util.stream.Collectors.joining;
 import dev.thaw.core.Failures;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.Words;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -22,21 +24,21 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a CSV file of yellow or green cab trips, as the New York City Taxi and Limousine Commission publishes them. */
 public final class TripFile {
-    private static final CSVFormat FORMAT = CSVFormat.DEFAULT
-            .builder()
-            .setIgnoreSurroundingSpaces(true)
-            .setTrim(true)
-            .get();
+    private static final Pattern DELIMITER = Pattern.compile("[,;\t]");
+    private static final int HEAD_CHARACTERS = 4096;
 
     private final Path file;
 
@@ -46,8 +48,12 @@ public final class TripFile {
 
     /** Visits each trip, and stops at the first bad row with its line and column. */
     public void read(Consumer<Map<String, @Nullable Object>> visitor) {
-        try (CSVParser parser = FORMAT.parse(new InputStreamReader(
-                BOMInputStream.builder().setInputStream(open()).get(), UTF_8))) {
+        if (endsWith(".parquet")) {
+            throw ThawException.misconfigured(file + " is Parquet, and only CSV is read. Convert it first.");
+        }
+        try (Reader text = new BufferedReader(new InputStreamReader(
+                        BOMInputStream.builder().setInputStream(open()).get(), UTF_8));
+                CSVParser parser = format(text).parse(text)) {
             List<String> header = List.of();
             Map<TripField, Integer> cells = Map.of();
             long number = 0;
@@ -75,7 +81,25 @@ public final class TripFile {
 
     private InputStream open() throws IOException {
         InputStream in = Files.newInputStream(file);
-        return file.toString().toLowerCase(Locale.ROOT).endsWith(".gz") ? new GZIPInputStream(in) : in;
+        return endsWith(".gz") ? new GZIPInputStream(in) : in;
+    }
+
+    private boolean endsWith(String extension) {
+        return file.toString().toLowerCase(Locale.ROOT).endsWith(extension);
+    }
+
+    /** No column's name has a comma, semicolon or tab in it, so the first of these is what separates them. */
+    private static CSVFormat format(Reader text) throws IOException {
+        char[] head = new char[HEAD_CHARACTERS];
+        text.mark(head.length);
+        Matcher delimiter = DELIMITER.matcher(new String(head, 0, IOUtils.read(text, head)).strip());
+        text.reset();
+        return CSVFormat.DEFAULT
+                .builder()
+                .setDelimiter(delimiter.find() ? delimiter.group() : ",")
+                .setIgnoreSurroundingSpaces(true)
+                .setTrim(true)
+                .get();
     }
 
     private Map<TripField, Integer> locate(List<String> header, long line) {
@@ -90,10 +114,10 @@ public final class TripFile {
             throw error(
                     line,
                     "this is not the header of a trip file: " + Words.excerpt(String.join(",", header), 60)
-                            + ". The file must be UTF-8, start with the column names, and have commas between them.");
+                            + ". The file must be UTF-8 and start with the column names. A gzipped one must end in .gz.");
         }
         List<TripField> missing = Stream.of(TripField.values())
-                .filter(field -> !cells.containsKey(field))
+                .filter(field -> !cells.containsKey(field) && !field.isReplacedIn(header))
                 .toList();
         if (!missing.isEmpty()) {
             throw error(
@@ -130,6 +154,7 @@ public final class TripFile {
         });
         trip.put(
                 "TRIP_ID", UUID.nameUUIDFromBytes(id.toString().getBytes(UTF_8)).toString());
+        Stream.of(TripField.values()).forEach(field -> trip.putIfAbsent(field.name(), null));
         trip.put("TRIP_METADATA", null);
         trip.put("INGESTED_AT", Instant.now().truncatedTo(ChronoUnit.MILLIS));
         return trip;
