@@ -191,6 +191,25 @@
         </plugins>
       </build>
     </profile>
+    <!-- The same tests on the Snowflake account that the SNOWFLAKE_ variables name. See docs/snowflake.md. -->
+    <profile>
+      <id>snowflake</id>
+      <properties>
+        <excludedGroups>stand-in</excludedGroups>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <thaw.services.snowflake>dev.thaw.cli.RealSnowflake</thaw.services.snowflake>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- On unless -Dquick is given, as the launcher does. -->
     <profile>
       <id>checks</id>

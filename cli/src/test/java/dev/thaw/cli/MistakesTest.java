@@ -8,6 +8,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class MistakesTest extends ScenarioTest {
     private static final String WRONG = "wrong-secret-6071";
 
+    @Tag(RealSnowflake.STAND_IN)
     @ParameterizedTest
     @CsvSource({
         "SNOWFLAKE_PASSWORD, Snowflake refused the sign-in",

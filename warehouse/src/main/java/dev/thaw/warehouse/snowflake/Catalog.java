@@ -76,11 +76,7 @@ public final class Catalog {
     }
 
     public List<Policy> policies() {
-        String sql = """
-                SELECT POLICY_NAME, POLICY_KIND, REF_COLUMN_NAME
-                FROM TABLE(%s.INFORMATION_SCHEMA.POLICY_REFERENCES(REF_ENTITY_NAME => %s, REF_ENTITY_DOMAIN => 'TABLE'))""".formatted(Identifiers.quote(table.database()), SnowflakeSql.literal(SnowflakeSql.name(table)));
-        return session.query(sql, row -> new Policy(row.getString(1), row.getString(2), row.getString(3)))
-                .toList();
+        return new PolicyFinder(session, table).find();
     }
 
     public String detachStatement(Policy policy) {

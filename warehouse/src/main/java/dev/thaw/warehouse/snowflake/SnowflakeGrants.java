@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
-/** The least that Thaw's role needs in Snowflake. */
+/** The least that Thaw's role needs in Snowflake, once the tables exist. Temporary tables and stages need no grant. */
 public final class SnowflakeGrants {
     private SnowflakeGrants() {}
 
@@ -23,8 +23,6 @@ public final class SnowflakeGrants {
             if (table.writers() == Writers.KAFKA) {
                 grants.add("INSERT, UPDATE, DELETE ON TABLE " + SnowflakeSql.name(table.source()));
                 grants.add("SELECT, UPDATE ON TABLE " + SnowflakeSql.name(PositionTable.name(migration, table)));
-                // For the temporary table that rows pass through, and the stage behind a large array bind.
-                grants.add("CREATE TABLE, CREATE STAGE ON SCHEMA " + SnowflakeSql.schema(table.source()));
             }
         }
         return grants.stream()

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The pieces of Snowflake SQL that depend on a name or a type. */
 public final class SnowflakeSql {
+    /** A column of Thaw's own. It would otherwise take the schema's default collation, and match texts that differ. */
+    static final String TEXT = "VARCHAR COLLATE ''";
+
     private static final String TIME_FORMAT = "HH24:MI:SS.FF9";
     private static final String TIMESTAMP_FORMAT = "YYYY-MM-DD " + TIME_FORMAT;
     private static final long FIRST_MINUTE = Minutes.of(LocalDate.of(1, 1, 1));
@@ -62,7 +65,7 @@ public final class SnowflakeSql {
 
     static String read(SourceType type, String value) {
         return switch (type.kind()) {
-            case DATE -> "DATEDIFF(DAY, '1970-01-01'::DATE, " + value + ")";
+            case DATE -> "DATEDIFF(DAY, " + fromText(type, "'1970-01-01'") + ", " + value + ")";
             case TIME -> "TO_CHAR(" + value + ", '" + TIME_FORMAT + "')";
             case TIMESTAMP_NTZ, TIMESTAMP_LTZ, TIMESTAMP_TZ -> "DATE_PART(EPOCH_NANOSECOND, " + value + ")";
             case VARIANT, OBJECT, ARRAY -> "TO_JSON(" + value + ")";

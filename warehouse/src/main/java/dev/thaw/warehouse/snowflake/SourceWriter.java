@@ -28,7 +28,7 @@ public final class SourceWriter {
         // The driver stages large binds in the current schema.
         session.execute("USE SCHEMA " + SnowflakeSql.schema(table.source()));
         session.execute("CREATE OR REPLACE TEMPORARY TABLE %s (%s, DELETED VARCHAR)"
-                .formatted(stage, list(table.columns(), column -> staged(column) + " VARCHAR")));
+                .formatted(stage, list(table.columns(), column -> staged(column) + " " + SnowflakeSql.TEXT)));
     }
 
     /** Plain inserts, as an application that knows nothing of Thaw would make them. */
@@ -50,7 +50,7 @@ public final class SourceWriter {
      */
     public void apply(Collection<Write> writes, PositionTable positions, Positions from, Positions to) {
         stage(writes.stream().map(this::texts).toList());
-        session.execute("BEGIN");
+        session.execute("BEGIN TRANSACTION");
         if (!positions.move(from, to)) {
             session.execute("ROLLBACK");
             throw ThawException.unavailable("Another instance has moved the positions in " + positions.name() + ".");
@@ -64,7 +64,7 @@ public final class SourceWriter {
     /** Runs the sink's statements with no rows and rolls back, so it fails if Snowflake would refuse the sink. */
     public void rehearse(@Nullable PositionTable positions) {
         stage(List.of());
-        session.execute("BEGIN");
+        session.execute("BEGIN TRANSACTION");
         try {
             if (positions != null) {
                 Positions now = positions.read();

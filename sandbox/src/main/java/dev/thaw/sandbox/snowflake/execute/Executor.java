@@ -61,6 +61,9 @@ public final class Executor {
         if (statement instanceof Statement.Describe describe) {
             return new Listings(session).describe(describe.table());
         }
+        if (statement instanceof Statement.Explain explain) {
+            return new Listings(session).explain(explain.table());
+        }
         if (statement instanceof Definition definition) {
             session.commit();
             return new Definitions(session, Writes.singles(bindings)).execute(definition);

@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The results of {@code SHOW} and {@code DESCRIBE}. */
+/** The results of {@code SHOW}, {@code DESCRIBE} and {@code EXPLAIN}. */
 public final class Listings {
     private final Session session;
 
@@ -49,6 +49,19 @@ public final class Listings {
                                 .map(policy -> policy.name().toString())
                                 .findFirst()
                                 .orElse(null))
+                .build();
+    }
+
+    public Rows explain(Name name) {
+        Table table = session.namespace().table(name);
+        boolean filtered = table.policies().stream().anyMatch(policy -> policy.kind() == ObjectKind.ROW_ACCESS_POLICY);
+        return Rows.of(List.of(table))
+                .text("operation", scanned -> filtered ? "DynamicSecureView" : "TableScan")
+                .text(
+                        "objects",
+                        scanned -> filtered
+                                ? "\"" + scanned.name().last() + " (+ RowAccessPolicy)\""
+                                : scanned.name().toString())
                 .build();
     }
 

@@ -69,6 +69,10 @@ public final class Parameters {
         return (String) get("TIMEZONE");
     }
 
+    public String queryTag() {
+        return (String) get("QUERY_TAG");
+    }
+
     public boolean autocommit() {
         return (Boolean) get("AUTOCOMMIT");
     }

@@ -157,7 +157,11 @@ final class DefinitionParser {
             } else if (tokens.accept("REFERENCES")) {
                 tokens.name();
                 queries.columnList();
-            } else if (tokens.atAny("AUTOINCREMENT", "IDENTITY", "COLLATE", "AS")) {
+            } else if (tokens.accept("COLLATE")) {
+                if (!tokens.take(Form.STRING).isEmpty()) {
+                    throw SnowflakeException.unsupported("a column with a collation");
+                }
+            } else if (tokens.atAny("AUTOINCREMENT", "IDENTITY", "AS")) {
                 throw SnowflakeException.unsupported(
                         "a column with " + tokens.next().value());
             } else {

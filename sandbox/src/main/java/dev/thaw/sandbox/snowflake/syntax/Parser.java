@@ -88,12 +88,18 @@ public final class Parser {
             case "USE" -> use();
             case "SHOW" -> show();
             case "DESCRIBE", "DESC" -> describe();
+            case "EXPLAIN" -> explain();
             case "CREATE" -> definitions.create();
             case "DROP" -> definitions.drop();
             case "GRANT", "REVOKE" -> definitions.privileges();
             case "ALTER" -> tokens.accept("ALTER", "SESSION") ? alterSession() : definitions.alterTable();
             default -> throw tokens.unexpected();
         };
+    }
+
+    private Statement explain() {
+        tokens.expect("EXPLAIN", "SELECT", "*", "FROM");
+        return new Statement.Explain(tokens.name());
     }
 
     private Statement insert() {

@@ -14,7 +14,8 @@ public sealed interface Statement
                 Statement.Use,
                 Statement.AlterSession,
                 Statement.Show,
-                Statement.Describe {
+                Statement.Describe,
+                Statement.Explain {
     record Select(Query query) implements Statement {}
 
     record Insert(Name table, List<String> columns, Source rows) implements Statement {}
@@ -54,4 +55,7 @@ public sealed interface Statement
     record Show(String subject, String like, String scope, Name in) implements Statement {}
 
     record Describe(Name table) implements Statement {}
+
+    /** Only {@code EXPLAIN SELECT * FROM table}. */
+    record Explain(Name table) implements Statement {}
 }

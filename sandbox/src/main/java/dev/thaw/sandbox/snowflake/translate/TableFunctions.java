@@ -5,7 +5,9 @@ import static dev.thaw.sandbox.snowflake.types.DataType.TEXT;
 import static dev.thaw.sandbox.snowflake.types.DataType.VARIANT;
 
 import dev.thaw.sandbox.snowflake.SnowflakeException;
+import dev.thaw.sandbox.snowflake.catalog.Table;
 import dev.thaw.sandbox.snowflake.listing.InformationSchema;
+import dev.thaw.sandbox.snowflake.listing.Rows;
 import dev.thaw.sandbox.snowflake.syntax.Expression;
 import dev.thaw.sandbox.snowflake.syntax.Parser;
 import dev.thaw.sandbox.snowflake.syntax.Source;
@@ -71,8 +73,11 @@ final class TableFunctions {
         if (!(argument(function, "REF_ENTITY_NAME", 0).constant() instanceof String table)) {
             throw SnowflakeException.unsupported("POLICY_REFERENCES without REF_ENTITY_NAME");
         }
+        Table found = context.session().namespace().table(Parser.name(table));
+        Rows all = InformationSchema.policyReferences(found);
+        // Being able to read a table is not enough to see its policies.
         return LiteralRows.of(
-                InformationSchema.policyReferences(context.session().namespace().table(Parser.name(table))), context);
+                found.owner().equals(context.session().role()) ? all : new Rows(all.fields(), List.of()), context);
     }
 
     private Sql argument(Source.Function function, String name, int position) {

@@ -63,7 +63,7 @@ final class QueryRunner {
         }
         boolean describeOnly = request.path("describeOnly").asBoolean();
         if (!describeOnly) {
-            log.append(session.id(), sql);
+            log.append(session, sql);
         }
         Parser.Parsed parsed = Parser.statement(sql);
         Executor executor = new Executor(session, bindings(request.path("bindings")));

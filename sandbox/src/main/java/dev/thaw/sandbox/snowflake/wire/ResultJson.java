@@ -106,7 +106,7 @@ final class ResultJson {
                 case TRUNCATE -> 0x6000;
             };
         }
-        if (statement instanceof Statement.Select) {
+        if (statement instanceof Statement.Select || statement instanceof Statement.Explain) {
             return 0x1000;
         }
         if (statement instanceof Statement.Insert) {

@@ -5,6 +5,7 @@ import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
+import dev.thaw.sandbox.snowflake.session.Session;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -21,12 +22,13 @@ final class StatementLog {
         this.file = file;
     }
 
-    synchronized void append(long sessionId, String sql) {
-        String line =
-                ResultJson.object()
-                                .put("time", Instant.now().toString())
-                                .put("session", sessionId)
-                                .put("sql", sql) + "\n";
+    synchronized void append(Session session, String sql) {
+        String line = ResultJson.object()
+                        .put("time", Instant.now().toString())
+                        .put("session", session.id())
+                        .put("tag", session.parameters().queryTag())
+                        .put("sql", sql)
+                + "\n";
         try {
             Files.write(file, line.getBytes(UTF_8), CREATE, APPEND);
             if (Files.size(file) > MAX_BYTES) {

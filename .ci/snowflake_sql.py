@@ -1,0 +1,74 @@
+"""Parses the stand-in's statement logs with sqlglot, and checks that each statement carried Thaw's tag."""
+
+import json
+import logging
+import re
+import sys
+
+import sqlglot
+from sqlglot import exp
+
+# These commands send their user's own text, which tests may make wrong on purpose.
+USERS_TEXT = re.compile(r"thaw:(sql|.*:(compare|bench))")
+
+# What sqlglot lacks. Each is listed in docs/snowflake.md with the page of Snowflake's manual that shows it.
+OPAQUE_STATEMENTS = ("SHOW TRANSACTIONS", "EXPLAIN")
+UNKNOWN_FUNCTIONS = {"POLICY_REFERENCES", "SYSTEM$ABORT_TRANSACTION", "SYSTEM$LAST_CHANGE_COMMIT_TIME"}
+
+# Without these, the log is not that of the whole suite.
+REQUIRED = ("MERGE INTO", "CHANGES(", "LIMIT NULL", "MD5_NUMBER_UPPER64", "FROM VALUES", "SHOW TABLES", "EXPLAIN")
+
+# The check has to refuse each of these.
+WRONG = ("SELECT (1", "MERGE INTO t USING", "SELECT NO_SUCH_FUNCTION(1)", "SHOW NONSENSE", "EXPLAIN SELECT (1")
+
+
+def read(sql):
+    """Returns what sqlglot lacks for the statement. Raises if it is not understood for any other reason."""
+    tree = sqlglot.parse_one(sql, read="snowflake")
+    if tree.find(exp.Command):
+        if sql.startswith("EXPLAIN "):
+            return {"EXPLAIN"} | read(sql.removeprefix("EXPLAIN "))
+        if sql not in OPAQUE_STATEMENTS:
+            raise ValueError("sqlglot keeps it as an opaque command")
+        return {sql}
+    functions = {call.name.upper() for call in tree.find_all(exp.Anonymous)}
+    if functions - UNKNOWN_FUNCTIONS:
+        raise ValueError(f"unknown function {', '.join(functions - UNKNOWN_FUNCTIONS)}")
+    return functions
+
+
+def judge(statements):
+    lacking, faults = {}, []
+    for sql in statements:
+        try:
+            lacking[sql] = read(sql)
+        except (sqlglot.errors.SqlglotError, ValueError) as error:
+            faults.append(f"{str(error).splitlines()[0]}: {sql[:500]}")
+    return lacking, faults
+
+
+def shape(sql):
+    """Statements that differ only in their numbers, test names or count of bound rows are parsed once."""
+    return re.sub(r"(\(\?(, \?)*\)(, )?)+|T[0-9A-F]{8}|\d+", "0", sql)
+
+
+def main(files):
+    logging.getLogger("sqlglot").setLevel(logging.ERROR)
+    entries = [json.loads(line) for file in files for line in open(file, encoding="utf-8")]
+    own = [entry["sql"] for entry in entries if not USERS_TEXT.fullmatch(entry["tag"])]
+    forms = {shape(sql): sql for sql in own}.values()
+
+    lacking, faults = judge(forms)
+    faults += {f"no tag: {entry['sql'][:200]}" for entry in entries if not entry["tag"].startswith("thaw:")}
+    faults += [f"the tests sent no {part}" for part in REQUIRED if not any(part in sql for sql in forms)]
+    faults += [f"this check accepts {sql}" for sql in judge(WRONG)[0]]
+
+    opaque = sum(1 for lacks in lacking.values() if lacks.intersection(OPAQUE_STATEMENTS))
+    print(f"{len(own)} statements in {len(forms)} forms, besides {len(entries) - len(own)} of the tests' own.")
+    print(f"sqlglot {sqlglot.__version__} parses {len(lacking) - opaque} forms, and has no grammar for {opaque}.")
+    print("It lacks:", ", ".join(sorted(set().union(*lacking.values()))))
+    sys.exit("\n".join(faults) or None)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
