@@ -24,6 +24,27 @@ def setting(name):
     return os.environ.get(name) or sys.exit(f"Set {name}. For a sandbox, source the `env` file in its directory.")
 
 
+def kafka_settings():
+    settings = {"bootstrap.servers": setting("KAFKA_BOOTSTRAP_SERVERS"), "enable.metrics.push": False}
+    if os.environ.get("KAFKA_USER"):
+        settings |= {
+            "security.protocol": "SASL_SSL",
+            "sasl.mechanism": "PLAIN",
+            "sasl.username": setting("KAFKA_USER"),
+            "sasl.password": setting("KAFKA_PASSWORD"),
+        }
+    return settings | authority("KAFKA_CA_FILE")
+
+
+def registry_settings():
+    user = setting("SCHEMA_REGISTRY_USER") + ":" + setting("SCHEMA_REGISTRY_PASSWORD")
+    return {"url": setting("SCHEMA_REGISTRY_URL"), "basic.auth.user.info": user} | authority("SCHEMA_REGISTRY_CA_FILE")
+
+
+def authority(name):
+    return {"ssl.ca.location": setting(name)} if os.environ.get(name) else {}
+
+
 def write_order(orders, branch, number):
     placed = {
         "branch": branch,
@@ -52,11 +73,7 @@ def main():
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: stopped.set())
 
-    kafka = {"bootstrap.servers": setting("KAFKA_BOOTSTRAP_SERVERS"), "enable.metrics.push": False}
-    registry = {
-        "url": setting("SCHEMA_REGISTRY_URL"),
-        "basic.auth.user.info": setting("SCHEMA_REGISTRY_USER") + ":" + setting("SCHEMA_REGISTRY_PASSWORD"),
-    }
+    kafka, registry = kafka_settings(), registry_settings()
     with TableProducer("shop.default.orders", ["branch", "id"], kafka, registry, follow=not arguments.stay) as orders:
         for number in itertools.count(1):
             write_order(orders, arguments.branch, number)

@@ -33,7 +33,7 @@ final class DemoCommand extends Subcommand {
             shutdown.interruptOnSignal();
             Path directory = Files.createTempDirectory("thaw-demo");
             narrator.chapter("Starting Kafka, ClickHouse, and stand-ins for Snowflake and the schema registry");
-            try (Sandbox sandbox = SandboxCommand.start(directory);
+            try (Sandbox sandbox = SandboxCommand.start(directory, false);
                     Demo demo = new Demo(new Environment(sandbox.environment()), narrator)) {
                 demo.tell(rows);
                 if (!exit) {

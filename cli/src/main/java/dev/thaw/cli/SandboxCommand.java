@@ -27,13 +27,21 @@ final class SandboxCommand extends Subcommand {
                     "Run only the Snowflake stand-in, at SNOWFLAKE_URL, for SNOWFLAKE_USER and SNOWFLAKE_PASSWORD.")
     private boolean snowflakeOnly;
 
+    @Option(
+            names = "--secure",
+            description = "Require TLS, SASL for Kafka, and a key pair or token for Snowflake, all generated.")
+    private boolean secure;
+
     @Override
     public Integer call() {
+        if (snowflakeOnly && secure) {
+            throw ThawException.misconfigured("--secure is for the whole sandbox. Leave it or --snowflake-only out.");
+        }
         if (snowflakeOnly) {
             return runSnowflake(terminal().environment());
         }
         try (Shutdown shutdown = new Shutdown();
-                Sandbox sandbox = start(directory)) {
+                Sandbox sandbox = start(directory, secure)) {
             terminal()
                     .out()
                     .println("The sandbox is ready, with Kafka at "
@@ -65,9 +73,9 @@ final class SandboxCommand extends Subcommand {
         }
     }
 
-    static Sandbox start(Path directory) {
+    static Sandbox start(Path directory, boolean secure) {
         try {
-            return Sandbox.start(directory);
+            return secure ? Sandbox.startSecured(directory) : Sandbox.start(directory);
         } catch (SandboxException e) {
             throw explain(e);
         }

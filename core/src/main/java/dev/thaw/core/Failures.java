@@ -36,15 +36,18 @@ public final class Failures {
         if (cause instanceof TimeoutException) {
             return new ThawException(
                     Kind.UNAVAILABLE,
-                    "Kafka did not answer in time. Check KAFKA_BOOTSTRAP_SERVERS, the security settings under"
-                            + " `kafka:`, and that the brokers are up.",
+                    "Kafka did not answer in time. Check KAFKA_BOOTSTRAP_SERVERS, that the brokers are up, and"
+                            + " whether they need TLS or KAFKA_USER.",
                     cause);
+        }
+        if (cause instanceof AuthenticationException && Trust.isRefused(cause)) {
+            return Trust.refusal("Kafka", "KAFKA_CA_FILE", cause);
         }
         if (cause instanceof AuthenticationException) {
             return new ThawException(
                     Kind.MISCONFIGURED,
-                    "Kafka refused the sign-in (" + cause.getMessage() + "). Check the sasl and ssl settings under"
-                            + " `kafka:`.",
+                    "Kafka refused the sign-in (" + cause.getMessage() + "). Check KAFKA_USER and KAFKA_PASSWORD,"
+                            + " and any sasl and ssl settings under `kafka:`.",
                     cause);
         }
         if (cause instanceof AuthorizationException) {

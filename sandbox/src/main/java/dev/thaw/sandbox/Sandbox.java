@@ -2,6 +2,7 @@ package dev.thaw.sandbox;
 
 import dev.thaw.sandbox.clickhouse.ClickHouseLibrary;
 import dev.thaw.sandbox.clickhouse.ClickHouseServer;
+import dev.thaw.sandbox.http.TlsRelay;
 import dev.thaw.sandbox.kafka.KafkaBroker;
 import dev.thaw.sandbox.process.ChildJvm;
 import dev.thaw.sandbox.process.ServiceSettings;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Kafka, ClickHouse, a Snowflake stand-in and a schema registry on loopback ports.
@@ -50,9 +52,18 @@ public final class Sandbox implements AutoCloseable {
      * @throws SandboxException if the directory is in use or a service cannot start; nothing is left running
      */
     public static Sandbox start(Path directory) {
+        return start(directory, false);
+    }
+
+    /** Like {@link #start}, with SASL and TLS for Kafka, TLS for ClickHouse and the registry, and keys for Snowflake. */
+    public static Sandbox startSecured(Path directory) {
+        return start(directory, true);
+    }
+
+    private static Sandbox start(Path directory, boolean secured) {
         Sandbox sandbox = new Sandbox(SandboxDirectory.claim(directory));
         try {
-            sandbox.startServices();
+            sandbox.startServices(secured);
             return sandbox;
         } catch (RuntimeException e) {
             sandbox.close();
@@ -96,42 +107,82 @@ public final class Sandbox implements AutoCloseable {
         }
     }
 
-    private void startServices() {
+    private void startServices(boolean secured) {
         Path library = ClickHouseLibrary.locate();
         for (Service service : Service.values()) {
             ChildJvm.awaitRelease(directory.dataOf(service));
         }
         Access access = Access.restore(directory.accessFile());
+        Keys keys = secured ? new Keys(directory.keys(), access.password("keys")) : null;
+        if (keys != null) {
+            // The key store is of no use without its password.
+            access.save(directory.accessFile());
+            keys.createIfMissing();
+        }
 
-        ServiceSettings kafka = settings(Service.KAFKA, access, "");
-        launch(
-                Service.KAFKA,
-                KafkaBroker.class,
-                kafka.with(KafkaBroker.CONTROLLER_PORT, access.port("controller")),
-                KafkaBroker.JVM_OPTIONS);
-        environment.put("KAFKA_BOOTSTRAP_SERVERS", kafka.address());
-
-        ServiceSettings clickHouse = settings(Service.CLICKHOUSE, access, "thaw");
+        launchKafka(access, keys);
         launch(
                 Service.CLICKHOUSE,
                 ClickHouseServer.class,
-                clickHouse.with(ClickHouseServer.LIBRARY, library),
+                overHttp(Service.CLICKHOUSE, "CLICKHOUSE", access, keys).with(ClickHouseServer.LIBRARY, library),
                 ClickHouseServer.JVM_OPTIONS);
-        export("CLICKHOUSE", clickHouse);
-
-        ServiceSettings snowflake = settings(Service.SNOWFLAKE, access, "THAW");
-        launch(Service.SNOWFLAKE, SnowflakeServer.class, snowflake, SnowflakeServer.JVM_OPTIONS);
-        export("SNOWFLAKE", snowflake);
-        environment.put("SNOWFLAKE_ROLE", Account.DEFAULT_ROLE);
-        environment.put("SNOWFLAKE_WAREHOUSE", Account.DEFAULT_WAREHOUSE);
-
-        ServiceSettings registry = settings(Service.REGISTRY, access, "thaw");
-        launch(Service.REGISTRY, RegistryServer.class, registry, RegistryServer.JVM_OPTIONS);
-        export("SCHEMA_REGISTRY", registry);
+        launchSnowflake(access, keys);
+        launch(
+                Service.REGISTRY,
+                RegistryServer.class,
+                overHttp(Service.REGISTRY, "SCHEMA_REGISTRY", access, keys),
+                RegistryServer.JVM_OPTIONS);
 
         access.save(directory.accessFile());
         children.values().forEach(ChildJvm::awaitReady);
         directory.writeEnvironment(environment);
+    }
+
+    private void launchKafka(Access access, @Nullable Keys keys) {
+        ServiceSettings kafka =
+                settings(Service.KAFKA, access, "thaw").with(KafkaBroker.CONTROLLER_PORT, access.port("controller"));
+        environment.put("KAFKA_BOOTSTRAP_SERVERS", kafka.address());
+        if (keys != null) {
+            kafka = withTls("KAFKA", kafka, keys);
+            exportSignIn("KAFKA", kafka);
+        }
+        launch(Service.KAFKA, KafkaBroker.class, kafka, KafkaBroker.JVM_OPTIONS);
+    }
+
+    /** Never over TLS, for which the driver would ask Snowflake's servers whether the certificate is revoked. */
+    private void launchSnowflake(Access access, @Nullable Keys keys) {
+        ServiceSettings snowflake = settings(Service.SNOWFLAKE, access, "THAW");
+        environment.put("SNOWFLAKE_URL", "http://" + snowflake.address());
+        if (keys == null) {
+            exportSignIn("SNOWFLAKE", snowflake);
+        } else {
+            snowflake = snowflake.with(SnowflakeServer.PUBLIC_KEY, keys.snowflakePublicKey());
+            environment.put("SNOWFLAKE_USER", snowflake.user());
+            environment.put(
+                    "SNOWFLAKE_PRIVATE_KEY_PATH", keys.snowflakePrivateKey().toString());
+            environment.put("SNOWFLAKE_TOKEN", snowflake.password());
+        }
+        environment.put("SNOWFLAKE_ROLE", Account.DEFAULT_ROLE);
+        environment.put("SNOWFLAKE_WAREHOUSE", Account.DEFAULT_WAREHOUSE);
+        launch(Service.SNOWFLAKE, SnowflakeServer.class, snowflake, SnowflakeServer.JVM_OPTIONS);
+    }
+
+    private ServiceSettings overHttp(Service service, String prefix, Access access, @Nullable Keys keys) {
+        ServiceSettings settings = settings(service, access, "thaw");
+        exportSignIn(prefix, settings);
+        if (keys == null) {
+            environment.put(prefix + "_URL", "http://" + settings.address());
+            return settings;
+        }
+        int port = access.port(service.label() + ".tls");
+        environment.put(prefix + "_URL", "https://" + ServiceSettings.HOST + ":" + port);
+        return withTls(prefix, settings, keys).with(TlsRelay.PORT, port);
+    }
+
+    private ServiceSettings withTls(String prefix, ServiceSettings settings, Keys keys) {
+        environment.put(prefix + "_CA_FILE", keys.certificate().toString());
+        return settings.with(ServiceSettings.KEY_STORE, keys.keyStore())
+                .with(ServiceSettings.KEY_STORE_PASSWORD, keys.password());
     }
 
     private ServiceSettings settings(Service service, Access access, String user) {
@@ -140,7 +191,7 @@ public final class Sandbox implements AutoCloseable {
                 directory.logs(),
                 access.port(service.label()),
                 user,
-                user.isEmpty() ? "" : access.password(service.label()),
+                access.password(service.label()),
                 Map.of());
     }
 
@@ -150,8 +201,7 @@ public final class Sandbox implements AutoCloseable {
         children.put(service, child);
     }
 
-    private void export(String prefix, ServiceSettings settings) {
-        environment.put(prefix + "_URL", "http://" + settings.address());
+    private void exportSignIn(String prefix, ServiceSettings settings) {
         environment.put(prefix + "_USER", settings.user());
         environment.put(prefix + "_PASSWORD", settings.password());
     }

@@ -61,19 +61,26 @@ final class SandboxDirectory implements AutoCloseable {
         return subdirectory("logs");
     }
 
+    Path keys() {
+        return subdirectory("keys");
+    }
+
     Path accessFile() {
         return root.resolve("access.properties");
     }
 
     void writeEnvironment(Map<String, String> environment) {
         StringBuilder lines = new StringBuilder();
-        // No value needs quoting: they are addresses, plain names and hexadecimal passwords.
-        environment.forEach((name, value) -> lines.append("export " + name + "=" + value + "\n"));
+        environment.forEach((name, value) -> lines.append("export " + name + "=" + forShell(value) + "\n"));
         try {
             PrivateFiles.write(root.resolve("env"), lines.toString());
         } catch (IOException e) {
             throw unusable(root, e);
         }
+    }
+
+    private static String forShell(String value) {
+        return value.matches("[\\w.:/-]+") ? value : "'" + value.replace("'", "'\\''") + "'";
     }
 
     void removeEnvironment() {

@@ -1,7 +1,9 @@
 package dev.thaw.core.config;
 
 import dev.thaw.core.ThawException;
+import java.io.File;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 
@@ -17,6 +19,17 @@ public record Environment(Map<String, String> variables) {
 
     public String require(String name) {
         return find(name).orElseThrow(() -> missing(name));
+    }
+
+    /** Reads a path. It is not shown, since people put the key itself there by mistake. */
+    public Optional<Path> file(String name) {
+        return find(name).map(value -> {
+            File file = new File(value);
+            if (!file.isFile() || !file.canRead()) {
+                throw ThawException.misconfigured(name + " does not name a file that can be read. Check the path.");
+            }
+            return file.toPath();
+        });
     }
 
     /** Reads an http or https address. One with credentials in it is refused, since addresses are printed. */

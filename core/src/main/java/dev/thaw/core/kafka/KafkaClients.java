@@ -41,7 +41,7 @@ public final class KafkaClients implements AutoCloseable {
     private final Admin admin;
 
     public KafkaClients(Environment environment, Map<String, String> properties) {
-        common.putAll(properties);
+        common.putAll(KafkaLogin.addTo(properties, environment));
         common.computeIfAbsent("bootstrap.servers", key -> environment.require("KAFKA_BOOTSTRAP_SERVERS"));
         admin = Admin.create(common);
     }

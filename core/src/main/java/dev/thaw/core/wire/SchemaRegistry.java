@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.thaw.core.Failures;
 import dev.thaw.core.Stored;
 import dev.thaw.core.ThawException;
+import dev.thaw.core.Trust;
 import dev.thaw.core.Words;
 import dev.thaw.core.config.Environment;
 import java.io.IOException;
@@ -22,14 +23,12 @@ import org.apache.avro.Schema;
 /** The few calls of Confluent's registry that Thaw needs. */
 public final class SchemaRegistry {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
+    private static final String CA_FILE = "SCHEMA_REGISTRY_CA_FILE";
     private static final int SCHEMA_NOT_FOUND = 40403;
 
     private final URI url;
     private final Optional<String> authorization;
-    private final HttpClient http = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(TIMEOUT)
-            .build();
+    private final HttpClient http;
 
     public SchemaRegistry(Environment environment) {
         url = environment.url("SCHEMA_REGISTRY_URL").orElseThrow(() -> Environment.missing("SCHEMA_REGISTRY_URL"));
@@ -37,6 +36,10 @@ public final class SchemaRegistry {
                 .find("SCHEMA_REGISTRY_USER")
                 .map(user -> user + ":" + environment.require("SCHEMA_REGISTRY_PASSWORD"))
                 .map(credentials -> "Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8)));
+        HttpClient.Builder builder =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT);
+        Trust.from(environment, CA_FILE).ifPresent(builder::sslContext);
+        http = builder.build();
     }
 
     /** Returns the schema's id. Registering a schema again changes nothing. */
@@ -91,6 +94,9 @@ public final class SchemaRegistry {
                     + Words.excerpt(body.path("message").asText(), 300)
                     + ". Check SCHEMA_REGISTRY_URL and the registry's log.");
         } catch (IOException e) {
+            if (Trust.isRefused(e)) {
+                throw Trust.refusal("the schema registry at " + url, CA_FILE, e);
+            }
             throw new ThawException(
                     ThawException.Kind.UNAVAILABLE,
                     "Cannot reach the schema registry at " + url + " ("

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
+import dev.thaw.sandbox.http.TlsRelay;
 import dev.thaw.sandbox.process.ChildMain;
 import dev.thaw.sandbox.process.PrivateFiles;
 import dev.thaw.sandbox.process.ServiceSettings;
@@ -111,6 +112,7 @@ public final class ClickHouseServer {
             }
             Thread.sleep(25);
         }
+        TlsRelay.startIfSecured(settings);
         // Inserts are on disk when they are acknowledged, so only the query log has anything to lose.
         return () -> succeeds(settings, "SYSTEM FLUSH LOGS");
     }

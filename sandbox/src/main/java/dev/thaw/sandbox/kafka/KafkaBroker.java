@@ -27,7 +27,8 @@ public final class KafkaBroker {
             process.roles=broker,controller
             node.id=1
             controller.listener.names=CONTROLLER
-            listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT
+            inter.broker.listener.name=CLIENT
+            listener.security.protocol.map=CLIENT:PLAINTEXT,CONTROLLER:PLAINTEXT
             auto.create.topics.enable=false
 
             # One node: one replica, and few partitions to create and load.
@@ -56,6 +57,18 @@ public final class KafkaBroker {
             log.cleaner.dedupe.buffer.size=16777216
             """;
 
+    /** The sandbox's user may do anything, and so may the controller. Other users are SCRAM users, and need ACLs. */
+    private static final String SECURED = """
+            listener.security.protocol.map=CLIENT:SASL_SSL,CONTROLLER:PLAINTEXT
+            sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512
+            sasl.mechanism.inter.broker.protocol=PLAIN
+            listener.name.client.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule \
+                required username="%1$s" password="%2$s" user_%1$s="%2$s";
+            listener.name.client.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;
+            authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+            super.users=User:%1$s;User:ANONYMOUS
+            """;
+
     private KafkaBroker() {}
 
     public static void main(String[] args) {
@@ -77,8 +90,15 @@ public final class KafkaBroker {
         Properties config = new Properties();
         config.load(new StringReader(CONFIG));
         config.setProperty("log.dirs", data.toString());
-        config.setProperty("listeners", "PLAINTEXT://" + settings.address() + ",CONTROLLER://" + controller);
+        config.setProperty("listeners", "CLIENT://" + settings.address() + ",CONTROLLER://" + controller);
         config.setProperty("controller.quorum.voters", "1@" + controller);
+        if (settings.has(ServiceSettings.KEY_STORE)) {
+            config.load(new StringReader(SECURED.formatted(settings.user(), settings.password())));
+            for (String store : List.of("ssl.keystore", "ssl.truststore")) {
+                config.setProperty(store + ".location", settings.extra(ServiceSettings.KEY_STORE));
+                config.setProperty(store + ".password", settings.extra(ServiceSettings.KEY_STORE_PASSWORD));
+            }
+        }
         return config;
     }
 

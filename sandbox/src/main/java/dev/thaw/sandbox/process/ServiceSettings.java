@@ -14,6 +14,8 @@ import java.util.Objects;
 public record ServiceSettings(
         Path data, Path logs, int port, String user, String password, Map<String, String> extras) {
     public static final String HOST = "127.0.0.1";
+    public static final String KEY_STORE = "keyStore";
+    public static final String KEY_STORE_PASSWORD = "keyStorePassword";
 
     public String address() {
         return HOST + ":" + port;
@@ -23,6 +25,10 @@ public record ServiceSettings(
         Map<String, String> more = new HashMap<>(extras);
         more.put(name, value.toString());
         return new ServiceSettings(data, logs, port, user, password, more);
+    }
+
+    public boolean has(String name) {
+        return extras.containsKey(name);
     }
 
     public String extra(String name) {

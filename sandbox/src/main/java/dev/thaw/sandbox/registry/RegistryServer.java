@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpExchange;
 import dev.thaw.sandbox.http.LoopbackServer;
+import dev.thaw.sandbox.http.TlsRelay;
 import dev.thaw.sandbox.process.ChildMain;
 import dev.thaw.sandbox.process.ServiceSettings;
 import dev.thaw.sandbox.registry.SchemaStore.Version;
@@ -34,7 +35,11 @@ public final class RegistryServer {
     }
 
     public static void main(String[] args) {
-        ChildMain.run(settings -> LoopbackServer.start(settings.port(), new RegistryServer(settings)::handle));
+        ChildMain.run(settings -> {
+            AutoCloseable server = LoopbackServer.start(settings.port(), new RegistryServer(settings)::handle);
+            TlsRelay.startIfSecured(settings);
+            return server;
+        });
     }
 
     private void handle(HttpExchange exchange) throws IOException {

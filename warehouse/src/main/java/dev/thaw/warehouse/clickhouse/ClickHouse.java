@@ -16,6 +16,7 @@ import dev.thaw.core.Failures;
 import dev.thaw.core.Stored;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.ThawException.Kind;
+import dev.thaw.core.Trust;
 import dev.thaw.core.Waiting;
 import dev.thaw.core.Words;
 import dev.thaw.core.config.Environment;
@@ -72,7 +73,7 @@ public final class ClickHouse implements AutoCloseable {
                 // Only the sink can tell whether an insert may be sent again.
                 .setMaxRetries(0)
                 .serverSetting("log_comment", "thaw:" + purpose);
-        environment.find("CLICKHOUSE_CA_FILE").ifPresent(builder::setRootCertificate);
+        environment.file("CLICKHOUSE_CA_FILE").ifPresent(file -> builder.setRootCertificate(file.toString()));
         client = call(builder::build);
     }
 
@@ -191,6 +192,9 @@ public final class ClickHouse implements AutoCloseable {
     }
 
     private ThawException explain(Exception failure) {
+        if (Trust.isRefused(failure)) {
+            return Trust.refusal("ClickHouse at " + url, "CLICKHOUSE_CA_FILE", failure);
+        }
         if (!(failure instanceof ServerException server) || server.getCode() == ServerException.CODE_UNKNOWN) {
             return new ThawException(
                     Kind.UNAVAILABLE,

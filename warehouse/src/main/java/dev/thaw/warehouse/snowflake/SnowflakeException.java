@@ -9,6 +9,7 @@ import java.sql.SQLException;
 public final class SnowflakeException extends ThawException {
     private static final int NOT_FOUND = 2003;
     private static final int NO_PRIVILEGE = 3001;
+    private static final int NO_WAREHOUSE = 606;
     private static final int NO_HISTORY = 707;
     private static final int NO_CHANGE_TRACKING = 91930;
     private static final int BAD_PRIVATE_KEY = 200045;
@@ -22,7 +23,14 @@ public final class SnowflakeException extends ThawException {
 
     static SnowflakeException atLogin(URI url, SQLException failure) {
         int code = failure.getErrorCode();
-        if ((code >= 390_000 && code < 400_000) || code == BAD_PRIVATE_KEY) {
+        if (code == BAD_PRIVATE_KEY) {
+            return new SnowflakeException(
+                    Kind.MISCONFIGURED,
+                    "Cannot use the key in SNOWFLAKE_PRIVATE_KEY_PATH. It must be an RSA key in PKCS #8 PEM form, and"
+                            + " an encrypted one needs the right SNOWFLAKE_PRIVATE_KEY_PASSPHRASE.",
+                    failure);
+        }
+        if (code >= 390_000 && code < 400_000) {
             return new SnowflakeException(
                     Kind.MISCONFIGURED,
                     "Snowflake refused the sign-in: " + oneLine(failure)
@@ -37,6 +45,12 @@ public final class SnowflakeException extends ThawException {
         // From 200000 on, codes are the driver's own or are about the session.
         if (code >= 200_000 || code <= 0) {
             return unreachable(url, failure);
+        }
+        if (code == NO_WAREHOUSE) {
+            return new SnowflakeException(
+                    Kind.MISCONFIGURED,
+                    "Snowflake has no warehouse for this session. Set SNOWFLAKE_WAREHOUSE to one that the role may use.",
+                    failure);
         }
         return code == NO_PRIVILEGE
                 ? new SnowflakeException(

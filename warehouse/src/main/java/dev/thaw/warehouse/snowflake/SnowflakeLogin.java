@@ -4,7 +4,6 @@ import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
 import dev.thaw.core.config.Secret;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -44,14 +43,13 @@ record SnowflakeLogin(URI url, Map<String, Secret> properties) {
     }
 
     private static Map<String, String> credentials(Environment environment) {
-        Optional<String> key = environment.find("SNOWFLAKE_PRIVATE_KEY_PATH");
+        Optional<Path> key = environment.file("SNOWFLAKE_PRIVATE_KEY_PATH");
         if (key.isPresent()) {
-            if (!Files.isReadable(Path.of(key.get()))) {
-                throw ThawException.misconfigured(
-                        "SNOWFLAKE_PRIVATE_KEY_PATH does not name a file that can be read. Check the path.");
-            }
-            Map<String, String> properties =
-                    new HashMap<>(Map.of("authenticator", "SNOWFLAKE_JWT", "private_key_file", key.get()));
+            Map<String, String> properties = new HashMap<>(Map.of(
+                    "authenticator",
+                    "SNOWFLAKE_JWT",
+                    "private_key_file",
+                    key.get().toString()));
             environment
                     .find("SNOWFLAKE_PRIVATE_KEY_PASSPHRASE")
                     .ifPresent(phrase -> properties.put("private_key_pwd", phrase));
@@ -90,6 +88,11 @@ record SnowflakeLogin(URI url, Map<String, Secret> properties) {
         all.put("AUTOCOMMIT", "true");
         all.put("QUOTED_IDENTIFIERS_IGNORE_CASE", "false");
         all.put("LOCK_TIMEOUT", "30");
+        all.put("MULTI_STATEMENT_COUNT", "1");
+        all.put("ROWS_PER_RESULTSET", "0");
+        all.put("STRICT_JSON_OUTPUT", "false");
+        // On a table that logs errors, a MERGE would leave out a row that it cannot store, and still succeed.
+        all.put("OPT_OUT_ERROR_LOGGING", "true");
         all.put("QUERY_TAG", queryTag);
         return all;
     }

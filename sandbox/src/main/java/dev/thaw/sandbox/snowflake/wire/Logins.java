@@ -2,7 +2,6 @@ package dev.thaw.sandbox.snowflake.wire;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.thaw.sandbox.http.LoopbackServer;
 import dev.thaw.sandbox.process.ServiceSettings;
 import dev.thaw.sandbox.snowflake.SnowflakeException;
 import dev.thaw.sandbox.snowflake.session.Account;
@@ -35,12 +34,7 @@ final class Logins {
     }
 
     ObjectNode signIn(JsonNode request, Map<String, String> options) {
-        String secret =
-                request.path(request.hasNonNull("TOKEN") ? "TOKEN" : "PASSWORD").asText();
-        if (!request.path("LOGIN_NAME").asText().equalsIgnoreCase(settings.user())
-                || !LoopbackServer.isSameSecret(secret, settings.password())) {
-            throw new SnowflakeException("390100", "08004", "Incorrect username or password was specified.");
-        }
+        new Credentials(settings).require(request);
         Session session = new Session(account, sessionIds.incrementAndGet(), settings.user());
         try {
             configure(session, request.path("SESSION_PARAMETERS"), options);

@@ -41,6 +41,9 @@ public final class SnowflakeServer {
     /** The optional setting that names a host other than loopback. */
     public static final String HOST = "host";
 
+    /** The file of the user's public key. With it, the password serves only as an access token. */
+    public static final String PUBLIC_KEY = "publicKey";
+
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String CHUNKS = "/chunks/";
     private static final Pattern RESULT = Pattern.compile("/queries/([^/]+)/result");
