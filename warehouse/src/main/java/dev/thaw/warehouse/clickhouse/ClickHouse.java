@@ -42,6 +42,9 @@ public final class ClickHouse implements AutoCloseable {
     private static final Set<Integer> SIGN_IN_REFUSED = Set.of(192, 193, 194, 516);
     private static final Set<Integer> MISCONFIGURED = Set.of(60, 81, 164, 497);
 
+    /** A replica is behind or read-only, a quorum is not reached yet, or the Keeper is away. */
+    private static final Set<Integer> REPLICATION_DELAYED = Set.of(242, 285, 286, 289, 319, 999);
+
     /** Pinned, since a server's own defaults could hide rows or show stale ones. */
     private static final Map<String, String> READ_SETTINGS = Map.of(
             "select_sequential_consistency", "1",
@@ -212,8 +215,9 @@ public final class ClickHouse implements AutoCloseable {
         }
         String message =
                 String.valueOf(server.getMessage()).replaceAll("\\s+", " ").replaceFirst(" \\((version|queryId).*", "");
+        Kind kind = MISCONFIGURED.contains(server.getCode()) ? Kind.MISCONFIGURED : Kind.REFUSED;
         return new ThawException(
-                MISCONFIGURED.contains(server.getCode()) ? Kind.MISCONFIGURED : Kind.REFUSED,
+                REPLICATION_DELAYED.contains(server.getCode()) ? Kind.UNAVAILABLE : kind,
                 "ClickHouse: " + Words.excerpt(message, 600),
                 failure);
     }

@@ -60,13 +60,21 @@ public final class TargetSchema {
                CREATE TABLE IF NOT EXISTS %s (
                    %s
                )
-               ENGINE = ReplacingMergeTree(_version, _deleted)%s
+               ENGINE = %sReplacingMergeTree(_version, _deleted)%s
                ORDER BY (%s)
                SETTINGS non_replicated_deduplication_window = 1000, fsync_after_insert = 1, fsync_part_directory = 1""".formatted(
                         ClickHouseSql.name(name),
                         String.join(",\n    ", parts),
+                        isReplicated(name.database()) ? "Replicated" : "",
                         table.partitionBy() == null ? "" : "\nPARTITION BY (" + table.partitionBy() + ")",
                         ClickHouseSql.names(table.identityColumns()));
+    }
+
+    /** Such a database makes a table on every replica, but a plain one would keep its rows where they were inserted. */
+    private boolean isReplicated(String database) {
+        return server.one("SELECT any(engine) FROM system.databases WHERE name = " + ClickHouseSql.literal(database))
+                .asText()
+                .equals("Replicated");
     }
 
     /** Versions of one identity in two partitions would never replace each other. */
