@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class CutoverTest extends ScenarioTest {
@@ -61,6 +62,7 @@ class CutoverTest extends ScenarioTest {
         assertThat(it.snowflake("SELECT COUNT(*) FROM $S.ORDERS")).isEqualTo(sent);
     }
 
+    @Tag(RealSnowflake.STAND_IN)
     @Test
     void aBrokenWayBackOrAFailingHookStopsTheCutover() {
         it.orders("hooks: {beforeCutover: [test -d ready], afterCutover: ['echo $THAW_TABLES > flipped']}")

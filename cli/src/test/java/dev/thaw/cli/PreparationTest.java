@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** {@code plan}, {@code check} and {@code init --print}. */
@@ -50,6 +51,7 @@ class PreparationTest extends ScenarioTest {
                 .contains("has no unique key", "7 is in 2 rows");
     }
 
+    @Tag(RealSnowflake.STAND_IN)
     @Test
     void checkGivesStatementsThatMendWhatItFindsAndChangesNothing() {
         String role = it.orders().insertOrders(3).snowflake("SELECT CURRENT_ROLE()");
