@@ -1,11 +1,13 @@
 // The two charts. Each function returns the way to draw new data.
 import uPlot from './uPlot.esm.js';
-import { duration, number } from './text.js';
+import { duration } from './text.js';
 
 const HEIGHT = 180;
 const SOURCES = ['kafka', 'snowflake', 'clickhouse'];
 const PIXELS_PER_MINUTE = 30;
 const BAR = 0.26;
+const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact' });
+const LAG_TICKS = [0.5, 1, 2, 5, 10, 15, 30, ...[1, 2, 5, 10, 30, 60, 180, 360, 1440, 10080, 100800].map((minutes) => minutes * 60)];
 const LEAST_SPAN_SECONDS = 60;
 /** Points further apart than this have a time between them when no monitor ran. */
 const GAP_SECONDS = 30;
@@ -55,7 +57,7 @@ export function lagChart(node) {
           grid: { show: false },
           values: (_, ticks, __, ___, step) => ticks.map((at) => clock(at, step < 60 ? 8 : 5)),
         }),
-        axis({ size: 52, values: (_, ticks) => ticks.map(duration) }),
+        axis({ size: 52, incrs: LAG_TICKS, values: (_, ticks) => ticks.map(duration) }),
       ],
     },
     [
@@ -91,7 +93,7 @@ export function countsChart(node) {
       },
       axes: [
         axis({ size: 26, space: 48, incrs: [1, 2, 3, 5], grid: { show: false }, values: (_, ticks) => ticks.map(label) }),
-        axis({ size: 56, values: (_, ticks) => ticks.map(number) }),
+        axis({ size: 56, values: (_, ticks) => ticks.map((rows) => COMPACT.format(rows)) }),
       ],
     },
     SOURCES.map((source, place) => ({ fill: colour(source), width: 0, paths: bars(place), points: { show: false } })),

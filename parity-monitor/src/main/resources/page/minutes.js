@@ -50,6 +50,12 @@ function merge(latest, different) {
   return [...all.values()].sort((a, b) => ((a.minute ?? '') < (b.minute ?? '') ? -1 : 1));
 }
 
+function span(minutes) {
+  const names = minutes.filter(({ minute }) => minute).map(({ minute }) => minuteName(minute));
+  if (names.length) return `${count(names.length, 'minute')} from ${names[0]} to ${names.at(-1)}. Choose one to open it.`;
+  return minutes.length ? 'Rows without an event time are compared as one minute.' : 'No minute has been compared yet.';
+}
+
 export class MinuteStrip {
   constructor(strip, opened) {
     Object.assign(this, { strip, opened, cells: element('div.cells'), ends: element('p.ends') });
@@ -83,13 +89,7 @@ export class MinuteStrip {
     const focused = this.strip.contains(document.activeElement) && document.activeElement.dataset.minute;
     fill(this.cells, minutes.map((minute) => this.cell(minute, minute === open)));
     [...this.cells.children].find((button) => button.dataset.minute === focused)?.focus({ preventScroll: true });
-    fill(
-      this.ends,
-      minutes.length
-        ? `${count(minutes.length, 'minute')} from ${minuteName(minutes[0].minute)} to ${minuteName(minutes.at(-1).minute)}. Choose one to open it.`
-        : 'No minute has been compared yet.',
-      this.unlisted > 0 && ` Not shown: ${count(this.unlisted, 'more different minute')}.`,
-    );
+    fill(this.ends, span(minutes), this.unlisted > 0 && ` Not shown: ${count(this.unlisted, 'more different minute')}.`);
     fill(this.opened, open && detail(open));
   }
 }

@@ -53,8 +53,10 @@ function showTables(snapshot) {
       cards.delete(target);
     }
   }
+  const live = snapshot.tables.filter((view) => !view.status.mirrored);
+  const open = (live.length ? live : snapshot.tables).slice(0, OPEN_CARDS);
   snapshot.tables.forEach((view, i) => {
-    if (!cards.has(targets[i])) cards.set(targets[i], new TableCard(byId('tables'), i < OPEN_CARDS));
+    if (!cards.has(targets[i])) cards.set(targets[i], new TableCard(byId('tables'), open.includes(view)));
     cards.get(targets[i]).update(view, snapshot.maxLagSeconds);
   });
 }

@@ -57,11 +57,13 @@ final class Metrics {
         for (TableView view : snapshot.tables()) {
             TableStatus status = view.status();
             Tags table = migration.and("table", status.target());
-            flag(
-                    "gate.open",
-                    "1 if the table may be cut over. Unknown counts as closed.",
-                    table,
-                    status.gate().open() && !snapshot.stale());
+            if (!status.mirrored()) {
+                flag(
+                        "gate.open",
+                        "1 if the table may be cut over. Unknown counts as closed.",
+                        table,
+                        status.gate().open() && !snapshot.stale());
+            }
             if (!snapshot.stale()) {
                 standing(status, table);
                 parity(status, table);

@@ -2,6 +2,7 @@ package dev.thaw.monitor.view;
 
 import dev.thaw.core.Failures;
 import dev.thaw.core.Migration;
+import dev.thaw.core.ThawException;
 import dev.thaw.core.Waiting;
 import dev.thaw.core.config.Config.GateLimits;
 import dev.thaw.core.table.Table;
@@ -9,6 +10,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -25,11 +29,15 @@ public final class StatusFeed implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StatusFeed.class);
     private static final Duration PAUSE = Duration.ofSeconds(1);
 
+    /** Reading a table is mostly waiting for Kafka, and one after another, many tables would always be stale. */
+    private static final int READERS = 16;
+
     private final String name;
     private final GateLimits limits;
     private final List<TableWatcher> watchers;
     private final Supplier<Set<Table>> probed;
     private final Thread thread = new Thread(this::run, "status feed");
+    private final ExecutorService readers = Executors.newFixedThreadPool(READERS);
     private volatile Reading latest = new Reading(Instant.now(), List.of(), null);
     private volatile boolean stopping;
 
@@ -77,8 +85,15 @@ public final class StatusFeed implements AutoCloseable {
         Instant start = Instant.now();
         try {
             Set<Table> leased = probed.get();
+            List<Callable<TableView>> reads = watchers.stream()
+                    .<Callable<TableView>>map(table -> () -> table.read(leased))
+                    .toList();
             return new Reading(
-                    start, watchers.stream().map(table -> table.read(leased)).toList(), null);
+                    start,
+                    readers.invokeAll(reads).stream().map(Waiting::result).toList(),
+                    null);
+        } catch (InterruptedException e) {
+            throw ThawException.interrupted(e);
         } catch (RuntimeException e) {
             LOG.debug("The status cannot be read", e);
             return new Reading(
@@ -90,5 +105,6 @@ public final class StatusFeed implements AutoCloseable {
     public void close() {
         stopping = true;
         Waiting.until(PAUSE.multipliedBy(2), () -> !thread.isAlive());
+        readers.shutdownNow();
     }
 }
