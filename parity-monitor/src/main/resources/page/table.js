@@ -42,6 +42,8 @@ function backfill({ rows, total, secondsLeft }) {
 function notes(status, isStale) {
   return [
     isStale && 'The monitor has no fresh reading of this table, so the minutes and charts below are old.',
+    status.phase === 'CUT_OVER' && 'Snowflake stopped at the cutover. Equal now means that ClickHouse holds what was written to Kafka.',
+    isOver(status) && 'The migration has ended, and nothing is compared any more.',
     ...status.notes,
   ]
     .filter(Boolean)

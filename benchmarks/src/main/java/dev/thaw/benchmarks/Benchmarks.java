@@ -19,16 +19,17 @@ public final class Benchmarks implements Runnable {
         BACKFILL,
         VERIFY,
         LIVE,
+        PARITY,
         SCALE
     }
 
-    @Parameters(paramLabel = "NAME", description = "sink, backfill, verify, live or scale.")
+    @Parameters(paramLabel = "NAME", description = "sink, backfill, verify, live, parity or scale.")
     private Name name = Name.SINK;
 
     @Option(
             names = "--rows",
             paramLabel = "N",
-            description = "Trips. Default: 3,000,000; for live, 30 seconds' worth at each rate.")
+            description = "Trips. Default: 3,000,000; for live, 30 seconds' worth at each rate; for parity, 120,000.")
     private @Nullable Long rows;
 
     @Option(names = "--json", description = "Print the figures as JSON.")
@@ -51,6 +52,7 @@ public final class Benchmarks implements Runnable {
                         case BACKFILL -> BackfillBenchmark.run(rig, trips);
                         case VERIFY -> VerifyBenchmark.run(rig, trips);
                         case LIVE -> LiveBenchmark.run(rig, rows);
+                        case PARITY -> ParityBenchmark.run(rig, Math.toIntExact(requireNonNullElse(rows, 120_000L)));
                         case SCALE -> ScaleBenchmark.run(rig, trips);
                     });
             if (json) {

@@ -52,8 +52,8 @@ final class Rig implements AutoCloseable {
                 .forEach(snowflake::execute);
     }
 
-    /** A new migration of the trips, with default settings but for the gate's waiting times. */
-    Trial trial() {
+    /** A new migration of the trips, with default settings but for the gate's waiting times and the given lines. */
+    Trial trial(String... settings) {
         String name = "trial" + ++trials;
         ObjectNode trips = (ObjectNode) unchecked(() ->
                         new YAMLMapper().readTree(EXAMPLE.resolve("thaw.yaml").toFile()))
@@ -63,7 +63,8 @@ final class Rig implements AutoCloseable {
                 gate: {stableFor: 0s, quietFor: 0s}
                 http: {port: 0}
                 tables: [%s]
-                """.formatted(name, trips.put("target", "default." + name));
+                %s
+                """.formatted(name, trips.put("target", "default." + name), String.join("\n", settings));
         return new Trial(
                 this,
                 ConfigFile.read(
