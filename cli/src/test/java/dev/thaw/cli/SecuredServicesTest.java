@@ -79,8 +79,12 @@ class SecuredServicesTest {
                 .generateKeyPair()
                 .getPrivate()
                 .getEncoded();
-        refuses("JWT token is invalid", key, keyFile(Base64.getMimeEncoder().encodeToString(another)));
-        refuses("Cannot use the key in SNOWFLAKE_PRIVATE_KEY_PATH", key, keyFile(WRONG));
+        refuses(
+                "JWT token is invalid",
+                key,
+                keyFile("PRIVATE KEY", Base64.getMimeEncoder().encodeToString(another)));
+        refuses("Cannot use the key in SNOWFLAKE_PRIVATE_KEY_PATH", key, keyFile("PRIVATE KEY", WRONG));
+        refuses("Set SNOWFLAKE_PRIVATE_KEY_PASSPHRASE", key, keyFile("ENCRYPTED PRIVATE KEY", WRONG));
         refuses("does not name a file", key, Files.readString(Path.of(it.environment.require(key))));
         refuses("access token is invalid", key, "", "SNOWFLAKE_TOKEN", WRONG);
         refuses("Incorrect username or password", key, "", "SNOWFLAKE_TOKEN", "", "SNOWFLAKE_PASSWORD", WRONG);
@@ -145,8 +149,8 @@ class SecuredServicesTest {
                 it.configFile, Files.readString(it.configFile).replace("kafka: {", "kafka: {" + property + ", "));
     }
 
-    private String keyFile(String body) throws IOException {
-        String label = "PRIVATE KEY-----\n";
+    private String keyFile(String kind, String body) throws IOException {
+        String label = kind + "-----\n";
         return Files.writeString(directory.resolve("key.p8"), "-----BEGIN " + label + body + "\n-----END " + label)
                 .toString();
     }

@@ -40,8 +40,8 @@ public final class PositionTable {
     /** What it takes to have the table, at the start of the log. Its history has to last as long as the source's. */
     public List<String> missingStatements(int retentionDays) {
         Positions start = Positions.start(table.partitions());
-        String create = "CREATE TABLE IF NOT EXISTS %s (POSITIONS %s NOT NULL) DATA_RETENTION_TIME_IN_DAYS = %s"
-                .formatted(SnowflakeSql.name(name), SnowflakeSql.TEXT, retentionDays);
+        String create = "CREATE TABLE IF NOT EXISTS %s (POSITIONS VARCHAR NOT NULL %s) DATA_RETENTION_TIME_IN_DAYS = %s"
+                .formatted(SnowflakeSql.name(name), SnowflakeSql.NO_COLLATION, retentionDays);
         String fill = "INSERT INTO %1$s SELECT %2$s WHERE NOT EXISTS (SELECT 1 FROM %1$s)"
                 .formatted(SnowflakeSql.name(name), SnowflakeSql.literal(text(start)));
         try {

@@ -1,9 +1,14 @@
 package dev.thaw.warehouse.snowflake;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
 import dev.thaw.core.config.Secret;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -50,9 +55,15 @@ record SnowflakeLogin(URI url, Map<String, Secret> properties) {
                     "SNOWFLAKE_JWT",
                     "private_key_file",
                     key.get().toString()));
-            environment
-                    .find("SNOWFLAKE_PRIVATE_KEY_PASSPHRASE")
-                    .ifPresent(phrase -> properties.put("private_key_pwd", phrase));
+            if (isEncrypted(key.get())) {
+                properties.put(
+                        "private_key_pwd",
+                        environment
+                                .find("SNOWFLAKE_PRIVATE_KEY_PASSPHRASE")
+                                .orElseThrow(
+                                        () -> ThawException.misconfigured(
+                                                "The key in SNOWFLAKE_PRIVATE_KEY_PATH is encrypted. Set SNOWFLAKE_PRIVATE_KEY_PASSPHRASE.")));
+            }
             return properties;
         }
         return environment
@@ -61,6 +72,15 @@ record SnowflakeLogin(URI url, Map<String, Secret> properties) {
                 .or(() -> environment.find("SNOWFLAKE_PASSWORD").map(password -> Map.of("password", password)))
                 .orElseThrow(
                         () -> Environment.missing("SNOWFLAKE_PRIVATE_KEY_PATH, SNOWFLAKE_TOKEN or SNOWFLAKE_PASSWORD"));
+    }
+
+    /** The driver would meet such a key without a passphrase with a NullPointerException. */
+    private static boolean isEncrypted(Path key) {
+        try {
+            return Files.readString(key, ISO_8859_1).contains("ENCRYPTED");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     String jdbcUrl() {

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The pieces of Snowflake SQL that depend on a name or a type. */
 public final class SnowflakeSql {
-    /** A column of Thaw's own. It would otherwise take the schema's default collation, and match texts that differ. */
-    static final String TEXT = "VARCHAR COLLATE ''";
+    /** For Thaw's own columns, which would otherwise take the schema's default and match texts that differ. */
+    static final String NO_COLLATION = "COLLATE ''";
 
     private static final String TIME_FORMAT = "HH24:MI:SS.FF9";
     private static final String TIMESTAMP_FORMAT = "YYYY-MM-DD " + TIME_FORMAT;

@@ -28,7 +28,9 @@ public final class SourceWriter {
         // The driver stages large binds in the current schema.
         session.execute("USE SCHEMA " + SnowflakeSql.schema(table.source()));
         session.execute("CREATE OR REPLACE TEMPORARY TABLE %s (%s, DELETED VARCHAR)"
-                .formatted(stage, list(table.columns(), column -> staged(column) + " " + SnowflakeSql.TEXT)));
+                .formatted(
+                        stage,
+                        list(table.columns(), column -> staged(column) + " VARCHAR " + SnowflakeSql.NO_COLLATION)));
     }
 
     /** Plain inserts, as an application that knows nothing of Thaw would make them. */
