@@ -16,5 +16,10 @@
       <artifactId>thaw-reconcile</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-queries</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -1,6 +1,7 @@
 name: taxi
 
 # Seconds, so that a whole migration fits in a demo. For real data, keep the defaults.
+# With `suites: [compare.yaml]` in the gate, a cutover also needs the reports to agree.
 gate: {maxLag: 30s, stableFor: 2s, quietFor: 5s}
 interval: 1s
 http: {port: 0}
@@ -27,3 +28,23 @@ tables:
       TIP_AMOUNT: {name: tip_amount_usd}
       TOLLS_AMOUNT: {name: tolls_amount_usd}
       TOTAL_AMOUNT: {name: total_amount_usd}
+
+  - source: NYC_TAXI_DB.ANALYTICS.DIM_TAXI_ZONES
+    target: analytics.dim_taxi_zones
+    key: [LOCATION_ID]
+    writers: snowflake
+
+  - source: NYC_TAXI_DB.ANALYTICS.DIM_PAYMENT_TYPE
+    target: analytics.dim_payment_type
+    key: [PAYMENT_TYPE_ID]
+    writers: snowflake
+
+  - source: NYC_TAXI_DB.ANALYTICS.DIM_VENDOR
+    target: analytics.dim_vendor
+    key: [VENDOR_ID]
+    writers: snowflake
+
+  - source: NYC_TAXI_DB.ANALYTICS.DIM_DATE
+    target: analytics.dim_date
+    key: [DATE_DAY]
+    writers: snowflake

@@ -16,6 +16,11 @@ import dev.thaw.cutover.Cutover;
 import dev.thaw.cutover.Repairs;
 import dev.thaw.cutover.Setup;
 import dev.thaw.cutover.Verification;
+import dev.thaw.queries.compare.Report;
+import dev.thaw.queries.compare.ReportText;
+import dev.thaw.queries.compare.Suite;
+import dev.thaw.queries.compare.SuiteRunner;
+import dev.thaw.queries.compare.Verdict;
 import dev.thaw.warehouse.clickhouse.ClickHouseSql;
 import dev.thaw.warehouse.snowflake.SnowflakeSql;
 import java.nio.file.Path;
@@ -85,6 +90,7 @@ final class Demo implements AutoCloseable {
     void tell(long rows) {
         Writer oldWriter = history(rows);
         Table table = backfill();
+        analytics();
 
         narrator.chapter("The writer moves to Kafka, which feeds both warehouses");
         Writer producer = live(new TripSink.ToKafka(config, environment, trips));
@@ -96,6 +102,7 @@ final class Demo implements AutoCloseable {
         awaitGate(table);
 
         damage(table);
+        reports();
 
         narrator.chapter("Cutover, while the producer keeps sending");
         new Cutover(context, List.of(table), WAIT, null)
@@ -142,13 +149,37 @@ final class Demo implements AutoCloseable {
         Table table = tables.get(0);
         narrator.follow(
                 () -> Optional.ofNullable(context.status(table).backfill())
-                        .map(StatusText::progress)
+                        .map(backfill -> backfill.total() == 0 ? "Taking a snapshot." : StatusText.progress(backfill))
                         .orElseGet(() -> {
                             long shipped = context.evidence(table).bridge().shippedRows();
                             return StatusText.bar(shipped, shipped);
                         }),
                 () -> context.control(table).phase() != Phase.BACKFILL);
+        narrator.follow(
+                () -> "The dimensions are mirrored too, and their writers stay on Snowflake.",
+                () -> tables.stream().allMatch(each -> context.control(each).phase() != Phase.BACKFILL));
         return table;
+    }
+
+    private void analytics() {
+        narrator.chapter("The analytics layer goes into ClickHouse, and keeps itself fresh");
+        query(Warehouse.CLICKHOUSE, SqlCommand.read(example("analytics.sql")));
+        long facts = Long.parseLong(query(Warehouse.CLICKHOUSE, "SELECT count() FROM analytics.fact_trips"));
+        narrator.say("analytics.fact_trips has " + Words.count(facts, "trip") + ".");
+    }
+
+    private void reports() {
+        narrator.chapter("The reports give the same answers: thaw compare");
+        try (SuiteRunner runner =
+                new SuiteRunner(new Suite(example("compare.yaml"), environment), environment, "demo")) {
+            Report report = runner.compare(line -> {});
+            ReportText.terminal(report).forEach(narrator::say);
+            // With very few rows, the last 30 days may have no trip.
+            expect(
+                    report.checks().stream()
+                            .allMatch(outcome -> outcome.exitCode() == 0 || outcome.verdict() == Verdict.EMPTY),
+                    "the reports do not agree: " + ReportText.inBrief(report));
+        }
     }
 
     private void awaitGate(Table table) {

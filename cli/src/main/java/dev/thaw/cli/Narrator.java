@@ -11,6 +11,7 @@ import java.util.function.Supplier;
 /** Prints the demo's story. A progress line is redrawn in a terminal, and printed now and then elsewhere. */
 final class Narrator {
     private static final Duration PATIENCE = Duration.ofHours(12);
+    private static final String ERASE = "\r\033[K";
 
     private final Terminal terminal;
     private int chapters;
@@ -33,17 +34,24 @@ final class Narrator {
     void follow(Supplier<String> line, BooleanSupplier done) {
         Duration redraw = Duration.ofMillis(terminal.interactive() ? 150 : 3_000);
         Instant deadline = Instant.now().plus(PATIENCE);
+        String shown = "";
         while (!Waiting.until(redraw, done)) {
+            String current = line.get();
             if (Instant.now().isAfter(deadline)) {
-                throw ThawException.unavailable("The demo is stuck at: " + line.get());
+                throw ThawException.unavailable("The demo is stuck at: " + current);
             }
-            terminal.out()
-                    .print(
-                            terminal.interactive()
-                                    ? "\r\033[K   " + Words.excerpt(line.get(), 74)
-                                    : "   " + line.get() + "\n");
-            terminal.out().flush();
+            if (terminal.interactive()) {
+                terminal.out().print(ERASE + "   " + Words.excerpt(current, 74));
+                terminal.out().flush();
+            } else if (!current.equals(shown)) {
+                say(current);
+                shown = current;
+            }
         }
-        terminal.out().println((terminal.interactive() ? "\r\033[K   " : "   ") + line.get());
+        String last = line.get();
+        if (!last.equals(shown)) {
+            terminal.out().print(terminal.interactive() ? ERASE : "");
+            say(last);
+        }
     }
 }

@@ -14,6 +14,7 @@ final class Shutdown implements AutoCloseable {
     private final CountDownLatch closed = new CountDownLatch(1);
     private final Thread hook = new Thread(this::onSignal, "shutdown");
     private volatile boolean requested;
+    private volatile boolean aborts;
     private volatile @Nullable Thread toInterrupt;
 
     /** Open it first and close it last, round all that has to be closed. */
@@ -24,6 +25,12 @@ final class Shutdown implements AutoCloseable {
     /** For a command that does not look at {@link #isRequested} as it goes. */
     void interruptOnSignal() {
         toInterrupt = Thread.currentThread();
+    }
+
+    /** For a command that has failed if it is stopped, and so keeps the signal's exit code. */
+    void abortOnSignal() {
+        interruptOnSignal();
+        aborts = true;
     }
 
     boolean isRequested() {
@@ -37,7 +44,7 @@ final class Shutdown implements AutoCloseable {
     private void onSignal() {
         requested = true;
         Optional.ofNullable(toInterrupt).ifPresent(Thread::interrupt);
-        if (Waiting.until(GRACE, () -> closed.getCount() == 0)) {
+        if (Waiting.until(GRACE, () -> closed.getCount() == 0) && !aborts) {
             // The JVM would report the signal, though nothing went wrong.
             Runtime.getRuntime().halt(0);
         }

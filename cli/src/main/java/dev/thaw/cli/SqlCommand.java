@@ -3,15 +3,18 @@ package dev.thaw.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.core.Words;
 import dev.thaw.core.config.Environment;
 import dev.thaw.warehouse.Script;
 import dev.thaw.warehouse.clickhouse.ClickHouse;
+import dev.thaw.warehouse.clickhouse.ClickHouseSql;
 import dev.thaw.warehouse.snowflake.Snowflake;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -71,9 +74,36 @@ final class SqlCommand extends Subcommand {
         } else {
             try (ClickHouse server = new ClickHouse(environment, "sql")) {
                 server.now();
-                statements.forEach(statement -> server.lines(statement, Map.of(), "TabSeparated", Map.of())
-                        .drain(lines));
+                statements.forEach(statement -> run(server, environment, statement, lines));
             }
+        }
+    }
+
+    /** An environment variable goes in as a string, so that a file need not hold a password. */
+    private static void run(ClickHouse server, Environment environment, String statement, Consumer<String> lines) {
+        List<String> literals = new ArrayList<>();
+        String sql = Script.replacePlaceholders(statement, placeholder -> {
+            if (!placeholder.startsWith("$")) {
+                return placeholder;
+            }
+            literals.add(
+                    ClickHouseSql.literal(environment.require(placeholder.substring(2, placeholder.length() - 1))));
+            return literals.get(literals.size() - 1);
+        });
+        try {
+            server.lines(sql, Map.of(), "TabSeparated", Map.of()).drain(lines);
+        } catch (ThawException e) {
+            if (literals.isEmpty() || e.kind() == ThawException.Kind.UNAVAILABLE) {
+                throw e;
+            }
+            // The server may quote any part of the statement, so only the error's code is safe to show.
+            throw new ThawException(
+                    e.kind(),
+                    e.getMessage().replaceFirst("(Code: \\d+\\.).*", "$1")
+                            + " The rest of the message could show a variable's value. Run the statement with"
+                            + " harmless strings in their place to see it: "
+                            + Words.excerpt(statement.replaceAll("\\s+", " "), 60),
+                    null);
         }
     }
 

@@ -6,6 +6,7 @@ import dev.thaw.core.Words;
 import dev.thaw.core.config.Config;
 import dev.thaw.core.config.ConfigFile;
 import dev.thaw.cutover.Context;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -38,6 +39,10 @@ import picocli.CommandLine.ScopeType;
             RollbackCommand.class,
             EndCommand.Complete.class,
             EndCommand.Abort.class,
+            CompareCommand.class,
+            BenchCommand.class,
+            AdviseCommand.class,
+            SupersetCommand.class,
             CompletionCommand.class
         })
 public final class Thaw {
@@ -108,6 +113,10 @@ public final class Thaw {
 
     Terminal terminal() {
         return terminal;
+    }
+
+    boolean hasConfig() {
+        return Files.exists(configFile);
     }
 
     Config config() {

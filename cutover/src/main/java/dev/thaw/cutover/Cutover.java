@@ -69,7 +69,9 @@ public final class Cutover {
         List<String> steps = new ArrayList<>();
         List<Table> pending = pending();
         pending.forEach(this::awaitGate);
-        pending.forEach(table -> prove(table).evidence.forEach(line -> steps.add("Checked " + table + ": " + line)));
+        List<String> suites = passSuites(pending);
+        pending.forEach(
+                table -> prove(table, suites).evidence.forEach(line -> steps.add("Checked " + table + ": " + line)));
         context.config().hooks().beforeCutover().forEach(hook -> steps.add("Would run the hook: " + hook));
         pending.forEach(table -> steps.add("Would flip " + table + ": producers move to "
                 + context.migration().topics(table).main() + ", and Snowflake gets no more rows."));
@@ -86,7 +88,8 @@ public final class Cutover {
                         throw ThawException.refused(failure + " Nothing was cut over.");
                     });
         }
-        for (Proof proof : pending.stream().map(this::prove).toList()) {
+        List<String> suites = passSuites(pending);
+        for (Proof proof : pending.stream().map(table -> prove(table, suites)).toList()) {
             context.migration().controlLog().transition(proof.checked, Phase.CUT_OVER, proof.evidence, force);
             context.progress().accept(proof.checked.table() + " is cut over.");
         }
@@ -130,9 +133,13 @@ public final class Cutover {
                 || unmet.stream().allMatch(condition -> PASSING.contains(condition.name()));
     }
 
-    private Proof prove(Table table) {
+    private List<String> passSuites(List<Table> pending) {
+        return pending.isEmpty() || force != null ? List.of() : Suites.pass(context);
+    }
+
+    private Proof prove(Table table, List<String> suites) {
         TableControl checked = context.control(table);
-        List<String> evidence = new ArrayList<>();
+        List<String> evidence = new ArrayList<>(suites);
         if (force == null) {
             examineSnowflake(table);
             context.progress().accept("Comparing every row of " + table + ".");

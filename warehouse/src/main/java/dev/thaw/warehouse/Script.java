@@ -2,6 +2,7 @@ package dev.thaw.warehouse;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -10,9 +11,16 @@ public final class Script {
     private static final Pattern TOKEN = Pattern.compile("""
             (?<comment>--[^\\n]*+|//[^\\n]*+|/\\*.*?\\*/|[\\s\uFEFF]++)
             |'(?:[^'\\\\]++|\\\\.)*+' |"[^"]*+" |`[^`]*+` |\\$\\$.*?\\$\\$
-            |(?<end>;) |\\w++ |.""", Pattern.COMMENTS | Pattern.DOTALL);
+            |(?<placeholder>\\$?\\{\\w++(?::[^{}]++)?}) |(?<end>;) |\\w++ |.""", Pattern.COMMENTS | Pattern.DOTALL);
 
     private Script() {}
+
+    /** Replaces each name in braces, with its type or dollar sign if it has one, outside strings and comments. */
+    public static String replacePlaceholders(String sql, UnaryOperator<String> replacement) {
+        Matcher token = TOKEN.matcher(sql);
+        return token.replaceAll(found -> Matcher.quoteReplacement(
+                token.group("placeholder") == null ? found.group() : replacement.apply(found.group())));
+    }
 
     public static List<String> statements(String script) {
         List<String> statements = new ArrayList<>();

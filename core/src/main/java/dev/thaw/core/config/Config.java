@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A migration's settings, as in {@code thaw.yaml}.
  *
  * @param directory where the file is: hooks run there, and the record of the migration is written there
+ * @param suites files of checks that have to pass at a cutover
  * @param interval the time between checkpoints
  * @param settle how far a checkpoint stays behind Snowflake's clock, so that reads at it are repeatable
  * @param backfillRate rows per second and table, or 0 for no limit
@@ -22,6 +23,7 @@ public record Config(
         String name,
         List<TableConfig> tables,
         GateLimits gate,
+        List<Path> suites,
         Duration interval,
         Duration settle,
         int partitions,

@@ -35,7 +35,7 @@ public final class ConfigFile {
                         "http",
                         "hooks",
                         "kafka");
-        Section gate = root.section("gate").allow("maxLag", "stableFor", "quietFor");
+        Section gate = root.section("gate").allow("maxLag", "stableFor", "quietFor", "suites");
         Section http = root.section("http").allow("host", "port", "token");
         Section hooks = root.section("hooks").allow("beforeCutover", "afterCutover");
         Section kafka = root.section("kafka");
@@ -47,6 +47,7 @@ public final class ConfigFile {
                         gate.duration("maxLag", Duration.ofSeconds(60)),
                         gate.duration("stableFor", Duration.ofMinutes(5)),
                         gate.duration("quietFor", Duration.ofHours(25))),
+                gate.texts("suites").stream().map(file::resolveSibling).toList(),
                 root.duration("interval", Duration.ofSeconds(10)),
                 root.duration("settle", Duration.ofSeconds(2)),
                 root.integer("partitions", 4, 1, 256),

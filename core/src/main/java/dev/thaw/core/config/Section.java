@@ -86,6 +86,10 @@ public final class Section {
         return node.hasNonNull(key);
     }
 
+    public boolean isSection(String key) {
+        return node.path(key).isObject();
+    }
+
     public String text(String key) {
         return findText(key).orElseThrow(() -> error(key, "is missing. Add it."));
     }

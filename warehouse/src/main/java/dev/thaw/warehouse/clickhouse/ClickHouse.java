@@ -27,6 +27,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.charset.Charset;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -98,6 +99,10 @@ public final class ClickHouse implements AutoCloseable {
                 .asLong());
     }
 
+    public URI url() {
+        return url;
+    }
+
     public void execute(String sql) {
         rows(sql);
     }
@@ -129,13 +134,22 @@ public final class ClickHouse implements AutoCloseable {
     /** Runs a user's statement under the server's own defaults, and gives its output line by line. */
     public Cursor<String> lines(
             String sql, Map<String, Object> parameters, String format, Map<String, String> serverSettings) {
+        return lines(sql, parameters, format, serverSettings, UTF_8);
+    }
+
+    Cursor<String> lines(
+            String sql,
+            Map<String, Object> parameters,
+            String format,
+            Map<String, String> serverSettings,
+            Charset charset) {
         QuerySettings settings = new QuerySettings().setFormat(ClickHouseFormat.valueOf(format));
         serverSettings.forEach(settings::serverSetting);
         return open(
                 sql,
                 parameters,
                 settings.serverSetting("wait_end_of_query", "1"),
-                body -> new BufferedReader(new InputStreamReader(body, UTF_8))::readLine);
+                body -> new BufferedReader(new InputStreamReader(body, charset))::readLine);
     }
 
     /** @param into what follows {@code INSERT INTO} and comes before the format */

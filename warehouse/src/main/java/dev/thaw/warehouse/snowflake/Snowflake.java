@@ -78,8 +78,14 @@ public final class Snowflake implements AutoCloseable {
 
     /** Runs any statement. One that returns no rows gives an empty cursor. */
     public <T> Cursor<T> query(String sql, List<?> parameters, Mapper<T> mapper) {
+        return describedQuery(sql, parameters, unused -> mapper);
+    }
+
+    /** @param mapperFor sees the result before its first row, and so also one that has no rows */
+    <T> Cursor<T> describedQuery(String sql, List<?> parameters, Mapper<Mapper<T>> mapperFor) {
         Statement statement = run(sql, parameters);
         ResultSet result = call(statement::getResultSet);
+        Mapper<T> mapper = call(() -> mapperFor.map(result));
         return new Cursor<>() {
             @Override
             public @Nullable T next() {

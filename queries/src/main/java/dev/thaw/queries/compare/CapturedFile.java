@@ -1,0 +1,201 @@
+package dev.thaw.queries.compare;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.thaw.core.Failures;
+import dev.thaw.core.ThawException;
+import dev.thaw.core.Words;
+import dev.thaw.warehouse.Answer.Field;
+import dev.thaw.warehouse.Answer.Kind;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.csv.QuoteMode;
+import org.jspecify.annotations.Nullable;
+
+/** Rows that the old application gave, as CSV or JSON Lines. A file has no types, so it is read by the new side's. */
+final class CapturedFile {
+    /** An empty cell is NULL unless it is in quotes. */
+    private static final CSVFormat CSV = CSVFormat.DEFAULT
+            .builder()
+            .setNullString("")
+            .setQuoteMode(QuoteMode.ALL_NON_NULL)
+            .get();
+
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .build();
+
+    private final Path file;
+    private final List<Field> fields;
+    private final List<String> names;
+    private final List<String> ignored;
+    private long line;
+
+    CapturedFile(Path file, List<Field> fields, List<String> ignored) {
+        this.file = file;
+        this.fields = fields;
+        this.names = fields.stream().map(field -> Suite.fold(field.name())).toList();
+        this.ignored = ignored;
+    }
+
+    /** Visits each row, with its cells in the order of the fields. */
+    void read(Consumer<@Nullable String[]> visitor) {
+        String name = file.toString().toLowerCase(Locale.ROOT);
+        if (!name.matches("(?s).*\\.(csv|jsonl|ndjson)")) {
+            throw ThawException.misconfigured(file + " must end in .csv, .jsonl or .ndjson, to tell its format.");
+        }
+        try (BufferedReader reader = Files.newBufferedReader(file)) {
+            reader.mark(1);
+            if (reader.read() != '\uFEFF') {
+                reader.reset();
+            }
+            if (name.endsWith(".csv")) {
+                readCsv(CSV.parse(reader), visitor);
+            } else {
+                readJsonLines(reader, visitor);
+            }
+        } catch (NoSuchFileException e) {
+            throw ThawException.misconfigured("There is no file " + file + ". Check `oldFile`.");
+        } catch (IOException | UncheckedIOException e) {
+            throw ThawException.misconfigured(
+                    Failures.root(e) instanceof CharacterCodingException
+                            ? file + " is not UTF-8 text. Save it as UTF-8."
+                            : "Cannot read " + file + ": " + Failures.root(e).getMessage() + ".");
+        }
+    }
+
+    private void readCsv(CSVParser parser, Consumer<@Nullable String[]> visitor) {
+        List<String> header = List.of();
+        for (CSVRecord record : parser) {
+            line = parser.getCurrentLineNumber();
+            boolean blank =
+                    record.stream().allMatch(cell -> cell == null || (record.size() < names.size() && cell.isBlank()));
+            if (!blank && header.isEmpty()) {
+                header = header(record);
+            } else if (!blank) {
+                visitor.accept(row(header, record));
+            }
+        }
+        if (header.isEmpty()) {
+            throw ThawException.misconfigured(file + " is empty. It needs a header, even if it has no rows.");
+        }
+    }
+
+    private List<String> header(CSVRecord record) {
+        List<String> header = record.stream()
+                .map(cell -> cell == null ? "" : Suite.fold(cell))
+                .toList();
+        for (String name : names) {
+            if (!ignored.contains(name) && Collections.frequency(header, name) != 1) {
+                throw error("the header needs one column " + name + ", and is: "
+                        + Words.excerpt(String.join(",", header), 80)
+                        + ". The file must start with the column names, with commas between them.");
+            }
+        }
+        header.stream().filter(name -> !name.isEmpty()).forEach(this::place);
+        return header;
+    }
+
+    private @Nullable String[] row(List<String> header, CSVRecord record) {
+        @Nullable String[] row = new String[fields.size()];
+        for (int i = 0; i < Math.max(header.size(), record.size()); i++) {
+            String name = i < header.size() ? header.get(i) : "";
+            String cell = i < record.size() ? record.get(i) : null;
+            if (name.isEmpty() ? cell != null && !cell.isBlank() : i >= record.size()) {
+                throw error("the row's " + Words.count(record.size(), "cell")
+                        + " do not match the header's names. Mend the row.");
+            }
+            int place = name.isEmpty() ? -1 : place(name);
+            if (place >= 0 && cell != null && !isNull(cell, fields.get(place).kind())) {
+                row[place] = checked(place, cell);
+            }
+        }
+        return row;
+    }
+
+    private static boolean isNull(String cell, Kind kind) {
+        return cell.equals("\\N")
+                || (kind != Kind.TEXT && (cell.isBlank() || cell.strip().equals("NULL")));
+    }
+
+    private void readJsonLines(BufferedReader reader, Consumer<@Nullable String[]> visitor) throws IOException {
+        for (String text; (text = reader.readLine()) != null; ) {
+            line++;
+            if (!text.isBlank()) {
+                visitor.accept(row(text));
+            }
+        }
+    }
+
+    private @Nullable String[] row(String text) {
+        JsonNode object;
+        try {
+            object = JSON.readTree(text);
+        } catch (JsonProcessingException e) {
+            throw error("this is not JSON (" + Words.excerpt(e.getOriginalMessage(), 80)
+                    + "). Each line must be one object.");
+        }
+        if (!object.isObject()) {
+            throw error("this is not a JSON object. Each line must be one.");
+        }
+        @Nullable String[] row = new String[fields.size()];
+        for (Map.Entry<String, JsonNode> member : object.properties()) {
+            int place = place(Suite.fold(member.getKey()));
+            JsonNode value = member.getValue();
+            if (place >= 0 && !value.isNull()) {
+                row[place] = checked(place, value.isTextual() ? value.asText() : value.toString());
+            }
+        }
+        return row;
+    }
+
+    /** Negative for a column that is ignored. */
+    private int place(String name) {
+        if (ignored.contains(name)) {
+            return -1;
+        }
+        if (!names.contains(name)) {
+            throw error("the new side has no column " + Words.excerpt(name, 40)
+                    + ". Name it alike, or list it under `ignore`.");
+        }
+        return names.indexOf(name);
+    }
+
+    private String checked(int place, String cell) {
+        Kind kind = fields.get(place).kind();
+        if (Cells.spell(kind, cell) == null) {
+            String form = switch (kind) {
+                case MOMENT -> "a date or time such as 2024-01-31 13:45:00";
+                case TIME -> "a time such as 13:45:00";
+                case BOOLEAN -> "true or false";
+                case JSON -> "JSON";
+                default -> "a plain number such as 1234.5";
+            };
+            throw error(
+                    "column " + names.get(place) + " holds '" + Words.excerpt(cell, 40) + "'. It needs " + form + ".");
+        }
+        return cell;
+    }
+
+    private ThawException error(String complaint) {
+        return ThawException.misconfigured(file + ", line " + line + ": " + complaint);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.thaw.queries.compare;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.thaw.warehouse.Answer.Field;
+import dev.thaw.warehouse.Answer.Kind;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CapturedFileTest {
+    private static final List<Field> FIELDS = List.of(new Field("day", Kind.MOMENT), new Field("n", Kind.NUMBER));
+
+    @TempDir
+    Path directory;
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            a.csv    | day,n/2024-01-31,5/2024-02-01,/
+            a.CSV    | \uFEFF"N", Day ,/"5",2024-01-31,/,,//"","2024-02-01",
+            a.csv    | day,n/2024-01-31,5/2024-02-01,NULL
+            a.jsonl  | \uFEFF{"N": 5, "day": "2024-01-31"}//{"day": "2024-02-01", "n": null}
+            a.ndjson | {"n": "5", "day": "2024-01-31"}/{"day": "2024-02-01"}
+            """)
+    void filesAsPeopleSaveThemGiveTheSameRows(String name, String text) throws IOException {
+        assertThat(read(write(name, text))).containsExactly("[2024-01-31, 5]", "[2024-02-01, null]");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            a.csv   | day;n/2024-01-31;5        | line 1: the header needs one column day
+            a.csv   | day,n,m/2024-01-31,5,6    | line 1: the new side has no column m
+            a.csv   | day,n/31.01.2024,5        | line 2: column day holds '31.01.2024'. It needs a date
+            a.csv   | day,n/2024-01-31,"1,234"  | line 2: column n holds '1,234'. It needs a plain number
+            a.csv   | day,n/2024-01-31,1,234    | line 2: the row's 3 cells
+            a.csv   | day,n/2024-01-31          | line 2: the row's 1 cell
+            a.csv   | /                         | is empty
+            a.jsonl | {"n": 1}/{"n": 1},        | line 2: this is not JSON
+            a.jsonl | [{"n": 1}]                | line 1: this is not a JSON object
+            a.xlsx  | n                         | must end in .csv, .jsonl or .ndjson
+            """)
+    void anAmbiguousFileIsRefusedWithItsLine(String name, String text, String message) throws IOException {
+        Path file = write(name, text);
+
+        assertThatThrownBy(() -> read(file)).hasMessageContaining(message);
+    }
+
+    @Test
+    void anotherEncodingIsNamed() throws IOException {
+        Path file = Files.writeString(directory.resolve("a.csv"), "day,n\n", StandardCharsets.UTF_16);
+
+        assertThatThrownBy(() -> read(file)).hasMessageContaining("is not UTF-8");
+    }
+
+    /** A slash ends a line, as Windows would. */
+    private Path write(String name, String text) throws IOException {
+        return Files.writeString(directory.resolve(name), text.replace("/", "\r\n"));
+    }
+
+    private static List<String> read(Path file) {
+        List<String> rows = new ArrayList<>();
+        new CapturedFile(file, FIELDS, List.of()).read(row -> rows.add(Arrays.toString(row)));
+        return rows;
+    }
+}
