@@ -19,6 +19,9 @@ x-account: &account
     CLICKHOUSE_PASSWORD: ${CLICKHOUSE_PASSWORD:?choose one in .env}
     THAW_HTTP_TOKEN: ${THAW_HTTP_TOKEN:?choose one in .env}
 
+# Only so that superset.yaml cannot fall back on its default.
+x-superset-password: ${SUPERSET_PASSWORD:?choose one in .env}
+
 services:
   snowflake: {profiles: [stand-in]}
   seed: {profiles: [stand-in]}

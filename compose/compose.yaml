@@ -1,6 +1,8 @@
 # The taxi migration on the Snowflake stand-in: `docker compose up --build`. For a real account, see env.example.
 name: thaw
 
+include: [superset.yaml]
+
 x-environment: &environment
   KAFKA_BOOTSTRAP_SERVERS: kafka:29092
   SCHEMA_REGISTRY_URL: http://schema-registry:8081
