@@ -1,0 +1,144 @@
+package dev.thaw.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.core.config.Environment;
+import dev.thaw.core.control.ControlRecord;
+import dev.thaw.core.control.Phase;
+import dev.thaw.core.log.Change;
+import dev.thaw.core.log.Checkpoint;
+import dev.thaw.core.log.Moment;
+import dev.thaw.core.log.Positions;
+import dev.thaw.core.log.Write;
+import dev.thaw.core.parity.Difference;
+import dev.thaw.core.parity.Ledger;
+import dev.thaw.core.parity.ParityEvent;
+import dev.thaw.core.state.BridgeProgress;
+import dev.thaw.core.state.ClickHouseProgress;
+import dev.thaw.core.state.ForwarderProgress;
+import dev.thaw.core.state.Health;
+import dev.thaw.core.state.SnowflakeProgress;
+import dev.thaw.core.table.Minutes;
+import dev.thaw.core.table.Row;
+import dev.thaw.core.table.Table;
+import dev.thaw.core.wire.ChangeDecoder;
+import dev.thaw.core.wire.SchemaRegistry;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.junit.jupiter.api.Test;
+
+/** What a release has stored must open in every later one. The samples are such data: never edit them. */
+class StoredFormatsTest {
+    private static final Instant AT = Instant.parse("2025-01-02T03:04:05.006Z");
+    private static final Table TABLE =
+            Tables.of("ID", "ID NUMBER(18,0)", "PRICE NUMBER(12,2)", "AT TIMESTAMP_NTZ(9)", "DOC VARIANT");
+    private static final Row ROW = Row.of(7L, new BigDecimal("-0.19"), AT, "{\"a\":1}");
+    private static final Positions POSITIONS = Positions.of(5, Positions.MAIN + 6);
+    private static final Checkpoint CHECKPOINT = new Checkpoint(3, new Moment(AT, POSITIONS, "created"), 9);
+
+    private static Map<String, Object> values() {
+        ControlRecord.Signature signature = new ControlRecord.Signature("operator", AT);
+        Minutes minutes = Minutes.around(List.of(1L, 5L));
+        ParityEvent.Tally tally = new ParityEvent.Tally(Positions.of(8, 0), AT, Map.of(1L, 2L));
+        ParityEvent.Touched touched = new ParityEvent.Touched(new Checkpoint(4, CHECKPOINT.moment(), 9), minutes, AT);
+        Difference difference = new Difference(
+                Difference.Kind.CHANGED, "7", 1, List.of(new Difference.Cell("PRICE", "1.00", null)), null);
+        ParityEvent.Reading reading = new ParityEvent.Reading(
+                CHECKPOINT,
+                POSITIONS,
+                minutes,
+                List.of(new ParityEvent.Count(1, 2L, 2)),
+                List.of(new ParityEvent.Finding(1, 1, List.of(difference), true)),
+                1,
+                "mark",
+                AT,
+                AT);
+        ClickHouseProgress.Place place = new ClickHouseProgress.Place(POSITIONS, 9);
+        BridgeProgress.Sightings seen = new BridgeProgress.Sightings(1, AT, "7");
+        return Map.ofEntries(
+                Map.entry("defined", new ControlRecord.Defined(TABLE, 1, Map.of("topic", "id"), signature)),
+                Map.entry(
+                        "transition",
+                        new ControlRecord.Transition(
+                                TABLE.target(), 2, Phase.CUT_OVER, List.of("equal"), "reason", signature)),
+                Map.entry("repair", new ControlRecord.RepairRequested(TABLE.target(), signature)),
+                Map.entry("resolved", new ControlRecord.Resolved(TABLE.target(), List.of(4L), "dismissed", signature)),
+                Map.entry("positions", POSITIONS),
+                Map.entry(
+                        "bridge",
+                        new BridgeProgress(
+                                CHECKPOINT.moment(),
+                                CHECKPOINT,
+                                new BridgeProgress.Window(CHECKPOINT, 1, 2, true, AT),
+                                4,
+                                9,
+                                8L,
+                                100,
+                                1,
+                                6,
+                                seen,
+                                seen,
+                                "notice")),
+                Map.entry(
+                        "sink-clickhouse",
+                        new ClickHouseProgress(place, new ClickHouseProgress.Attempt(place, "token", AT, AT), 100, 1)),
+                Map.entry("sink-snowflake", new SnowflakeProgress(POSITIONS, 2L, "17")),
+                Map.entry("forwarder", new ForwarderProgress(2, AT, POSITIONS, 3, AT)),
+                Map.entry("health", new Health("instance", AT, AT, true, "problem")),
+                Map.entry("tally", tally),
+                Map.entry("touched", touched),
+                Map.entry("reading", reading),
+                Map.entry(
+                        "ledger",
+                        Ledger.EMPTY
+                                .apply(tally, Duration.ZERO)
+                                .apply(touched, Duration.ZERO)
+                                .apply(reading, Duration.ZERO)));
+    }
+
+    @Test
+    void jsonOfFormat1Opens() throws IOException {
+        JsonNode samples =
+                Stored.JSON.readTree(getClass().getResource("/format-1.json").openStream());
+
+        assertThat(values())
+                .allSatisfy((name, value) -> assertThat(
+                                Stored.read(samples.get(name).toString().getBytes(UTF_8), value.getClass()))
+                        .isEqualTo(value));
+    }
+
+    @Test
+    void recordsAndChunksOfFormat1Open() {
+        ChangeDecoder decoder = new ChangeDecoder(
+                TABLE, 1, new SchemaRegistry(new Environment(Map.of("SCHEMA_REGISTRY_URL", "http://127.0.0.1:1"))));
+        List<Write> writes = new ArrayList<>();
+
+        decoder.readChunk(
+                HexFormat.of()
+                        .parseHex("01000000018c8080808080801082801800020e0202ed0280fef5f4ddc7e09630020e7b2261223a317d"),
+                writes::add);
+
+        assertThat(writes).containsExactly(new Write(TABLE.identityOf(ROW), ROW, CHECKPOINT.version(1)));
+        assertThat(decoder.decode(
+                        HexFormat.of().parseHex("0000000001020e020e0202ed0280fef5f4ddc7e09630020e7b2261223a317d"),
+                        new RecordHeaders()))
+                .isEqualTo(new Change(TABLE.identityOf(ROW), ROW));
+        assertThat(CHECKPOINT.version(1)).hasToString("83076749736557352736952383525027841");
+    }
+
+    @Test
+    void aLaterFormatIsRefused() {
+        assertThatThrownBy(() -> Stored.read("{\"format\": 2, \"value\": [0]}".getBytes(UTF_8), Positions.class))
+                .hasMessageContaining("Upgrade Thaw");
+    }
+}
