@@ -8,7 +8,6 @@ import dev.thaw.core.table.Column;
 import dev.thaw.core.table.Table;
 import dev.thaw.warehouse.Cursor;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
@@ -18,6 +17,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Properties;
 import java.util.TimeZone;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -76,12 +76,13 @@ final class BackfillBenchmark {
                         table.columns().stream().map(Column::targetName).collect(joining(", ")),
                         String.join(", ", Collections.nCopies(table.columns().size(), "?")));
         Environment environment = rig.environment;
+        Properties login = new Properties();
+        login.put("user", environment.require("CLICKHOUSE_USER"));
+        login.put("password", environment.require("CLICKHOUSE_PASSWORD"));
+        login.put("clickhouse_setting_async_insert", "0");
         int batches = 0;
-        try (Connection connection = DriverManager.getConnection(
-                        "jdbc:clickhouse:" + environment.require("CLICKHOUSE_URL")
-                                + "/?clickhouse_setting_async_insert=0",
-                        environment.require("CLICKHOUSE_USER"),
-                        environment.require("CLICKHOUSE_PASSWORD"));
+        try (Connection connection = new com.clickhouse.jdbc.Driver()
+                        .connect("jdbc:clickhouse:" + environment.require("CLICKHOUSE_URL"), login);
                 PreparedStatement insert = connection.prepareStatement(sql);
                 Cursor<List<Object>> rows = select(rig, table)) {
             for (List<List<Object>> batch = rows.take(BATCH); !batch.isEmpty(); batch = rows.take(BATCH), batches++) {

@@ -117,7 +117,7 @@ final class SinkBenchmark {
             rig.clickhouse.execute("CREATE MATERIALIZED VIEW default.pump TO %s AS SELECT %s FROM default.queue"
                     .formatted(
                             table.target(),
-                            columns(column -> (isTime(column) ? "fromUnixTimestamp64Nano" : "") + "(`after."
+                            columns(column -> (isTime(column) ? "fromUnixTimestamp64Nano" : "") + "(`after.Row."
                                     + column.field() + "`) AS " + column.targetName())));
             awaitAllRows();
         });

@@ -26,6 +26,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.storage.MemoryOffsetBackingStore;
 import org.slf4j.Logger;
@@ -37,6 +38,7 @@ public final class Bridge implements Role {
 
     private final Config config;
     private final Environment environment;
+    private final Semaphore snapshots = SnapshotTurn.places();
 
     public Bridge(Config config, Environment environment) {
         this.config = config;
@@ -47,19 +49,21 @@ public final class Bridge implements Role {
     public void run(Assignment assignment) {
         Table table = assignment.table();
         String purpose = config.name() + ":bridge";
-        try (FencedWriter writer = assignment.fence();
+        try (SnapshotTurn turn = new SnapshotTurn(snapshots);
+                FencedWriter writer = assignment.fence();
                 Snowflake snowflake = new Snowflake(environment, purpose);
                 ClickHouse clickhouse = new ClickHouse(environment, purpose);
                 LiveLog log = assignment.migration().liveLog(table, Positions.start(table.partitions()));
                 Reconciler reconciler =
                         new Reconciler(assignment.migration(), assignment.started(), snowflake, clickhouse)) {
             Shipment shipment = new Shipment(assignment, writer);
+            if (shipment.progress().checkpoint() == null && !turn.await(assignment)) {
+                return;
+            }
             ReadPlan plan = plan(table, shipment.progress(), new TargetTable(clickhouse, table));
-            runEngine(
-                    assignment,
-                    plan,
-                    new EventConsumer(
-                            assignment, config, shipment, log, new SourceTable(snowflake, table), reconciler));
+            EventConsumer consumer = new EventConsumer(
+                    assignment, config, shipment, log, new SourceTable(snowflake, table), reconciler, turn);
+            runEngine(assignment, plan, consumer);
         }
     }
 

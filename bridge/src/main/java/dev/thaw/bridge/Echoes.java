@@ -1,8 +1,10 @@
 package dev.thaw.bridge;
 
 import dev.thaw.bridge.SourceEvent.RowChange;
+import dev.thaw.core.log.Version;
 import dev.thaw.core.log.Write;
 import dev.thaw.core.table.Identity;
+import dev.thaw.core.table.Row;
 import dev.thaw.core.table.Table;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -10,6 +12,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells what Snowflake alone knows from the echo of what the Snowflake sink wrote, within one window. It does no I/O.
@@ -19,9 +23,11 @@ import java.util.Set;
  */
 final class Echoes {
     private final Table table;
-    private final Map<Identity, Write> lastLive = new HashMap<>();
+    private final Map<Identity, Live> lastLive = new HashMap<>();
     private final Set<Identity> seen = new HashSet<>();
-    private final Map<String, Write> lastOfKey = new HashMap<>();
+    private final Map<String, Identity> lastOfKey = new HashMap<>();
+
+    private record Live(Identity identity, Version version, boolean stores, Predicate<@Nullable Row> says) {}
 
     enum Cause {
         /** The last live record says the same, so ClickHouse has it. */
@@ -44,30 +50,32 @@ final class Echoes {
 
     /** Writes come in log order. */
     void live(Write write) {
-        lastLive.put(write.identity(), write);
-        lastOfKey.put(table.keyOf(write.identity()), write);
+        lastLive.put(
+                write.identity(),
+                new Live(write.identity(), write.version(), write.row() != null, Likeness.of(table, write.row())));
+        lastOfKey.put(table.keyOf(write.identity()), write.identity());
     }
 
     Cause explain(RowChange change) {
-        Write live = lastLive.get(change.identity());
+        Live live = lastLive.get(change.identity());
         if (live != null) {
             seen.add(change.identity());
-            if (table.same(live.row(), change.after())) {
+            if (live.says.test(change.after())) {
                 return Cause.ECHO;
             }
         } else if (table.same(change.before(), change.after())) {
             return Cause.REWRITTEN;
         }
-        Write ofKey = change.after() == null ? lastOfKey.get(table.keyOf(change.identity())) : null;
-        return ofKey != null && !ofKey.identity().equals(change.identity()) ? Cause.STRAY : Cause.FOREIGN;
+        Identity ofKey = change.after() == null ? lastOfKey.get(table.keyOf(change.identity())) : null;
+        return ofKey != null && !ofKey.equals(change.identity()) ? Cause.STRAY : Cause.FOREIGN;
     }
 
     /** The identities that were written live and that no change has named, in a repeatable order. */
     List<Identity> unseen() {
         return lastLive.values().stream()
-                .filter(write -> !seen.contains(write.identity()))
-                .sorted(Comparator.comparing(Write::version).thenComparing(write -> write.row() != null))
-                .map(Write::identity)
+                .filter(live -> !seen.contains(live.identity))
+                .sorted(Comparator.comparing(Live::version).thenComparing(Live::stores))
+                .map(Live::identity)
                 .toList();
     }
 }

@@ -35,6 +35,7 @@ final class EventConsumer {
     private final ChangeDecoder decoder;
     private final SourceTable source;
     private final Reconciler reconciler;
+    private final SnapshotTurn turn;
     private @Nullable WindowShipper shipper;
     private Instant begunAt = Instant.now();
     private long rowsSinceBegin;
@@ -45,7 +46,8 @@ final class EventConsumer {
             Shipment shipment,
             LiveLog log,
             SourceTable source,
-            Reconciler reconciler) {
+            Reconciler reconciler,
+            SnapshotTurn turn) {
         this.assignment = assignment;
         this.config = config;
         this.shipment = shipment;
@@ -53,6 +55,7 @@ final class EventConsumer {
         this.decoder = assignment.decoder();
         this.source = source;
         this.reconciler = reconciler;
+        this.turn = turn;
     }
 
     void accept(SourceEvent event) {
@@ -114,6 +117,7 @@ final class EventConsumer {
 
     /** Between checkpoints: repairs, the end of the backfill, and waiting. */
     private void rest(boolean behind) {
+        turn.release();
         Checkpoint checkpoint = shipment.progress().checkpoint();
         if (checkpoint != null && !behind && isRepairRequested() && assignment.isActive()) {
             new Repair(assignment, shipment, checkpoint.moment(), "Repairing, as requested.").run(reconciler, false);

@@ -62,7 +62,7 @@ final class Simulation {
     private static final int HOT_KEYS = 3;
     private static final Config.GateLimits LIMITS =
             new Config.GateLimits(Duration.ofHours(1), Duration.ZERO, Duration.ZERO);
-    private static final Table TABLE = table();
+    private static final Table TABLE = table("ID NUMBER(18,0)", "AT TIMESTAMP_NTZ(3)", "NOTE VARCHAR");
     private static final ControlRecord.Signature SIGNATURE = new ControlRecord.Signature("simulation", Instant.EPOCH);
 
     private final Random random;
@@ -388,7 +388,7 @@ final class Simulation {
         return Row.of(key, Instant.ofEpochSecond(60_000L * random.nextInt(2)), note);
     }
 
-    private static Table table() {
+    static Table table(String... declarations) {
         TableConfig config = new TableConfig(
                 SourceName.parse("D.S.T"),
                 TargetName.parse("d.t"),
@@ -400,9 +400,10 @@ final class Simulation {
                 Map.of(),
                 List.of(),
                 List.of());
-        List<CatalogColumn> columns = Stream.of("ID NUMBER(18,0)", "AT TIMESTAMP_NTZ(3)", "NOTE VARCHAR")
+        List<CatalogColumn> columns = Stream.of(declarations)
                 .map(column -> new CatalogColumn(column.split(" ")[0], column.split(" ")[1], false, false, false))
                 .toList();
-        return new Definition(config, columns).table(SimulatedKafka.PARTITIONS, 3, true, Column::targetType);
+        return new Definition(config, columns)
+                .table(SimulatedKafka.PARTITIONS, columns.size(), true, Column::targetType);
     }
 }

@@ -31,16 +31,17 @@ public record Column(
 
     /** Whether two values mean the same. JSON may differ in spacing and key order, and zero in its sign. */
     public boolean same(@Nullable Object one, @Nullable Object other) {
-        if (Objects.equals(one, other)) {
-            return true;
+        return Objects.equals(one, other)
+                || (one != null && other != null && normal(one).equals(normal(other)));
+    }
+
+    /** The one spelling of all values that mean the same. */
+    public Object normal(Object value) {
+        if (value instanceof Double number) {
+            // Adding zero makes -0.0 into 0.0, and changes nothing else.
+            return number + 0.0;
         }
-        if (one instanceof Double first && other instanceof Double second) {
-            return first.doubleValue() == second.doubleValue();
-        }
-        return sourceType.isJson()
-                && one instanceof String first
-                && other instanceof String second
-                && JsonText.same(first, second);
+        return sourceType.isJson() && value instanceof String text ? JsonText.canonicalIfValid(text) : value;
     }
 
     /** Turns what a producer gave into the value's one form, and checks that both warehouses can hold it. */

@@ -102,15 +102,14 @@ public final class Fit {
 
     /** Half of a surrogate pair has no UTF-8 form, and would be stored as a question mark. */
     private static boolean isText(String text, int maxCharacters) {
-        int characters = 0;
-        for (int at = 0; at < text.length(); characters++) {
-            int character = text.codePointAt(at);
-            if (character >= Character.MIN_SURROGATE && character <= Character.MAX_SURROGATE) {
-                return false;
-            }
-            at += Character.charCount(character);
+        boolean paired = false;
+        for (int at = 0; at < text.length(); at++) {
+            paired |= Character.isSurrogate(text.charAt(at));
         }
-        return characters <= maxCharacters;
+        return paired
+                ? text.codePoints().noneMatch(point -> Character.getType(point) == Character.SURROGATE)
+                        && text.codePointCount(0, text.length()) <= maxCharacters
+                : text.length() <= maxCharacters;
     }
 
     private static long startOf(int year) {

@@ -53,11 +53,11 @@ public final class JsonText {
         }
     }
 
-    static boolean same(String one, String other) {
+    static String canonicalIfValid(String text) {
         try {
-            return canonical(one).equals(canonical(other));
+            return canonical(text);
         } catch (UnfitException e) {
-            return false;
+            return text;
         }
     }
 

@@ -10,6 +10,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.stream.LongStream;
 
 /**
  * The one Java form of each kind of value.
@@ -24,6 +25,8 @@ public final class Values {
                     "uuuu-MM-dd HH:mm:ss.SSSSSSSSS", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
     private static final int MAX_DIGITS = 38;
+    private static final long[] POWERS_OF_TEN =
+            LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
     private Values() {}
 
@@ -65,7 +68,9 @@ public final class Values {
     /** Like {@link #number}, for a number that a warehouse gave. */
     public static Object rescale(BigDecimal number, int scale) {
         BigDecimal scaled = number.setScale(scale, RoundingMode.UNNECESSARY);
-        return scale == 0 && scaled.unscaledValue().bitLength() < Long.SIZE ? (Object) scaled.longValue() : scaled;
+        return scale == 0 && (scaled.precision() <= 18 || scaled.unscaledValue().bitLength() < Long.SIZE)
+                ? (Object) scaled.longValue()
+                : scaled;
     }
 
     public static BigDecimal decimal(Object number) {
@@ -91,10 +96,6 @@ public final class Values {
     }
 
     public static long powerOfTen(int exponent) {
-        long power = 1;
-        for (int i = 0; i < exponent; i++) {
-            power *= 10;
-        }
-        return power;
+        return POWERS_OF_TEN[exponent];
     }
 }

@@ -17,7 +17,7 @@ final class FastIntake implements Feed.Visitor {
         this.decoder = assignment.decoder();
         this.transcoder = new Transcoder(assignment.table(), decoder);
         this.snapshot = snapshot;
-        this.batch = new Batch(assignment.table());
+        this.batch = new Batch(assignment);
         this.general = new Intake(assignment.topics(), decoder, snapshot, batch::add, batch::setAside);
     }
 

@@ -43,7 +43,7 @@ final class Recovery {
         this.feed = feed;
         this.target = target;
         this.snapshot = snapshot;
-        this.batch = new Batch(assignment.table());
+        this.batch = new Batch(assignment);
     }
 
     /** Returns false if the assignment ended first. */

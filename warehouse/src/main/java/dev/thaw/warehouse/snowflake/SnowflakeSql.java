@@ -100,7 +100,7 @@ public final class SnowflakeSql {
     static String hash(List<Column> columns) {
         return columns.stream()
                 .map(column -> "COALESCE(" + hashText(column) + ", '~')")
-                .collect(joining(" || '|' || ", "MD5_NUMBER_UPPER64(", ")"));
+                .collect(joining(", ", "MD5_NUMBER_UPPER64(CONCAT_WS('|', ", "))"));
     }
 
     private static String hashText(Column column) {
