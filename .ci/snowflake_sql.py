@@ -8,12 +8,18 @@ import sys
 import sqlglot
 from sqlglot import exp
 
-# These commands send their user's own text, which tests may make wrong on purpose.
-USERS_TEXT = re.compile(r"thaw:(sql|.*:(compare|bench))")
+# The tests set their tables up through `thaw sql`, whose text is not Thaw's.
+TESTS_OWN = "thaw:sql"
 
 # What sqlglot lacks. Each is listed in docs/snowflake.md with the page of Snowflake's manual that shows it.
 OPAQUE_STATEMENTS = ("SHOW TRANSACTIONS", "EXPLAIN")
-UNKNOWN_FUNCTIONS = {"POLICY_REFERENCES", "SYSTEM$ABORT_TRANSACTION", "SYSTEM$LAST_CHANGE_COMMIT_TIME"}
+UNKNOWN_FUNCTIONS = {
+    "POLICY_REFERENCES",
+    "SYSTEM$ABORT_TRANSACTION",
+    "SYSTEM$CLUSTERING_INFORMATION",
+    "SYSTEM$LAST_CHANGE_COMMIT_TIME",
+}
+CAST_OF_A_BIND = "?::"
 
 # Without these, the log is not that of the whole suite.
 REQUIRED = ("MERGE INTO", "CHANGES(", "LIMIT NULL", "MD5_NUMBER_UPPER64", "FROM VALUES", "SHOW TABLES", "EXPLAIN")
@@ -24,6 +30,8 @@ WRONG = ("SELECT (1", "MERGE INTO t USING", "SELECT NO_SUCH_FUNCTION(1)", "SHOW 
 
 def read(sql):
     """Returns what sqlglot lacks for the statement. Raises if it is not understood for any other reason."""
+    if CAST_OF_A_BIND in sql:
+        return {CAST_OF_A_BIND} | read(sql.replace(CAST_OF_A_BIND, "? ::"))
     tree = sqlglot.parse_one(sql, read="snowflake")
     if tree.find(exp.Command):
         if sql.startswith("EXPLAIN "):
@@ -55,7 +63,7 @@ def shape(sql):
 def main(files):
     logging.getLogger("sqlglot").setLevel(logging.ERROR)
     entries = [json.loads(line) for file in files for line in open(file, encoding="utf-8")]
-    own = [entry["sql"] for entry in entries if not USERS_TEXT.fullmatch(entry["tag"])]
+    own = [entry["sql"] for entry in entries if entry["tag"] != TESTS_OWN]
     forms = {shape(sql): sql for sql in own}.values()
 
     lacking, faults = judge(forms)

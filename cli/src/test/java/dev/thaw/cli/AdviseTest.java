@@ -6,8 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag(RealSnowflake.STAND_IN)
 class AdviseTest extends ScenarioTest {
     private static final String BY_YEAR_AND_PRIORITY = """
             SELECT SUM(TOTAL) FROM $S.SHUFFLED o

@@ -4,7 +4,7 @@ import java.util.Map;
 
 /** {@code mvn verify -Psnowflake}: the account that the environment names takes the place of the stand-in. */
 final class RealSnowflake implements Services.Replacement {
-    /** Tags a test that revokes rights, needs Enterprise Edition or signs in wrongly. That profile leaves it out. */
+    /** Left out by that profile: a test that revokes rights, needs policies, signs in wrongly or writes elsewhere. */
     static final String STAND_IN = "stand-in";
 
     private static final String PREFIX = "SNOWFLAKE_";

@@ -31,6 +31,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -38,6 +39,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** The files of the example as they are, on what the demo leaves behind. */
 @Execution(ExecutionMode.SAME_THREAD)
+@Tag(RealSnowflake.STAND_IN)
 class TaxiExampleTest {
     private static final StringWriter STORY = new StringWriter();
 
