@@ -138,8 +138,10 @@ dashboards:
       - name: Fare percentiles per borough
         type: table
         new: |
-          WITH quantilesTDigest(0.5, 0.9, 0.99)(fare_amount_usd) AS fares
-          SELECT pickup_borough, round(toFloat64(fares[1]), 2) AS p50, round(toFloat64(fares[2]), 2) AS p90, round(toFloat64(fares[3]), 2) AS p99
+          SELECT pickup_borough,
+                 round(quantile(0.5)(fare_amount_usd), 2) AS p50,
+                 round(quantile(0.9)(fare_amount_usd), 2) AS p90,
+                 round(quantile(0.99)(fare_amount_usd), 2) AS p99
           FROM analytics.fact_trips GROUP BY 1 ORDER BY 1
       - name: Distinct routes per year, approximate against exact
         type: bar

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.clickhouse.client.api.insert.InsertSettings;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.thaw.core.Stored;
+import dev.thaw.core.ThawException;
 import dev.thaw.core.table.Column;
 import dev.thaw.core.table.Row;
 import dev.thaw.core.table.TargetName;
@@ -60,12 +61,14 @@ public final class ScratchTables implements AutoCloseable {
     }
 
     private void insert(RowBinaryWriter batch) {
+        stopIfInterrupted();
         server.insert(sample, new InsertSettings().serverSetting("async_insert", "0"), batch);
         batch.clear();
     }
 
     /** Makes the copy anew, in one part. The methods below measure it. */
     public void sortBy(List<Column> key) {
+        stopIfInterrupted();
         drop(sorted);
         create(sorted, key);
         server.execute("INSERT INTO " + sorted + " SELECT * FROM " + sample + " SETTINGS max_threads = 1");
@@ -105,15 +108,16 @@ public final class ScratchTables implements AutoCloseable {
         }
     }
 
+    /** The last granule may take in the rows that are left over. */
     public List<Range> ranges(Column column) {
         String sql = """
                 SELECT min(place), max(place)
                 FROM (
                     SELECT granule, dense_rank() OVER (ORDER BY bound) AS place
                     FROM (
-                        SELECT (_part, intDiv(_part_offset, %1$s)) AS granule, arrayJoin([min(%2$s), max(%2$s)]) AS bound
+                        SELECT (_part, least(intDiv(_part_offset, %1$s), %4$s)) AS granule, arrayJoin([min(%2$s), max(%2$s)]) AS bound
                         FROM %3$s GROUP BY granule))
-                GROUP BY granule""".formatted(granularity, ClickHouseSql.name(column), sorted);
+                GROUP BY granule""".formatted(granularity, ClickHouseSql.name(column), sorted, granules(List.of()) - 1);
         return server.rows(sql).stream()
                 .map(row -> new Range(row.get(0).asInt(), row.get(1).asInt()))
                 .toList();
@@ -153,6 +157,13 @@ public final class ScratchTables implements AutoCloseable {
             return "fromUnixTimestamp64Micro(toInt64(" + Values.toTicks(instant, 6) + "), 'UTC')";
         }
         return value instanceof Long || value instanceof Boolean ? value.toString() : literal(Values.text(value));
+    }
+
+    /** Neither warehouse's client notices a Ctrl-C. */
+    private static void stopIfInterrupted() {
+        if (Thread.interrupted()) {
+            throw ThawException.interrupted(new InterruptedException());
+        }
     }
 
     private void drop(String name) {
