@@ -173,7 +173,10 @@ final class Demo implements AutoCloseable {
         try (SuiteRunner runner =
                 new SuiteRunner(new Suite(example("compare.yaml"), environment), environment, "demo")) {
             Report report = runner.compare(line -> {});
-            ReportText.terminal(report).forEach(narrator::say);
+            report.checks()
+                    .forEach(outcome -> narrator.say(
+                            "%-10s %-42s %s".formatted(outcome.layer(), outcome.label(), outcome.verdict())));
+            narrator.say(report.summary());
             // With very few rows, the last 30 days may have no trip.
             expect(
                     report.checks().stream()

@@ -37,8 +37,13 @@ final class DemoCommand extends Subcommand {
                     Demo demo = new Demo(new Environment(sandbox.environment()), narrator)) {
                 demo.tell(rows);
                 if (!exit) {
-                    narrator.say("Everything stays up until Ctrl-C. To look around: source " + directory.resolve("env")
-                            + "; thaw -c " + Demo.example("thaw.yaml") + " status");
+                    narrator.say("""
+
+                            Everything stays up until Ctrl-C. To look around from another terminal:
+                              source %s
+                              ./thaw -c %s status
+                              ./thaw bench %s""".formatted(
+                                    directory.resolve("env"), Demo.example("thaw.yaml"), Demo.example("bench.yaml")));
                     demo.keepProducing();
                     shutdown.await();
                 }

@@ -86,8 +86,10 @@ final class SqlCommand extends Subcommand {
             if (!placeholder.startsWith("$")) {
                 return placeholder;
             }
-            literals.add(
-                    ClickHouseSql.literal(environment.require(placeholder.substring(2, placeholder.length() - 1))));
+            String name = placeholder.substring(2, placeholder.length() - 1);
+            // Empty is a value here, as of a user who has no password.
+            String value = environment.variables().get(name);
+            literals.add(ClickHouseSql.literal(value == null ? environment.require(name) : value));
             return literals.get(literals.size() - 1);
         });
         try {

@@ -150,7 +150,8 @@ final class CapturedFile {
         try {
             object = JSON.readTree(text);
         } catch (JsonProcessingException e) {
-            throw error("this is not JSON with each name once: " + Words.excerpt(text, 60) + ". Each line must be one object.");
+            throw error("this is not JSON with each name once: " + Words.excerpt(text, 60)
+                    + ". Each line must be one object.");
         }
         if (!object.isObject()) {
             throw error("this is not a JSON object. Each line must be one.");
