@@ -1,10 +1,12 @@
 package dev.thaw.benchmarks;
 
 import dev.thaw.core.Stored;
+import dev.thaw.core.Waiting;
 import dev.thaw.core.parity.Ledger;
 import dev.thaw.core.role.RoleName;
 import dev.thaw.core.table.Values;
 import dev.thaw.producer.TableProducer;
+import dev.thaw.producer.trips.TripGenerator;
 import dev.thaw.warehouse.clickhouse.TargetTable;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryMXBean;
@@ -86,11 +88,15 @@ final class ScaleBenchmark {
         liveHeapMegabytes.merge(step, memory.getHeapMemoryUsage().getUsed() >> 20, Math::max);
     }
 
-    /** The most that one parity check read in ClickHouse while trips were written at one a second. */
+    /** The most that one parity check read in ClickHouse while trips were added to the end of the history, one a second. */
     private long readPerCheckpoint(Trial trial) {
         Instant since = rig.clickhouse.now();
         try (TableProducer producer = trial.producer()) {
-            new SteadyLoad(producer, 1).send(25, () -> false);
+            TripGenerator trips = new TripGenerator(1);
+            for (int second = 0; second < 25; second++) {
+                Waiting.result(producer.upsert(trips.writtenAt(History.at(1).plusSeconds(second))));
+                Waiting.sleep(Duration.ofSeconds(1));
+            }
         }
         awaitProofOfNow(trial);
         rig.clickhouse.execute("SYSTEM FLUSH LOGS");

@@ -130,9 +130,14 @@ final class EventConsumer {
                     assignment.board().get(Board.HURRY).filter(now::isBefore).isPresent();
             return behind
                     || isRepairRequested()
-                    || now.isAfter(begunAt.plus(config.interval()))
+                    || tick(now) > tick(begunAt)
                     || (hurried && now.isAfter(begunAt.plus(HURRIED_INTERVAL)));
         });
+    }
+
+    /** Intervals count from 1970, so that all tables wake the warehouse at the same time. */
+    private long tick(Instant time) {
+        return time.toEpochMilli() / Math.max(1, config.interval().toMillis());
     }
 
     private boolean isRepairRequested() {

@@ -25,6 +25,7 @@ final class Moments {
     private static final int MAX_LIVE_RECORDS = 50_000;
 
     private static final Duration SHORTEST_WINDOW = Duration.ofSeconds(1);
+    private static final Duration WAREHOUSE_BILLED = Duration.ofSeconds(60);
     private static final int TRIES = 12;
 
     private final Snowflake session;
@@ -58,6 +59,11 @@ final class Moments {
         created = seen(created, facts.createdOn());
         if (from != null && !from.time().isBefore(token.since) && latest.isAfter(from.time())) {
             return Optional.of(new Next(new Moment(latest, from.positions(), facts.createdOn()), true, false));
+        }
+        if (from != null && latest.isAfter(from.time().plus(WAREHOUSE_BILLED)) && latest.isBefore(token.since)) {
+            // A moment before the token was seen would leave the next window in doubt, and so wake the warehouse twice.
+            Waiting.sleep(Duration.between(latest, token.since));
+            latest = token.since;
         }
         // A first moment must come after the table and its positions were created.
         Instant earliest = from != null ? from.time() : created.since.plus(MARGIN);

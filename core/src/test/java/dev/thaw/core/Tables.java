@@ -30,7 +30,7 @@ public final class Tables {
                 List.of(),
                 List.of());
         List<CatalogColumn> catalog = Stream.of(columns)
-                .map(column -> column.split(" "))
+                .map(column -> column.split(" ", 2))
                 .map(parts -> new CatalogColumn(parts[0], parts[1], true, false, false))
                 .toList();
         return new Definition(config, catalog).table(2, columns.length, false, Column::targetType);

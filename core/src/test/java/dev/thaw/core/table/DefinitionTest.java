@@ -25,6 +25,8 @@ class DefinitionTest {
     @Test
     void aKeyThatTheWarehousesCompareDifferentlyIsRefused() {
         assertThatThrownBy(() -> Tables.of("ID", "ID FLOAT")).hasMessageContaining("do not compare alike");
+        assertThatThrownBy(() -> Tables.of("ID", "ID VARCHAR(9) COLLATE 'en-ci'"))
+                .hasMessageContaining("do not compare alike");
     }
 
     @ParameterizedTest

@@ -119,10 +119,16 @@ public final class SnowflakeSql {
                 asText
                         ? "TO_CHAR(CONVERT_TIMEZONE('UTC', " + value + "), '" + TIMESTAMP_FORMAT + "')"
                         : "TO_VARCHAR(" + read(column) + ")";
-            // The length keeps ('a|', 'b') apart from ('a', '|b').
-            case VARCHAR, VARIANT, OBJECT, ARRAY ->
-                "TO_VARCHAR(OCTET_LENGTH(" + read(column) + ")) || ':' || " + read(column);
+
+            case VARIANT, OBJECT, ARRAY -> withLength(read(column));
+            // Columns of two collations cannot be joined as they are.
+            case VARCHAR -> withLength("COLLATE(" + value + ", '')");
         };
+    }
+
+    /** The length keeps ('a|', 'b') apart from ('a', '|b'). */
+    private static String withLength(String text) {
+        return "TO_VARCHAR(OCTET_LENGTH(" + text + ")) || ':' || " + text;
     }
 
     /** Every bit of a double, as a whole mantissa and an exponent. Dividing by a power of two rounds nothing. */

@@ -7,6 +7,7 @@ import static dev.thaw.sandbox.snowflake.types.DataType.BOOLEAN;
 import static dev.thaw.sandbox.snowflake.types.DataType.COUNT;
 import static dev.thaw.sandbox.snowflake.types.DataType.TEXT;
 
+import dev.thaw.sandbox.snowflake.SnowflakeException;
 import dev.thaw.sandbox.snowflake.types.DataType;
 import dev.thaw.sandbox.snowflake.types.Kind;
 import java.util.List;
@@ -20,6 +21,7 @@ final class TextFunctions {
 
     static void defineIn(Functions functions) {
         functions.define("||, CONCAT", 1, MANY, TextFunctions::concatenate);
+        functions.define("COLLATE", 2, 2, TextFunctions::withoutCollation);
         functions.define("CONCAT_WS", 2, MANY, TextFunctions::concatenateWithSeparator);
         functions.define(
                 "LENGTH, LEN",
@@ -94,6 +96,13 @@ final class TextFunctions {
 
     private static Sql halfOfMd5(Invocation call, String side) {
         return Sql.converted(UNSIGNED_64_BITS, "CAST('0x' || %s(md5(%s), 16) AS UBIGINT)", side, content(call));
+    }
+
+    private static Sql withoutCollation(Invocation call) {
+        if (!call.constantText(1).isEmpty()) {
+            throw SnowflakeException.unsupported("a collation");
+        }
+        return call.get(0, TEXT);
     }
 
     private static Sql concatenate(Invocation call) {
