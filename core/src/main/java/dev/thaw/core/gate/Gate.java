@@ -120,7 +120,9 @@ public record Gate(List<Condition> conditions) {
                                 + ". Make it call update(old, new)."));
         if (seen.isPresent()) {
             return new Condition(
-                    Name.QUIET, false, seen.get() + " The gate needs " + Words.duration(quietFor) + " without that.");
+                    Name.QUIET,
+                    false,
+                    seen.get() + " Checkpoints must show " + Words.duration(quietFor) + " without that.");
         }
         Duration watched = Duration.between(first.time(), evidence.now());
         return watched.compareTo(quietFor) < 0

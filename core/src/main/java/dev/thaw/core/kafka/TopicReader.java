@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.Waiting;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,6 +28,7 @@ public final class TopicReader implements AutoCloseable {
     private static final Duration STALL = Duration.ofSeconds(45);
 
     private final KafkaConsumer<byte[], byte[]> consumer;
+    private Instant silentUntil = Instant.MIN;
 
     public TopicReader(KafkaClients kafka) {
         // A shorter fetch wait, since a seek has to wait for the fetch that is under way.
@@ -81,8 +83,17 @@ public final class TopicReader implements AutoCloseable {
 
     /** How far a topic with one partition can be read now. */
     public long end(String topic) {
+        if (Instant.now().isBefore(silentUntil)) {
+            throw new TimeoutException("No answer a moment ago for " + topic);
+        }
         TopicPartition partition = new TopicPartition(topic, 0);
-        return requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
+        try {
+            return requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
+        } catch (TimeoutException e) {
+            // Threads that have queued for this reader would otherwise each wait out a timeout of their own.
+            silentUntil = Instant.now().plusMillis(500);
+            throw e;
+        }
     }
 
     /** Reads no more of a partition until it is assigned again. */
