@@ -38,6 +38,8 @@ final class Shutdown implements AutoCloseable {
     }
 
     void await() {
+        // Being stopped is now how the command ends.
+        toInterrupt = null;
         Waiting.until(ChronoUnit.CENTURIES.getDuration(), this::isRequested);
     }
 
