@@ -20,9 +20,9 @@ import java.util.stream.LongStream;
  * is an {@link Instant}, with TIMESTAMP_NTZ read as UTC. VARCHAR and the JSON types are a {@link String}.
  */
 public final class Values {
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss.SSSSSSSSS", Locale.ROOT);
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss.nnnnnnnnn", Locale.ROOT);
     private static final DateTimeFormatter TIMESTAMP = DateTimeFormatter.ofPattern(
-                    "uuuu-MM-dd HH:mm:ss.SSSSSSSSS", Locale.ROOT)
+                    "uuuu-MM-dd HH:mm:ss.nnnnnnnnn", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
     private static final int MAX_DIGITS = 38;
     private static final long[] POWERS_OF_TEN =

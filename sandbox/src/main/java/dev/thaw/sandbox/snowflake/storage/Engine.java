@@ -22,7 +22,7 @@ public final class Engine {
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("autoload_known_extensions", "false");
         // The other services need memory too. What does not fit spills to a directory beside the file.
-        settings.setProperty("memory_limit", memory / 4 + "B");
+        settings.setProperty("memory_limit", memory / 2 + "B");
         settings.setProperty("checkpoint_threshold", "128MB");
         settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
         root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:" + file, settings);
