@@ -9,12 +9,14 @@ import dev.thaw.producer.TableProducer;
 import dev.thaw.producer.trips.TripGenerator;
 import dev.thaw.warehouse.clickhouse.TargetTable;
 import java.lang.management.ManagementFactory;
-import java.lang.management.MemoryMXBean;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryUsage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -83,9 +85,16 @@ final class ScaleBenchmark {
     }
 
     private void sampleHeap() {
-        MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
-        memory.gc();
-        liveHeapMegabytes.merge(step, memory.getHeapMemoryUsage().getUsed() >> 20, Math::max);
+        ManagementFactory.getMemoryMXBean().gc();
+        // As the collection left it. A moment later the heap also holds what the roles have allocated since.
+        long megabytes = ManagementFactory.getMemoryPoolMXBeans().stream()
+                        .map(MemoryPoolMXBean::getCollectionUsage)
+                        .filter(Objects::nonNull)
+                        .mapToLong(MemoryUsage::getUsed)
+                        .sum()
+                >> 20;
+        liveHeapMegabytes.merge(step, megabytes, Math::max);
+        System.err.println(step + ": live heap " + megabytes + " MB");
     }
 
     /** The most that one parity check read in ClickHouse while trips were added to the end of the history, one a second. */
