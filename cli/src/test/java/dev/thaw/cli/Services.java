@@ -12,7 +12,8 @@ import org.apache.kafka.common.utils.Utils;
  * The services that the tests share. They start on first use, and stop with the JVM.
  *
  * <p>They are the sandbox's, except where a system property {@code thaw.services.*} names a {@link Replacement}. Each
- * Maven profile sets a property of its own, so profiles can be combined.
+ * Maven profile sets a property of its own, so profiles can be combined. With {@code -Dthaw.sandbox.running}
+ * they are those that the environment names, which saves the start of a sandbox at each run.
  */
 final class Services {
     private static Environment environment;
@@ -37,6 +38,9 @@ final class Services {
     }
 
     private static Environment start() throws IOException, ReflectiveOperationException {
+        if (Boolean.getBoolean("thaw.sandbox.running")) {
+            return Environment.system();
+        }
         Path directory = Path.of("target", "sandbox").toAbsolutePath();
         Utils.delete(directory.toFile());
         Sandbox sandbox = Sandbox.start(directory);
