@@ -10,9 +10,10 @@ import dev.thaw.core.table.SourceName;
 import dev.thaw.core.table.Table;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What Snowflake says about a table. Only {@link #policies} needs a running warehouse. */
+/** What Snowflake says about a table. Only its policies and its constraints take a running warehouse. */
 public final class Catalog {
     private final Snowflake session;
     private final SourceName table;
@@ -45,6 +46,22 @@ public final class Catalog {
     }
 
     public Facts facts() {
+        return findFacts().orElseThrow(this::missing);
+    }
+
+    /** Empty if the table, its schema or its database is gone, or hidden from the role. */
+    public Optional<Facts> findFacts() {
+        try {
+            return show();
+        } catch (SnowflakeException e) {
+            if (e.isNotFound()) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    private Optional<Facts> show() {
         // LIKE ignores case and takes _ for any character, so the name is checked again.
         String sql = "SHOW TABLES LIKE " + SnowflakeSql.literal(table.table().replace('\\', '_')) + " IN SCHEMA "
                 + SnowflakeSql.schema(table);
@@ -64,8 +81,17 @@ public final class Catalog {
                 .stream()
                 .filter(found -> found.getKey().equals(table.table()))
                 .map(Map.Entry::getValue)
-                .findAny()
-                .orElseThrow(this::missing);
+                .findAny();
+    }
+
+    public boolean hasCheckConstraints() {
+        String sql = """
+                SELECT COUNT(*) FROM %s.INFORMATION_SCHEMA.CHECK_CONSTRAINTS
+                WHERE CONSTRAINT_SCHEMA = %s AND CONSTRAINT_TABLE = %s""".formatted(
+                        Identifiers.quote(table.database()),
+                        SnowflakeSql.literal(table.schema()),
+                        SnowflakeSql.literal(table.table()));
+        return session.one(sql, row -> row.getLong(1)) > 0;
     }
 
     /** A token that is different after any change to the table's rows. */

@@ -8,6 +8,10 @@ import java.sql.SQLException;
 /** A failure that Snowflake or its driver reported. */
 public final class SnowflakeException extends ThawException {
     private static final int NOT_FOUND = 2003;
+    /** What SHOW says of a schema or a database that is gone. */
+    private static final int NO_CONTAINER = 2043;
+
+    private static final int CHECK_VIOLATED = 1185;
     private static final int NO_PRIVILEGE = 3001;
     private static final int NO_WAREHOUSE = 606;
     private static final int NO_HISTORY = 707;
@@ -58,7 +62,7 @@ public final class SnowflakeException extends ThawException {
                         "Snowflake: " + oneLine(failure) + " `thaw init --print` lists the grants that Thaw needs.",
                         failure)
                 : new SnowflakeException(
-                        code == NOT_FOUND ? Kind.MISCONFIGURED : Kind.REFUSED,
+                        code == NOT_FOUND || code == NO_CONTAINER ? Kind.MISCONFIGURED : Kind.REFUSED,
                         "Snowflake: " + oneLine(failure),
                         failure);
     }
@@ -78,7 +82,12 @@ public final class SnowflakeException extends ThawException {
     }
 
     public boolean isNotFound() {
-        return code == NOT_FOUND;
+        return code == NOT_FOUND || code == NO_CONTAINER;
+    }
+
+    /** A row broke a CHECK constraint, so the statement changed nothing. */
+    public boolean isConstraintViolation() {
+        return code == CHECK_VIOLATED;
     }
 
     /** The time asked for is beyond Time Travel, before the table was created, or before changes were tracked. */

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Writes rows to Snowflake through a temporary table of texts, since only INSERT takes an array bind. */
@@ -45,7 +46,9 @@ public final class SourceWriter {
     }
 
     /**
-     * Moves the positions and merges the writes in one transaction. After a failure, close the session.
+     * Moves the positions and merges the writes in one transaction. After a
+     * {@linkplain SnowflakeException#isConstraintViolation() constraint violation} nothing has changed and the session can
+     * go on. After any other failure, close the session.
      *
      * @param writes at most one for each key
      * @throws ThawException if the positions were not as expected, which is how a replaced instance is fenced
@@ -58,9 +61,42 @@ public final class SourceWriter {
             throw ThawException.unavailable("Another instance has moved the positions in " + positions.name() + ".");
         }
         if (!writes.isEmpty()) {
-            session.execute(merge());
+            mergeOrRollBack();
         }
         session.execute("COMMIT");
+    }
+
+    /**
+     * Tries the merge and rolls it back. After a failure, close the session.
+     *
+     * @param writes at most one for each key
+     * @return Snowflake's reason, if a constraint refuses any of the writes
+     */
+    public Optional<String> refusal(Collection<Write> writes) {
+        stage(writes.stream().map(this::texts).toList());
+        session.execute("BEGIN TRANSACTION");
+        try {
+            mergeOrRollBack();
+        } catch (SnowflakeException e) {
+            if (e.isConstraintViolation()) {
+                return Optional.of(String.valueOf(e.getMessage()));
+            }
+            throw e;
+        }
+        session.execute("ROLLBACK");
+        return Optional.empty();
+    }
+
+    /** Snowflake undoes a failed statement, but leaves its transaction open. */
+    private void mergeOrRollBack() {
+        try {
+            session.execute(merge());
+        } catch (SnowflakeException e) {
+            if (e.isConstraintViolation()) {
+                session.execute("ROLLBACK");
+            }
+            throw e;
+        }
     }
 
     /** Runs the sink's statements with no rows and rolls back, so it fails if Snowflake would refuse the sink. */

@@ -5,10 +5,12 @@ import dev.thaw.sandbox.snowflake.syntax.Definition.ObjectKind;
 import dev.thaw.sandbox.snowflake.syntax.Name;
 import org.jspecify.annotations.Nullable;
 
-/** Something declared about a table. Only {@link Revoked} is enforced. Columns are named by their ids. */
+/** Something declared about a table. Keys are not enforced. Columns are named by their ids. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.MINIMAL_CLASS)
 public sealed interface Rule {
     record KeyColumn(String columnId, boolean primary) implements Rule {}
+
+    record Check(String name, String clause) implements Rule {}
 
     record Policy(ObjectKind kind, Name name, @Nullable String columnId) implements Rule {}
 

@@ -46,10 +46,11 @@ public record Table(
     }
 
     public List<Rule.Policy> policies() {
-        return rules.stream()
-                .filter(Rule.Policy.class::isInstance)
-                .map(Rule.Policy.class::cast)
-                .toList();
+        return rules(Rule.Policy.class);
+    }
+
+    public <T extends Rule> List<T> rules(Class<T> kind) {
+        return rules.stream().filter(kind::isInstance).map(kind::cast).toList();
     }
 
     public void requirePrivilege(String role, String privilege) {

@@ -16,6 +16,8 @@ import dev.thaw.sandbox.snowflake.types.DataType;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +37,20 @@ final class Alterations {
         for (Alteration alteration : alterations) {
             altered = apply(altered, alteration);
         }
+        for (Rule.Check check : altered.rules(Rule.Check.class)) {
+            requireColumnsOf(check, table, altered);
+        }
         return altered;
+    }
+
+    private void requireColumnsOf(Rule.Check check, Table before, Table after) {
+        try {
+            translator.violations(after, check, "SELECT 1");
+        } catch (SnowflakeException e) {
+            throw before.rules().contains(check)
+                    ? SnowflakeException.unsupported("dropping or renaming a column that a CHECK constraint names")
+                    : e;
+        }
     }
 
     private Table apply(Table table, Alteration alteration) {
@@ -80,6 +95,18 @@ final class Alterations {
                     table,
                     key.columns().stream()
                             .map(name -> new Rule.KeyColumn(table.column(name).id(), key.primary())));
+        }
+        if (alteration instanceof Definition.AddCheck check) {
+            String name = Objects.requireNonNullElseGet(check.name(), () -> "SYS_CONSTRAINT_" + UUID.randomUUID());
+            if (findCheck(table, name).isPresent()) {
+                throw SnowflakeException.alreadyExists(name);
+            }
+            return with(table, Stream.of(new Rule.Check(name, check.clause())));
+        }
+        if (alteration instanceof Definition.DropCheck drop) {
+            Rule check = findCheck(table, drop.name())
+                    .orElseThrow(() -> SnowflakeException.notFound("CHECK constraint", drop.name()));
+            return without(table, check::equals);
         }
         if (alteration instanceof Definition.AttachPolicy attach) {
             Name name = session.namespace().qualify(attach.kind(), attach.policy());
@@ -151,6 +178,12 @@ final class Alterations {
 
     private TableStore store(Table table) {
         return session.account().storage().of(table);
+    }
+
+    private static Optional<Rule.Check> findCheck(Table table, String name) {
+        return table.rules(Rule.Check.class).stream()
+                .filter(check -> check.name().equals(name))
+                .findFirst();
     }
 
     private static void requireFree(Table table, String name) {

@@ -1,6 +1,7 @@
 package dev.thaw.sandbox.snowflake.execute;
 
 import dev.thaw.sandbox.snowflake.SnowflakeException;
+import dev.thaw.sandbox.snowflake.catalog.Rule;
 import dev.thaw.sandbox.snowflake.catalog.Table;
 import dev.thaw.sandbox.snowflake.listing.Rows;
 import dev.thaw.sandbox.snowflake.session.Session;
@@ -67,8 +68,25 @@ final class Writes {
 
     long add(Table table, String rows) {
         TableStore store = session.account().storage().of(table);
-        return session.writing(transaction ->
-                transaction.write(connection, store, write -> store.insert(connection, write, table.columns(), rows)));
+        return session.writing(
+                transaction -> transaction.write(connection, store, write -> store(table, store, write, rows)));
+    }
+
+    /** A failure undoes the whole statement. */
+    private long store(Table table, TableStore store, long write, String rows) {
+        long stored = store.insert(connection, write, table.columns(), rows);
+        for (Rule.Check check : table.rules(Rule.Check.class)) {
+            String violations =
+                    new Translator(session, List.of(), false).violations(table, check, store.writtenBy(write));
+            if (connection.queryLong(violations) > 0) {
+                throw new SnowflakeException(
+                        "001185",
+                        "23514",
+                        "Operation on table %s failed because CHECK constraint %s, which requires that %s, was violated"
+                                .formatted(table.name(), Name.of(check.name()), check.clause()));
+            }
+        }
+        return stored;
     }
 
     Rows change(Change change) {
@@ -134,7 +152,7 @@ final class Writes {
         }
         if (updated + counts.getOrDefault(Verb.INSERT, 0L) > 0) {
             String versions = "SELECT * EXCLUDE (verb) FROM pending WHERE verb <> 'DELETE'";
-            rows += store.insert(connection, write, table.columns(), versions);
+            rows += store(table, store, write, versions);
         }
         connection.execute("DROP TABLE pending");
         return rows;

@@ -2,6 +2,7 @@ package dev.thaw.sandbox.snowflake.listing;
 
 import dev.thaw.sandbox.snowflake.SnowflakeException;
 import dev.thaw.sandbox.snowflake.catalog.Column;
+import dev.thaw.sandbox.snowflake.catalog.Rule;
 import dev.thaw.sandbox.snowflake.catalog.Table;
 import dev.thaw.sandbox.snowflake.session.Session;
 import dev.thaw.sandbox.snowflake.syntax.Definition.Lifetime;
@@ -32,6 +33,7 @@ public final class InformationSchema {
         return switch (fullName.last()) {
             case "TABLES" -> tables(session, tables);
             case "COLUMNS" -> columns(tables);
+            case "CHECK_CONSTRAINTS" -> checkConstraints(tables);
             default -> throw SnowflakeException.notFound("Object", fullName);
         };
     }
@@ -75,6 +77,20 @@ public final class InformationSchema {
                                 table.createdAt(),
                                 session.account().storage().of(table).lastCommitTime()))
                 .text("COMMENT", table -> emptyAsNull(table.options().comment()))
+                .build();
+    }
+
+    private static Rows checkConstraints(List<Table> tables) {
+        record Constraint(Name table, Rule.Check check) {}
+        return Rows.of(tables.stream()
+                        .flatMap(table -> table.rules(Rule.Check.class).stream()
+                                .map(check -> new Constraint(table.name(), check)))
+                        .toList())
+                .text("CONSTRAINT_CATALOG", it -> it.table().parts().get(0))
+                .text("CONSTRAINT_SCHEMA", it -> it.table().parts().get(1))
+                .text("CONSTRAINT_TABLE", it -> it.table().last())
+                .text("CONSTRAINT_NAME", it -> it.check().name())
+                .text("CHECK_CLAUSE", it -> it.check().clause())
                 .build();
     }
 

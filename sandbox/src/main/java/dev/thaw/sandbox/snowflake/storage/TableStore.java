@@ -63,6 +63,11 @@ public final class TableStore {
         return changes("INSERT", added, removed, columns) + " UNION ALL " + changes("DELETE", removed, added, columns);
     }
 
+    /** A query for the rows that a write has added or changed. */
+    public String writtenBy(long write) {
+        return "SELECT * FROM " + name() + " WHERE born = " + write + " AND died = 0";
+    }
+
     public long lastCommitTime() {
         return commits.isEmpty() ? 0 : commits.lastKey();
     }

@@ -70,6 +70,10 @@ public sealed interface Definition extends Statement {
 
     record AddKey(boolean primary, List<String> columns) implements Alteration {}
 
+    record AddCheck(@Nullable String name, String clause) implements Alteration {}
+
+    record DropCheck(String name) implements Alteration {}
+
     /** A row access policy has no column. */
     record AttachPolicy(
             ObjectKind kind, Name policy, @Nullable String column) implements Alteration {}

@@ -117,7 +117,10 @@ final class DefinitionParser {
         List<Alteration> details = new ArrayList<>(List.of(new Definition.SetOptions(options())));
         if (tokens.accept("(")) {
             do {
-                if (atConstraint()) {
+                if (atCheck()) {
+                    details.add(check());
+                    novalidate();
+                } else if (atConstraint()) {
                     constraint(details);
                 } else {
                     columns.add(column(details));
@@ -150,6 +153,11 @@ final class DefinitionParser {
                 defaultValue = tokens.textFrom(first);
             } else if (tokens.accept("COMMENT")) {
                 comment = tokens.take(Form.STRING);
+            } else if (atCheck()) {
+                details.add(check());
+                novalidate();
+            } else if (tokens.accept("CONSTRAINT")) {
+                tokens.identifier();
             } else if (tokens.atAny("PRIMARY", "UNIQUE")) {
                 details.add(new Definition.AddKey(isPrimaryKey(), List.of(name)));
             } else if (tokens.accept("WITH", "MASKING", "POLICY") || tokens.accept("MASKING", "POLICY")) {
@@ -169,6 +177,27 @@ final class DefinitionParser {
             }
         }
         return new ColumnDefinition(name, type, nullable, defaultValue, comment);
+    }
+
+    private boolean atCheck() {
+        return tokens.at("CHECK", "(")
+                || (tokens.at("CONSTRAINT") && tokens.peek(2).is("CHECK"));
+    }
+
+    private Alteration check() {
+        String name = tokens.accept("CONSTRAINT") ? tokens.identifier() : null;
+        tokens.expect("CHECK", "(");
+        Token first = tokens.peek();
+        queries.expression();
+        String clause = tokens.textFrom(first);
+        tokens.expect(")");
+        return new Definition.AddCheck(name, clause);
+    }
+
+    /** Reads what may follow a check, and says whether it exempts the rows that exist. */
+    private boolean novalidate() {
+        tokens.accept("ENABLE", "VALIDATE");
+        return tokens.accept("ENABLE", "NOVALIDATE");
     }
 
     private boolean atConstraint() {
@@ -230,7 +259,13 @@ final class DefinitionParser {
         }
         List<Alteration> alterations = new ArrayList<>();
         do {
-            if (atConstraint()) {
+            if (atCheck()) {
+                alterations.add(check());
+                if (!novalidate()) {
+                    throw new SnowflakeException(
+                            "000002", "0A000", "ALTER TABLE ADD CHECK is not supported with ENABLE VALIDATE");
+                }
+            } else if (atConstraint()) {
                 constraint(alterations);
             } else {
                 tokens.accept("COLUMN");
@@ -247,6 +282,9 @@ final class DefinitionParser {
         if (tokens.accept("ROW", "ACCESS", "POLICY") || tokens.accept("ALL", "ROW", "ACCESS", "POLICIES")) {
             tokens.skipToEnd();
             return List.of(new Definition.DetachPolicy(ObjectKind.ROW_ACCESS_POLICY, null));
+        }
+        if (tokens.accept("CONSTRAINT")) {
+            return List.of(new Definition.DropCheck(tokens.identifier()));
         }
         tokens.accept("COLUMN");
         boolean ifExists = tokens.accept("IF", "EXISTS");

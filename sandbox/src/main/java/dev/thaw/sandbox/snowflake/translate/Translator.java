@@ -1,10 +1,12 @@
 package dev.thaw.sandbox.snowflake.translate;
 
 import dev.thaw.sandbox.snowflake.catalog.Column;
+import dev.thaw.sandbox.snowflake.catalog.Rule;
 import dev.thaw.sandbox.snowflake.catalog.Table;
 import dev.thaw.sandbox.snowflake.session.Session;
 import dev.thaw.sandbox.snowflake.syntax.Expression;
 import dev.thaw.sandbox.snowflake.syntax.Name;
+import dev.thaw.sandbox.snowflake.syntax.Parser;
 import dev.thaw.sandbox.snowflake.syntax.Query;
 import dev.thaw.sandbox.snowflake.syntax.Source;
 import dev.thaw.sandbox.snowflake.syntax.Statement;
@@ -67,6 +69,17 @@ public final class Translator {
      */
     public String change(Table table, Statement.Change change) {
         return new ChangeTranslator(context, table, change).translate();
+    }
+
+    /** A query for the number of rows that fail the check, among stored rows whose columns are named by their ids. */
+    public String violations(Table table, Rule.Check check, String rows) {
+        List<Scope.Column> columns = table.columns().stream()
+                .map(column ->
+                        new Scope.Column(table.name(), column.name(), Sql.of(column.type(), "%s", column.id()), false))
+                .toList();
+        Sql condition = new ExpressionTranslator(context, Scope.empty().inner(columns))
+                .condition(Parser.expression(check.clause()));
+        return "SELECT count(*) FROM (" + rows + ") WHERE NOT " + condition;
     }
 
     public String defaultValue(Table table, Column column) {
