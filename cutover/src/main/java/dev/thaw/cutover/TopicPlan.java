@@ -5,67 +5,92 @@ import static java.util.stream.Collectors.joining;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.Waiting;
 import dev.thaw.core.Words;
+import dev.thaw.core.kafka.Durability;
 import dev.thaw.core.kafka.KafkaClients;
+import dev.thaw.core.kafka.TopicSpec;
 import dev.thaw.core.kafka.Topics;
 import dev.thaw.core.table.Table;
-import dev.thaw.core.table.Writers;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.slf4j.LoggerFactory;
 
-/** The topics that a migration needs. Replication is left to the brokers' defaults. */
+/** Creates the topics that a migration needs. */
 final class TopicPlan {
-    private static final Map<String, String> KEPT = Map.of(
-            "cleanup.policy", "delete",
-            "retention.ms", "-1",
-            "retention.bytes", "-1",
-            "max.message.bytes", Integer.toString(KafkaClients.MAX_MESSAGE_BYTES));
-    private static final Map<String, String> COMPACTED =
-            Map.of("cleanup.policy", "compact", "segment.bytes", Integer.toString(64 << 20));
+    /** Compaction never touches the open segment, so a small one keeps a topic quick to read. */
+    private static final String SEGMENT_BYTES = "segment.bytes";
 
     private TopicPlan() {}
 
     static List<NewTopic> shared(String migration) {
-        return List.of(
-                topic(Topics.control(migration), 1, KEPT),
-                topic(
-                        Topics.parity(migration),
-                        1,
-                        Map.of("retention.ms", Long.toString(Duration.ofDays(7).toMillis()))),
-                topic(Topics.verdicts(migration), 1, COMPACTED));
+        return TopicSpec.shared(migration).stream().map(TopicPlan::topic).toList();
     }
 
     static List<NewTopic> of(Topics topics, Table table) {
-        List<NewTopic> all = new ArrayList<>(List.of(
-                topic(topics.backlog(), 1, KEPT),
-                topic(topics.deadLetter(), 1, KEPT),
-                topic(topics.state(), 1, COMPACTED)));
-        if (table.writers() == Writers.KAFKA) {
-            all.addAll(List.of(
-                    topic(topics.dual(), table.partitions(), KEPT), topic(topics.main(), table.partitions(), KEPT)));
-        }
-        return all;
+        return TopicSpec.of(topics, table).stream().map(TopicPlan::topic).toList();
+    }
+
+    private static NewTopic topic(TopicSpec spec) {
+        Map<String, String> configs = new TreeMap<>(spec.retention().requiredSettings());
+        configs.putAll(
+                switch (spec.retention()) {
+                    case EVERY_RECORD -> Map.of("max.message.bytes", Integer.toString(KafkaClients.MAX_MESSAGE_BYTES));
+                    case LAST_OF_EACH_KEY -> Map.of(SEGMENT_BYTES, Integer.toString(64 << 20));
+                    case RECENT_RECORDS ->
+                        Map.of("retention.ms", Long.toString(Duration.ofDays(7).toMillis()));
+                });
+        return topic(spec.name(), spec.partitions(), configs);
     }
 
     private static NewTopic topic(String name, int partitions, Map<String, String> configs) {
-        return new NewTopic(name, Optional.of(partitions), Optional.empty()).configs(new TreeMap<>(configs));
+        return new NewTopic(name, Optional.of(partitions), Optional.empty()).configs(configs);
+    }
+
+    /** Fits a topic to the cluster by a dry run, which tells what the cluster refuses and what its defaults are. */
+    private static NewTopic fit(KafkaClients kafka, int brokers, NewTopic topic) {
+        CreateTopicsResult dryRun =
+                kafka.admin().createTopics(List.of(topic), new CreateTopicsOptions().validateOnly(true));
+        try {
+            return Durability.safer(
+                    topic,
+                    brokers,
+                    Waiting.result(dryRun.replicationFactor(topic.name())),
+                    Waiting.result(dryRun.config(topic.name())));
+        } catch (TopicExistsException | TopicAuthorizationException | UnsupportedVersionException e) {
+            // The defaults are not shown. `check` and the gate will judge the topic as it turns out.
+            return Durability.safer(topic, brokers, 0, new Config(List.of()));
+        } catch (PolicyViolationException | InvalidConfigurationException | InvalidRequestException e) {
+            Map<String, String> fewer = new TreeMap<>(topic.configs());
+            if (fewer.remove(SEGMENT_BYTES) == null) {
+                throw e;
+            }
+            return fit(kafka, brokers, topic(topic.name(), topic.numPartitions(), fewer));
+        }
     }
 
     /** Creates those that are missing, and returns the ids of all. */
     static Map<String, String> create(KafkaClients kafka, List<NewTopic> topics) {
         List<String> names = topics.stream().map(NewTopic::name).toList();
         Set<String> existing = kafka.topicIds(names).keySet();
+        int brokers = Durability.brokers(kafka).size();
         for (KafkaFuture<Void> created : kafka.admin()
                 .createTopics(topics.stream()
                         .filter(topic -> !existing.contains(topic.name()))
+                        .map(topic -> fit(kafka, brokers, topic))
                         .toList())
                 .values()
                 .values()) {
