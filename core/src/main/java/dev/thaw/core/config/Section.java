@@ -1,37 +1,24 @@
 package dev.thaw.core.config;
 
-import com.fasterxml.jackson.core.JsonLocation;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.Words;
-import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.yaml.snakeyaml.error.MarkedYAMLException;
 
 /** A mapping in a YAML file. Every complaint names the file and the key. */
 public final class Section {
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
-    private static final ObjectMapper YAML = YAMLMapper.builder()
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .build();
+    private static final Pattern WHOLE_NUMBER = Pattern.compile("([+-]?)(?:(\\d{1,18})|0x(\\p{XDigit}{1,15}))");
 
     private final Path file;
     private final String prefix;
@@ -46,26 +33,11 @@ public final class Section {
     }
 
     public static Section read(Path file, Environment environment) {
-        try {
-            JsonNode root = YAML.readTree(Files.readString(file));
-            if (!root.isObject()) {
-                throw ThawException.misconfigured(file + " holds no settings. It needs `key: value` lines.");
-            }
-            return new Section(file, "", root, environment);
-        } catch (JsonProcessingException e) {
-            // The parser's own message quotes the line, which may hold a password.
-            String problem =
-                    e.getCause() instanceof MarkedYAMLException yaml ? yaml.getProblem() : e.getOriginalMessage();
-            JsonLocation location = e.getLocation();
-            throw ThawException.misconfigured("%s is not valid YAML%s: %s."
-                    .formatted(file, location == null ? "" : " near line " + location.getLineNr(), problem));
-        } catch (NoSuchFileException e) {
-            throw ThawException.misconfigured("There is no file " + file + ". Check the path.");
-        } catch (CharacterCodingException e) {
-            throw ThawException.misconfigured(file + " is not UTF-8 text. Save it as UTF-8.");
-        } catch (IOException e) {
-            throw ThawException.misconfigured("Cannot read " + file + ": " + e.getMessage() + ".");
+        JsonNode root = YamlFile.read(file);
+        if (!root.isObject()) {
+            throw ThawException.misconfigured(file + " holds no settings. It needs `key: value` lines.");
         }
+        return new Section(file, "", root, environment);
     }
 
     /** Refuses any other key. */
@@ -115,11 +87,31 @@ public final class Section {
         if (!has(key)) {
             return otherwise;
         }
-        String text = text(key);
-        if (!text.matches("\\d{1,9}") || Integer.parseInt(text) < min || Integer.parseInt(text) > max) {
-            throw error(key, "must be a whole number from " + min + " to " + max + ".");
+        return wholeNumber(text(key))
+                .filter(number -> number >= min && number <= max)
+                .orElseThrow(() -> error(key, "must be a whole number from " + min + " to " + max + "."))
+                .intValue();
+    }
+
+    /** Reads decimal digits, even after a leading zero, or hex digits after 0x. Underscores may group them. */
+    static Optional<Long> wholeNumber(String text) {
+        Matcher number = WHOLE_NUMBER.matcher(text.replace("_", ""));
+        if (!number.matches()) {
+            return Optional.empty();
         }
-        return Integer.parseInt(text);
+        return Optional.of(
+                number.group(2) != null
+                        ? Long.parseLong(number.group(1) + number.group(2))
+                        : Long.parseLong(number.group(1) + number.group(3), 16));
+    }
+
+    /** False if it is absent. */
+    public boolean flag(String key) {
+        return switch (findText(key).orElse("false").toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on" -> true;
+            case "false", "no", "off" -> false;
+            default -> throw error(key, "is wrong: write true or false.");
+        };
     }
 
     /** A list, or one value standing for a list of one. */

@@ -71,7 +71,7 @@ class ConfigFileTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            name: again               | Duplicate field 'name'
+            name: again               | line 6: `name` is given twice
             interval: 10              | `interval` is wrong: '10' is not a duration
             gate: {maxlag: 1s}        | `gate.maxlag` is not a setting
             partitions: 0             | must be a whole number from 1 to 256

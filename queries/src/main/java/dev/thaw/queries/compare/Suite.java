@@ -113,7 +113,7 @@ public final class Suite {
                 columns(check, "ignore"),
                 tolerances(check.section("tolerance"), key),
                 parametersOf(check, used),
-                check.has("allowEmpty") && check.parse("allowEmpty", Suite::flag));
+                check.flag("allowEmpty"));
     }
 
     private Map<String, Parameter> parametersOf(Section check, Set<String> used) {
@@ -187,21 +187,15 @@ public final class Suite {
         if (!limits.has(key)) {
             return BigDecimal.ZERO;
         }
-        String text = limits.text(key);
+        String text = limits.text(key).replace("_", "");
         boolean relative = key.equals("relative");
-        if (!text.matches("\\d*\\.?\\d+([eE][+-]?\\d{1,2})?") || (relative && Double.parseDouble(text) >= 1)) {
+        if (!text.matches("\\+?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d{1,3})?")
+                || (relative && Double.parseDouble(text) >= 1)) {
             throw limits.error(
                     key,
                     relative ? "must be a share under 1, such as 0.001 for 0.1%." : "must be a number such as 0.01.");
         }
         return new BigDecimal(text);
-    }
-
-    private static boolean flag(String text) {
-        if (!text.matches("true|false")) {
-            throw new IllegalArgumentException("write true or false.");
-        }
-        return text.equals("true");
     }
 
     private static List<String> columns(Section check, String key) {
