@@ -71,7 +71,10 @@ final class ChangeReader {
                         + ", which is not a column. Add the column in Snowflake, or list the field under `ignoreFields`."
                         + " Then run `thaw init`.");
             }
-            fields.add(new Field(ValueReader.of(field.schema()), slot < 0 ? null : wanted.get(slot), slot));
+            fields.add(
+                    slot < 0
+                            ? new Field(ValueSkipper.of(field.schema()), null, slot)
+                            : new Field(ValueReader.of(field.schema()), wanted.get(slot), slot));
         }
         String lacks = IntStream.range(0, wanted.size())
                 .filter(i -> record.getField(names.get(i)) == null)
@@ -108,16 +111,17 @@ final class ChangeReader {
         @Nullable Object[] values = new Object[part.slots];
         for (Field field : part.fields) {
             Column column = field.column;
+            if (column == null) {
+                field.reader.read(in);
+                continue;
+            }
             Object value;
             try {
                 value = field.reader.read(in);
             } catch (DateTimeException | ArithmeticException e) {
-                throw new UnfitException(
-                        "column " + (column == null ? "(ignored)" : column.sourceName()) + ": " + e.getMessage());
+                throw new UnfitException("column " + column.sourceName() + ": " + e.getMessage());
             }
-            if (column != null) {
-                values[field.slot] = fromSnowflake && column.sourceType().isJson() ? value : column.accept(value);
-            }
+            values[field.slot] = fromSnowflake && column.sourceType().isJson() ? value : column.accept(value);
         }
         return Arrays.asList(values);
     }
