@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,6 +29,9 @@ import picocli.CommandLine.Parameters;
         name = "sql",
         description = "Runs a statement, or a file of them, and prints tab-separated rows with \\N for NULL.")
 final class SqlCommand extends Subcommand {
+    /** How Snowflake and ClickHouse name a place in a statement. */
+    private static final Pattern LINE = Pattern.compile("(?<=\\bline )\\d{1,9}(?= at position |, col )");
+
     enum Warehouse {
         SNOWFLAKE,
         CLICKHOUSE
@@ -47,13 +51,38 @@ final class SqlCommand extends Subcommand {
         if ((sql == null) == (file == null)) {
             throw ThawException.misconfigured("Give either a statement or --file.");
         }
-        run(
-                terminal().environment(),
-                warehouse,
-                file == null ? requireNonNull(sql) : read(file),
-                line -> terminal().out().print(line + "\n"));
-        terminal().out().flush();
+        Consumer<String> lines = line -> terminal().out().print(line + "\n");
+        try {
+            if (file == null) {
+                run(terminal().environment(), warehouse, requireNonNull(sql), lines);
+            } else {
+                runFile(file, lines);
+            }
+        } finally {
+            terminal().out().flush();
+        }
         return 0;
+    }
+
+    private void runFile(Path file, Consumer<String> lines) {
+        List<Script.Statement> statements = Script.statementsWithLines(read(file));
+        connect(terminal().environment(), warehouse, lines, session -> {
+            for (Script.Statement statement : statements) {
+                try {
+                    session.accept(statement.sql());
+                } catch (ThawException e) {
+                    throw locate(e, file, statement.line());
+                }
+                terminal().out().flush();
+            }
+        });
+    }
+
+    /** A warehouse counts lines from the start of the statement, and the user from the start of the file. */
+    private static ThawException locate(ThawException failure, Path file, int start) {
+        String message = LINE.matcher(failure.getMessage())
+                .replaceAll(line -> Integer.toString(start - 1 + Integer.parseInt(line.group())));
+        return new ThawException(failure.kind(), file + ", the statement at line " + start + ": " + message, failure);
     }
 
     static String read(Path file) {
@@ -65,16 +94,20 @@ final class SqlCommand extends Subcommand {
     }
 
     static void run(Environment environment, Warehouse warehouse, String script, Consumer<String> lines) {
-        List<String> statements = Script.statements(script);
+        connect(environment, warehouse, lines, Script.statements(script)::forEach);
+    }
+
+    /** @param work is given a session, which runs each statement that it accepts */
+    private static void connect(
+            Environment environment, Warehouse warehouse, Consumer<String> lines, Consumer<Consumer<String>> work) {
         if (warehouse == Warehouse.SNOWFLAKE) {
             try (Snowflake session = new Snowflake(environment, "sql")) {
-                statements.forEach(
-                        statement -> session.query(statement, SqlCommand::line).drain(lines));
+                work.accept(statement -> session.query(statement, SqlCommand::line).drain(lines));
             }
         } else {
             try (ClickHouse server = new ClickHouse(environment, "sql")) {
                 server.now();
-                statements.forEach(statement -> run(server, environment, statement, lines));
+                work.accept(statement -> run(server, environment, statement, lines));
             }
         }
     }

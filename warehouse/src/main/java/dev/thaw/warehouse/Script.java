@@ -13,6 +13,9 @@ public final class Script {
             |'(?:[^'\\\\]++|\\\\.)*+' |"[^"]*+" |`[^`]*+` |\\$\\$.*?\\$\\$
             |(?<placeholder>\\$?\\{\\w++(?::[^{}]++)?}) |(?<end>;) |\\w++ |.""", Pattern.COMMENTS | Pattern.DOTALL);
 
+    /** @param line where it starts in the script, counted from 1 */
+    public record Statement(String sql, int line) {}
+
     private Script() {}
 
     /** Replaces each name in braces, with its type or dollar sign if it has one, outside strings and comments. */
@@ -23,13 +26,22 @@ public final class Script {
     }
 
     public static List<String> statements(String script) {
-        List<String> statements = new ArrayList<>();
+        return statementsWithLines(script).stream().map(Statement::sql).toList();
+    }
+
+    public static List<Statement> statementsWithLines(String script) {
+        List<Statement> statements = new ArrayList<>();
+        int line = 1;
+        int counted = 0;
         int start = -1;
         int end = -1;
         Matcher token = TOKEN.matcher(script + "\n;");
         while (token.find()) {
             if (token.group("end") != null && start >= 0) {
-                statements.add(script.substring(start, end));
+                for (; counted < start; counted++) {
+                    line += script.charAt(counted) == '\n' ? 1 : 0;
+                }
+                statements.add(new Statement(script.substring(start, end), line));
                 start = -1;
             } else if (token.group("end") == null && token.group("comment") == null) {
                 start = start < 0 ? token.start() : start;
