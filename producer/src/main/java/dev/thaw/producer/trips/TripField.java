@@ -2,16 +2,12 @@ package dev.thaw.producer.trips;
 
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.DateTimeParseException;
-import java.time.format.ResolverStyle;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +33,9 @@ enum TripField {
 
     private static final Pattern NUMBER =
             Pattern.compile("[+-]?(\\d{1,18}(\\.\\d{0,20})?|\\.\\d{1,20})([eE][+-]?\\d{1,2})?");
-    private static final DateTimeFormatter ISO = format("uuuu-MM-dd['T'][ ]H:mm[:ss[.SSSSSSSSS][.SSSSSS][.SSS]]");
 
-    /** As the city's open data portal exports it. AM or PM shows that the month comes first. */
-    private static final DateTimeFormatter PORTAL = format("M/d/uuuu h:mm[:ss] a");
+    /** How exports of R, pandas, MySQL, Excel and others write that there is no value. */
+    private static final Set<String> NOTHING = Set.of("", "NA", "N/A", "#N/A", "NAN", "\\N", "NULL");
 
     /** Until 2015, vendors and payments had names in place of today's codes. */
     private static final Map<String, Long> VENDORS = Map.of("CMT", 1L, "VTS", 2L, "DDS", 3L);
@@ -99,18 +94,10 @@ enum TripField {
         return header.toLowerCase(Locale.ROOT).replaceAll("[\\p{Punct}\\h]", "");
     }
 
-    private static DateTimeFormatter format(String pattern) {
-        return new DateTimeFormatterBuilder()
-                .parseCaseInsensitive()
-                .appendPattern(pattern)
-                .toFormatter(Locale.US)
-                .withResolverStyle(ResolverStyle.STRICT);
-    }
-
     /** @throws IllegalArgumentException saying what the cell should have been */
     @Nullable
-    Object parse(String cell) {
-        if (cell.isEmpty() && type != Type.TIME) {
+    Object parse(String cell, Supplier<DateOrder> order) {
+        if (type != Type.TIME && NOTHING.contains(cell.toUpperCase(Locale.ROOT))) {
             return null;
         }
         return switch (type) {
@@ -118,7 +105,7 @@ enum TripField {
             case WHOLE -> whole(cell);
             case VENDOR -> code(cell, VENDORS);
             case PAYMENT -> code(cell, PAYMENTS);
-            case TIME -> time(cell);
+            case TIME -> time(TripTime.parse(cell), order);
             case FLAG -> flag(cell.toUpperCase(Locale.ROOT));
         };
     }
@@ -143,15 +130,9 @@ enum TripField {
         }
     }
 
-    private static Instant time(String cell) {
-        try {
-            LocalDateTime time = cell.indexOf('/') == 4 || !cell.contains("/")
-                    ? LocalDateTime.parse(cell.replace('/', '-'), ISO)
-                    : LocalDateTime.parse(cell, PORTAL);
-            return time.toInstant(ZoneOffset.UTC);
-        } catch (DateTimeParseException e) {
-            throw new IllegalArgumentException("a time such as 2021-10-03 17:42:59", e);
-        }
+    private static Instant time(TripTime time, Supplier<DateOrder> order) {
+        return time.in(time.dependsOnOrder() ? order.get() : DateOrder.MONTH_FIRST)
+                .orElseThrow();
     }
 
     private static String flag(String cell) {

@@ -1,8 +1,10 @@
 package dev.thaw.producer.trips;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.thaw.core.CsvSeparator;
 import dev.thaw.core.Failures;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.Words;
@@ -10,7 +12,6 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -22,50 +23,69 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
-import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a CSV file of yellow or green cab trips, as the New York City Taxi and Limousine Commission publishes them. */
 public final class TripFile {
-    private static final Pattern DELIMITER = Pattern.compile("[,;\t]");
-    private static final int HEAD_CHARACTERS = 4096;
-
     private final Path file;
+    private @Nullable DateOrder order;
 
     public TripFile(Path file) {
         this.file = file;
     }
 
+    /** A row of the file, with the place of each field's cell. The first row's number is 0. */
+    private record Row(CSVRecord record, List<String> header, Map<TripField, Integer> cells, long line, long number) {}
+
     /** Visits each trip, and stops at the first bad row with its line and column. */
     public void read(Consumer<Map<String, @Nullable Object>> visitor) {
+        readRows(row -> visitor.accept(trip(row)));
+    }
+
+    /** Takes a reading of the whole file, so it is asked for only by a date that needs it. */
+    private DateOrder order() {
+        if (order == null) {
+            DateOrderEvidence evidence = new DateOrderEvidence(file);
+            readRows(row -> evidence.add(new TripTimes(
+                    row.line,
+                    parse(row, TripField.PICKUP_DATETIME, TripTime::parse),
+                    parse(row, TripField.DROPOFF_DATETIME, TripTime::parse))));
+            order = evidence.order();
+        }
+        return order;
+    }
+
+    private void readRows(Consumer<Row> visitor) {
         if (endsWith(".parquet")) {
             throw ThawException.misconfigured(file + " is Parquet, and only CSV is read. Convert it first.");
         }
-        try (Reader text = new BufferedReader(new InputStreamReader(
-                        BOMInputStream.builder().setInputStream(open()).get(), UTF_8));
-                CSVParser parser = format(text).parse(text)) {
+        try (BufferedReader text = new BufferedReader(new InputStreamReader(open(), UTF_8))) {
+            CsvSeparator separator =
+                    CsvSeparator.read(text, cell -> TripField.forHeader(cell).isPresent());
+            CSVParser parser = format(separator).parse(text);
             List<String> header = List.of();
             Map<TripField, Integer> cells = Map.of();
             long number = 0;
             for (CSVRecord record : parser) {
+                long line = separator.linesRead() + parser.getCurrentLineNumber();
                 if (record.stream().allMatch(String::isEmpty)) {
                     continue;
                 }
                 if (header.isEmpty()) {
                     header = record.toList();
-                    cells = locate(header, parser.getCurrentLineNumber());
+                    cells = locate(header, line);
                 } else {
-                    visitor.accept(trip(record, header, cells, parser.getCurrentLineNumber(), number++));
+                    requireWidth(record, header.size(), line);
+                    visitor.accept(new Row(record, header, cells, line, number++));
                 }
             }
             if (header.isEmpty()) {
@@ -88,15 +108,10 @@ public final class TripFile {
         return file.toString().toLowerCase(Locale.ROOT).endsWith(extension);
     }
 
-    /** No column's name has a comma, semicolon or tab in it, so the first of these is what separates them. */
-    private static CSVFormat format(Reader text) throws IOException {
-        char[] head = new char[HEAD_CHARACTERS];
-        text.mark(head.length);
-        Matcher delimiter = DELIMITER.matcher(new String(head, 0, IOUtils.read(text, head)).strip());
-        text.reset();
+    private static CSVFormat format(CsvSeparator separator) {
         return CSVFormat.DEFAULT
                 .builder()
-                .setDelimiter(delimiter.find() ? delimiter.group() : ",")
+                .setDelimiter(separator.character())
                 .setIgnoreSurroundingSpaces(true)
                 .setTrim(true)
                 .get();
@@ -129,29 +144,37 @@ public final class TripFile {
         return cells;
     }
 
-    /** Trips have no id, so one is made from the trip's values and its place in the file: the same at each load. */
-    private Map<String, @Nullable Object> trip(
-            CSVRecord record, List<String> header, Map<TripField, Integer> cells, long line, long number) {
-        if (record.size() < header.size() || record.stream().skip(header.size()).anyMatch(cell -> !cell.isEmpty())) {
+    private void requireWidth(CSVRecord record, int width, long line) {
+        if (record.size() < width || record.stream().skip(width).anyMatch(cell -> !cell.isEmpty())) {
             throw error(
                     line,
-                    "the row has " + Words.count(record.size(), "cell") + ", and the header has " + header.size()
+                    "the row has " + Words.count(record.size(), "cell") + ", and the header has " + width
                             + ". Mend the row.");
         }
+    }
+
+    private <T> T parse(Row row, TripField field, Function<String, T> parser) {
+        int cell = requireNonNull(row.cells.get(field));
+        try {
+            return parser.apply(row.record.get(cell));
+        } catch (IllegalArgumentException e) {
+            throw error(
+                    row.line,
+                    "column " + row.header.get(cell) + " holds '" + Words.excerpt(row.record.get(cell), 40)
+                            + "'. It needs " + e.getMessage() + ".");
+        }
+    }
+
+    /** Trips have no id, so one is made from the trip's values and its place in the file: the same at each load. */
+    private Map<String, @Nullable Object> trip(Row row) {
         Map<String, @Nullable Object> trip = new HashMap<>(32);
-        StringBuilder id = new StringBuilder().append(number);
-        cells.forEach((field, cell) -> {
-            try {
-                Object value = field.parse(record.get(cell));
-                trip.put(field.name(), value);
-                id.append('|').append(value instanceof Double amount ? Double.doubleToLongBits(amount) : value);
-            } catch (IllegalArgumentException e) {
-                throw error(
-                        line,
-                        "column " + header.get(cell) + " holds '" + Words.excerpt(record.get(cell), 40) + "'. It needs "
-                                + e.getMessage() + ".");
-            }
-        });
+        StringBuilder id = new StringBuilder().append(row.number);
+        for (TripField field : row.cells.keySet()) {
+            Object value = parse(row, field, cell -> Optional.ofNullable(field.parse(cell, this::order)))
+                    .orElse(null);
+            trip.put(field.name(), value);
+            id.append('|').append(value instanceof Double amount ? Double.doubleToLongBits(amount) : value);
+        }
         trip.put(
                 "TRIP_ID", UUID.nameUUIDFromBytes(id.toString().getBytes(UTF_8)).toString());
         Stream.of(TripField.values()).forEach(field -> trip.putIfAbsent(field.name(), null));

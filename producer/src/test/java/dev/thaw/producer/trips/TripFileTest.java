@@ -2,6 +2,7 @@ package dev.thaw.producer.trips;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Named.named;
@@ -77,6 +78,11 @@ class TripFileTest {
                 named("tabs", YELLOW.replace(',', '\t')),
                 named("whole numbers with a point", YELLOW.replace(",61,", ",61.0,")),
                 named("the year first, with slashes", YELLOW.replace("2022-03-04", "2022/03/04")),
+                named("a line that names the separator", "sep=;\n" + YELLOW.replace(',', ';')),
+                named("times from JavaScript", YELLOW.replaceAll(" (\\d\\d:[\\d:]+)", "T$1.000Z")),
+                named("times from JDBC", YELLOW.replaceAll(" [\\d:]{8}", "$0.0")),
+                named("NA for nothing", YELLOW.replace(",,1.5,,,", ",NA,1.5,NA,NA,")),
+                named("\\N for nothing", YELLOW.replace(",,1.5,,,", ",\\N,1.5,\\N,\\N,")),
                 named("the city's portal", YELLOW.replace("2022-03-04 17:05:06", "03/04/2022 05:05:06 PM")));
     }
 
@@ -84,6 +90,42 @@ class TripFileTest {
     @MethodSource("savedAnotherWay")
     void givesTheSameTripsAndIdsHoweverTheFileWasSaved(String text) throws IOException {
         assertThat(read(text)).isEqualTo(read(YELLOW));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            10/3/2021 17:42,10/3/2021 17:50;10/25/2021 17:42,10/25/2021 17:50
+            3/10/2021 17:42,3/10/2021 17:50;25/10/2021 17:42,25/10/2021 17:50
+            03.10.2021 17:42,03.10.2021 17:50;03.10.2021 23:55,04.10.2021 00:10
+            03/10/2021 05:42:00 PM,2021-10-03 17:50:00
+            03/10/2021 05:42:00 PM,03/10/2021 05:50:00 PM;13/10/2021 05:42:00 PM,13/10/2021 05:50:00 PM
+            10/03/2021 05:42:00 PM,10/03/2021 05:50:00 PM
+            """)
+    void readsDaysAndMonthsInTheOrderThatTheWholeFileShows(String times) throws IOException {
+        assertThat(read(tripsAt(times)).get(0))
+                .containsEntry("PICKUP_DATETIME", Instant.parse("2021-10-03T17:42:00Z"))
+                .containsEntry("DROPOFF_DATETIME", Instant.parse("2021-10-03T17:50:00Z"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            3/10/2021 17:42,3/10/2021 17:50                                           | line 2: '3/10/2021 17:42' is ambiguous
+            3/10/2021 5:42 PM,3/10/2021 5:50 PM                                       | line 2: '3/10/2021 5:42 PM' is ambiguous
+            10/25/2021 17:42,10/25/2021 17:50;25/10/2021 17:42,25/10/2021 17:50       | line 3: the day comes first here, and the month in line 2
+            03/10/2021 05:42:59 PM,10/03/2021 05:50:00 PM                             | line 2: the pickup and the drop-off
+            10/25/2021 17:42,10/25/2021 17:50;03/10/2021 05:42:59 PM,2021-10-03 17:50 | line 3: the pickup and the drop-off
+            """)
+    void refusesAFileThatShowsNoOrderOfDayAndMonthOrBoth(String times, String message) {
+        assertThatThrownBy(() -> read(tripsAt(times))).hasMessageContaining(message);
+    }
+
+    /** @param times a pickup and a drop-off for each trip, with semicolons between the trips */
+    private static String tripsAt(String times) {
+        List<String> lines = YELLOW.lines().toList();
+        return lines.get(0)
+                + Stream.of(times.split(";"))
+                        .map(pair -> "\n" + lines.get(1).replace("2022-03-04 17:05:06,2022-03-04 17:25:00", pair))
+                        .collect(joining());
     }
 
     @Test
@@ -138,11 +180,11 @@ class TripFileTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            ,1.5,               | ,n/a,            | line 5: column trip_distance holds 'n/a'. It needs a number
+            ,1.5,               | ,far,            | line 5: column trip_distance holds 'far'. It needs a number
             ,1.5,               | ,"1,5",          | line 5: column trip_distance holds '1,5'
             ,61,                | ,61.5,           | line 3: column PULocationID holds '61.5'. It needs a whole number
             ,N,                 | ,maybe,          | line 3: column store_and_fwd_flag holds 'maybe'. It needs Y or N
-            2022-03-04 17:05:06 | 3/4/2022 17:05   | line 3: column tpep_pickup_datetime holds '3/4/2022 17:05'. It needs a time
+            17:05:06            | 17:05:06-04:00   | line 3: column tpep_pickup_datetime holds '2022-03-04 17:05:06-04:00'. It needs a time
             2022-03-05 08:10:00 | 2022-02-30 08:10 | line 5: column tpep_dropoff_datetime holds
             ,0.3,               | ,                | line 3: the row has 16 cells, and the header has 17
             28.85               | 28,85            | line 3: the row has 18 cells

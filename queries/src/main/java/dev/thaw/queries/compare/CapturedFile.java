@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.thaw.core.CsvSeparator;
 import dev.thaw.core.Failures;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.Words;
@@ -35,8 +36,12 @@ final class CapturedFile {
     private static final CSVFormat CSV = CSVFormat.DEFAULT
             .builder()
             .setNullString("")
+            .setIgnoreEmptyLines(false)
             .setQuoteMode(QuoteMode.ALL_NON_NULL)
             .get();
+
+    /** What pandas calls its index, which is written as a first column with no name. */
+    private static final String INDEX_NAME = "unnamed: 0";
 
     private static final ObjectMapper JSON = JsonMapper.builder()
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
@@ -63,12 +68,8 @@ final class CapturedFile {
             throw ThawException.misconfigured(file + " must end in .csv, .jsonl or .ndjson, to tell its format.");
         }
         try (BufferedReader reader = Files.newBufferedReader(file)) {
-            reader.mark(1);
-            if (reader.read() != '\uFEFF') {
-                reader.reset();
-            }
             if (name.endsWith(".csv")) {
-                readCsv(CSV.parse(reader), visitor);
+                readCsv(reader, visitor);
             } else {
                 readJsonLines(reader, visitor);
             }
@@ -82,15 +83,19 @@ final class CapturedFile {
         }
     }
 
-    private void readCsv(CSVParser parser, Consumer<@Nullable String[]> visitor) {
+    private void readCsv(BufferedReader reader, Consumer<@Nullable String[]> visitor) throws IOException {
+        CsvSeparator separator = CsvSeparator.read(reader, cell -> isKnown(Suite.fold(cell)));
+        CSVParser parser =
+                CSV.builder().setDelimiter(separator.character()).get().parse(reader);
         List<String> header = List.of();
         for (CSVRecord record : parser) {
-            line = parser.getCurrentLineNumber();
-            boolean blank =
-                    record.stream().allMatch(cell -> cell == null || (record.size() < names.size() && cell.isBlank()));
-            if (!blank && header.isEmpty()) {
-                header = header(record);
-            } else if (!blank) {
+            line = separator.linesRead() + parser.getCurrentLineNumber();
+            if (header.isEmpty()) {
+                header = record.stream().allMatch(CapturedFile::isBlank) ? header : header(record);
+            } else if (header.size() == 1 && record.size() == 1 && record.get(0) == null) {
+                throw error("an empty line is ambiguous in a file of one column. Write \\N if it is a row that holds"
+                        + " NULL, or else remove it.");
+            } else if (header.size() == 1 || record.size() > 1 || !isBlank(record.get(0))) {
                 visitor.accept(row(header, record));
             }
         }
@@ -99,15 +104,24 @@ final class CapturedFile {
         }
     }
 
+    private boolean isKnown(String name) {
+        return names.contains(name) || ignored.contains(name);
+    }
+
+    private static boolean isBlank(@Nullable String cell) {
+        return cell == null || cell.isBlank();
+    }
+
     private List<String> header(CSVRecord record) {
         List<String> header = record.stream()
                 .map(cell -> cell == null ? "" : Suite.fold(cell))
+                .map(name -> name.equals(INDEX_NAME) && !isKnown(name) ? "" : name)
                 .toList();
         for (String name : names) {
             if (!ignored.contains(name) && Collections.frequency(header, name) != 1) {
                 throw error("the header needs one column " + name + ", and is: "
                         + Words.excerpt(String.join(",", header), 80)
-                        + ". The file must start with the column names, with commas between them.");
+                        + ". The file must start with the column names, with commas, semicolons or tabs between them.");
             }
         }
         header.stream().filter(name -> !name.isEmpty()).forEach(this::place);
@@ -119,7 +133,9 @@ final class CapturedFile {
         for (int i = 0; i < Math.max(header.size(), record.size()); i++) {
             String name = i < header.size() ? header.get(i) : "";
             String cell = i < record.size() ? record.get(i) : null;
-            if (name.isEmpty() ? cell != null && !cell.isBlank() : i >= record.size()) {
+            boolean isIndex =
+                    i == 0 && name.isEmpty() && cell != null && cell.strip().matches("\\d+");
+            if (name.isEmpty() ? !isBlank(cell) && !isIndex : i >= record.size()) {
                 throw error("the row's " + Words.count(record.size(), "cell")
                         + " do not match the header's names. Mend the row.");
             }
@@ -131,16 +147,21 @@ final class CapturedFile {
         return row;
     }
 
+    /** In a text column NULL is a word, and in JSON so is null. */
     private static boolean isNull(String cell, Kind kind) {
-        return cell.equals("\\N")
-                || (kind != Kind.TEXT && (cell.isBlank() || cell.strip().equals("NULL")));
+        return switch (kind) {
+            case TEXT -> cell.equals("\\N");
+            case JSON -> List.of("", "\\N", "NULL").contains(cell.strip());
+            default ->
+                cell.isBlank() || cell.strip().equals("\\N") || cell.strip().equalsIgnoreCase("null");
+        };
     }
 
     private void readJsonLines(BufferedReader reader, Consumer<@Nullable String[]> visitor) throws IOException {
         for (String text; (text = reader.readLine()) != null; ) {
-            line++;
-            if (!text.isBlank()) {
-                visitor.accept(row(text));
+            String object = line++ == 0 && text.startsWith("\uFEFF") ? text.substring(1) : text;
+            if (!object.isBlank()) {
+                visitor.accept(row(object));
             }
         }
     }
@@ -180,19 +201,11 @@ final class CapturedFile {
     }
 
     private String checked(int place, String cell) {
-        Kind kind = fields.get(place).kind();
-        if (Cells.spell(kind, cell) == null) {
-            String form = switch (kind) {
-                case MOMENT -> "a date or time such as 2024-01-31 13:45:00";
-                case TIME -> "a time such as 13:45:00";
-                case BOOLEAN -> "true or false";
-                case JSON -> "JSON";
-                default -> "a plain number such as 1234.5";
-            };
-            throw error(
-                    "column " + names.get(place) + " holds '" + Words.excerpt(cell, 40) + "'. It needs " + form + ".");
+        try {
+            return CapturedValue.read(fields.get(place).kind(), cell);
+        } catch (IllegalArgumentException e) {
+            throw error("column " + names.get(place) + " " + e.getMessage());
         }
-        return cell;
     }
 
     private ThawException error(String complaint) {

@@ -26,8 +26,15 @@ class CapturedFileTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             a.csv    | day,n/2024-01-31,5/2024-02-01,/
-            a.CSV    | \uFEFF"N", Day ,/"5",2024-01-31,/,,//"","2024-02-01",
+            a.CSV    | \uFEFF"N", Day ,/"5",2024-01-31,/ //"","2024-02-01",
             a.csv    | day,n/2024-01-31,5/2024-02-01,NULL
+            a.csv    | day,n/2024-01-31,5/2024-02-01,null
+            a.csv    | day;n/2024-01-31;5/2024-02-01;
+            a.csv    | /"day"\t"n"/2024-01-31\t5/2024-02-01\t\\N
+            a.csv    | \uFEFFsep=,/day,n/2024-01-31,5/2024-02-01,
+            a.csv    | "sep=:"/day:n/2024-01-31:5/2024-02-01:
+            a.csv    | ,day,n/0,2024-01-31,5/1,2024-02-01,
+            a.csv    | Unnamed: 0,day,n/0,2024-01-31,5/1,2024-02-01,
             a.jsonl  | \uFEFF{"N": 5, "day": "2024-01-31"}//{"day": "2024-02-01", "n": null}
             a.ndjson | {"n": "5", "day": "2024-01-31"}/{"day": "2024-02-01"}
             """)
@@ -37,10 +44,12 @@ class CapturedFileTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            a.csv   | day;n/2024-01-31;5        | line 1: the header needs one column day
+            a.csv   | date;n/2024-01-31;5       | line 1: the header needs one column day
+            a.csv   | sep=;/day;n/2024-01-31;x  | line 3: column n holds 'x'
+            a.csv   | ,day,n/north,2024-01-31,5 | line 2: the row's 3 cells
             a.csv   | day,n,m/2024-01-31,5,6    | line 1: the new side has no column m
             a.csv   | day,n/31.01.2024,5        | line 2: column day holds '31.01.2024'. It needs a date
-            a.csv   | day,n/2024-01-31,"1,234"  | line 2: column n holds '1,234'. It needs a plain number
+            a.csv   | day,n/2024-01-31,"1,234"  | line 2: column n holds '1,234', which is ambiguous
             a.csv   | day,n/2024-01-31,1,234    | line 2: the row's 3 cells
             a.csv   | day,n/2024-01-31          | line 2: the row's 1 cell
             a.csv   | /                         | is empty
@@ -52,6 +61,49 @@ class CapturedFileTest {
         Path file = write(name, text);
 
         assertThatThrownBy(() -> read(file)).hasMessageContaining(message);
+    }
+
+    @Test
+    void aRowOfEmptyCellsIsARowOfNulls() throws IOException {
+        assertThat(read(write("a.csv", "day,n/,/2024-01-31,5//,/")))
+                .containsExactly("[null, null]", "[2024-01-31, 5]", "[null, null]");
+    }
+
+    @Test
+    void anEmptyLineInAFileOfOneColumnIsNamedAsAmbiguous() throws IOException {
+        assertThat(readColumn(Kind.NUMBER, "1\n\"\"\n\\N\n")).containsExactly("1", null, null);
+        assertThatThrownBy(() -> readColumn(Kind.NUMBER, "1\n\n2\n"))
+                .hasMessageContaining("line 3: an empty line is ambiguous");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            MOMENT | 2025-03-01 8:05          | 2025-03-01 08:05
+            MOMENT | 2025/03/01               | 2025-03-01
+            MOMENT | 2025/3/1 8:05:09.5 PM    | 2025-03-01 20:05:09.500
+            MOMENT | 2025-03-01 8:05:00 +0100 | 2025-03-01 07:05
+            TIME   | 8:05                     | 08:05
+            TIME   | 12:05 am                 | 00:05
+            TEXT   | 2025/03/01               | 2025/03/01
+            TEXT   | null                     | null
+            JSON   | null                     | null
+            """)
+    void aValueIsReadByTheTypeOfItsColumn(Kind kind, String cell, String value) throws IOException {
+        assertThat(readColumn(kind, cell)).containsExactly(value);
+    }
+
+    @Test
+    void aDateThatCanBeReadInTwoWaysIsNamedAsAmbiguous() {
+        assertThatThrownBy(() -> readColumn(Kind.MOMENT, "3/1/2025"))
+                .hasMessageContaining("line 2: column a holds '3/1/2025', which is ambiguous");
+    }
+
+    private List<String> readColumn(Kind kind, String rows) throws IOException {
+        Path file = Files.writeString(directory.resolve("a.csv"), "a\n" + rows);
+        List<String> values = new ArrayList<>();
+        new CapturedFile(file, List.of(new Field("a", kind)), List.of())
+                .read(row -> values.add(row[0] == null ? null : Cells.spell(kind, row[0])));
+        return values;
     }
 
     @Test
