@@ -60,9 +60,10 @@ public final class Bridge implements Role {
             if (shipment.progress().checkpoint() == null && !turn.await(assignment)) {
                 return;
             }
-            ReadPlan plan = plan(table, shipment.progress(), new TargetTable(clickhouse, table));
+            TargetTable target = new TargetTable(clickhouse, table);
+            ReadPlan plan = plan(table, shipment.progress(), target);
             EventConsumer consumer = new EventConsumer(
-                    assignment, config, shipment, log, new SourceTable(snowflake, table), reconciler, turn);
+                    assignment, config, shipment, log, new SourceTable(snowflake, table), target, reconciler, turn);
             runEngine(assignment, plan, consumer);
         }
     }

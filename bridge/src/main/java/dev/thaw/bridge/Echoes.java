@@ -1,8 +1,9 @@
 package dev.thaw.bridge;
 
-import dev.thaw.bridge.SourceEvent.RowChange;
+import dev.thaw.core.log.RowChange;
 import dev.thaw.core.log.Version;
 import dev.thaw.core.log.Write;
+import dev.thaw.core.state.BridgeProgress.Window;
 import dev.thaw.core.table.Identity;
 import dev.thaw.core.table.Row;
 import dev.thaw.core.table.Table;
@@ -39,9 +40,20 @@ final class Echoes {
         /** A producer moved the key to another identity and did not say from which. */
         STRAY;
 
-        boolean ships() {
-            return this == FOREIGN || this == STRAY;
+        /** What the bridge does with a change of this cause. */
+        Action action(Window window) {
+            return switch (this) {
+                case ECHO, REWRITTEN -> Action.DROP;
+                case STRAY -> Action.SHIP;
+                case FOREIGN -> window.afterCutover() ? Action.HOLD : Action.SHIP;
+            };
         }
+    }
+
+    enum Action {
+        DROP,
+        SHIP,
+        HOLD
     }
 
     Echoes(Table table) {

@@ -5,20 +5,29 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.thaw.core.Words;
 import dev.thaw.core.config.Config;
+import dev.thaw.core.control.Authority;
 import dev.thaw.core.control.Phase;
 import dev.thaw.core.control.TableControl;
+import dev.thaw.core.held.Hold;
+import dev.thaw.core.held.Holds;
 import dev.thaw.core.log.Checkpoint;
 import dev.thaw.core.log.LiveLog;
+import dev.thaw.core.log.Write;
 import dev.thaw.core.role.Assignment;
+import dev.thaw.core.ruling.RecordValidator;
 import dev.thaw.core.state.Board;
 import dev.thaw.core.state.BridgeProgress;
 import dev.thaw.core.state.BridgeProgress.Window;
-import dev.thaw.core.wire.ChangeDecoder;
+import dev.thaw.core.table.Identity;
+import dev.thaw.reconcile.ClickHouseWait;
 import dev.thaw.reconcile.Reconciler;
+import dev.thaw.warehouse.clickhouse.TargetTable;
 import dev.thaw.warehouse.snowflake.SourceTable;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,10 +41,12 @@ final class EventConsumer {
     private final Config config;
     private final Shipment shipment;
     private final LiveLog log;
-    private final ChangeDecoder decoder;
+    private final RecordValidator validator;
+    private final TargetTable target;
     private final SourceTable source;
     private final Reconciler reconciler;
     private final SnapshotTurn turn;
+    private final List<Write> refused = new ArrayList<>();
     private @Nullable WindowShipper shipper;
     private Instant begunAt = Instant.now();
     private long rowsSinceBegin;
@@ -45,14 +56,14 @@ final class EventConsumer {
             Config config,
             Shipment shipment,
             LiveLog log,
-            SourceTable source,
-            Reconciler reconciler,
+            SourceTable source, TargetTable target, Reconciler reconciler,
             SnapshotTurn turn) {
         this.assignment = assignment;
         this.config = config;
         this.shipment = shipment;
         this.log = log;
-        this.decoder = assignment.decoder();
+        this.validator = assignment.migration().validator(assignment.started());
+        this.target = target;
         this.source = source;
         this.reconciler = reconciler;
         this.turn = turn;
@@ -69,36 +80,81 @@ final class EventConsumer {
             requireNonNull(shipper).ship(rows.changes());
             throttle(rows.changes().size());
         } else if (event instanceof SourceEvent.End end) {
-            requireNonNull(shipper).finish(source::find);
+            if (!undoRefused()) {
+                return;
+            }
+            requireNonNull(shipper).finish(source::find, assignment.control().lastCutover());
             shipper = null;
             rest(end.behind());
         } else if (event instanceof SourceEvent.Unknown unknown) {
+            catchUp(unknown);
+            rest(false);
+        } else if (event instanceof SourceEvent.Unreadable gone) {
             begunAt = Instant.now();
-            String reason = requireNonNullElse(unknown.reason(), "The target already has rows.");
-            new Repair(assignment, shipment, unknown.moment(), reason + " Catching up by comparing every row.")
-                    .run(reconciler, shipment.progress().checkpoint() != null);
+            TableControl control = currentControl();
+            if (!Authority.of(control).holdsSnowflakeChanges()) {
+                throw gone.failure();
+            }
+            new LostHistory(assignment, shipment, reconciler, control, gone.moment()).hold(gone.reason(), gone.sourceState(), Hold.Counts.NONE);
             rest(false);
         }
+    }
+
+    /**
+     * An event's moment is in the past. So if the control log has no cutover now, all that the event covers came before
+     * the cutover, whatever any clock says. If it has, some may have come before it, and is held with the rest.
+     */
+    private TableControl currentControl() {
+        return assignment.migration().control(assignment.table().target());
+    }
+
+    private void catchUp(SourceEvent.Unknown unknown) {
+        begunAt = Instant.now();
+        String reason = requireNonNullElse(unknown.reason(), "The target already has rows.");
+        TableControl control = currentControl();
+        if (Authority.of(control).holdsSnowflakeChanges()) {
+            new LostHistory(assignment, shipment, reconciler, control, unknown.moment()).compare(reason, unknown.sourceState());
+        } else {
+            new Repair(assignment, shipment, reconciler, unknown.moment(), reason + " Catching up by comparing every row.").catchUp(control);
+        }
+    }
+
+    /**
+     * ClickHouse may have got a record before Snowflake refused it: the constraint is new, or the cutover was rolled
+     * back. A repair takes it out again. Returns false if the assignment ended first.
+     */
+    private boolean undoRefused() {
+        if (refused.isEmpty()) {
+            return true;
+        }
+        if (ClickHouseWait.until(assignment, requireNonNull(shipper).target()).isEmpty()) {
+            return false;
+        }
+        Map<Identity, Write> stored = target.find(refused.stream().map(Write::identity).toList());
+        if (refused.stream().anyMatch(write -> !write.isNewerThan(stored.get(write.identity())))) {
+            assignment.migration().controlLog().requestRepair(assignment.table().target());
+        }
+        refused.clear();
+        return true;
     }
 
     private void begin(SourceEvent.Begin begin) {
         begunAt = Instant.now();
         rowsSinceBegin = 0;
         BridgeProgress progress = shipment.progress();
-        TableControl control = assignment.control();
+        TableControl control = currentControl();
         Window window = progress.window();
         if (window == null) {
-            boolean afterCutover =
-                    control.phase() == Phase.CUT_OVER && begin.moment().time().isAfter(control.phaseSince());
+            boolean afterCutover = Authority.of(control).holdsSnowflakeChanges();
             window = new Window(shipment.issue(begin.moment()), 0, begin.rows(), afterCutover, begunAt);
         }
-        WindowShipper next = new WindowShipper(assignment.table(), shipment, window);
+        WindowShipper next = new WindowShipper(assignment.table(), shipment, window, Holds.of(control, assignment.migration().held(assignment.table(), progress)));
         Checkpoint last = progress.checkpoint();
         if (last != null) {
-            log.read(
-                    last.positions(),
-                    begin.moment().positions(),
-                    record -> decoder.writesOrNone(record).forEach(next::live));
+            if (!last.positions().equals(begin.moment().positions())) {
+                validator.refresh();
+            }
+            log.read(last.positions(), begin.moment().positions(), record -> validator.writesOrNone(record).forEach(validator.isRefused(record) ? refused::add : next::live));
         } else {
             LOG.info(
                     "{}: backfilling about {}", assignment.table(), Words.count(window.total() - window.done(), "row"));
@@ -120,18 +176,17 @@ final class EventConsumer {
         turn.release();
         Checkpoint checkpoint = shipment.progress().checkpoint();
         if (checkpoint != null && !behind && isRepairRequested() && assignment.isActive()) {
-            new Repair(assignment, shipment, checkpoint.moment(), "Repairing, as requested.").run(reconciler, false);
+            new Repair(assignment, shipment, reconciler, checkpoint.moment(), "Repairing, as requested.").onRequest();
         }
         assignment.await(() -> {
             endBackfill();
             assignment.worked();
             Instant now = Instant.now();
-            boolean hurried =
-                    assignment.board().get(Board.HURRY).filter(now::isBefore).isPresent();
+            
             return behind
                     || isRepairRequested()
                     || tick(now) > tick(begunAt)
-                    || (hurried && now.isAfter(begunAt.plus(HURRIED_INTERVAL)));
+                    || (assignment.board().isHurried() && now.isAfter(begunAt.plus(HURRIED_INTERVAL)));
         });
     }
 

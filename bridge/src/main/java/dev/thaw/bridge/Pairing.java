@@ -1,6 +1,6 @@
 package dev.thaw.bridge;
 
-import dev.thaw.bridge.SourceEvent.RowChange;
+import dev.thaw.core.log.RowChange;
 import dev.thaw.core.table.Identity;
 import dev.thaw.core.table.Row;
 import dev.thaw.core.table.Table;

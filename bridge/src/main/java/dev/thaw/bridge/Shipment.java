@@ -31,6 +31,7 @@ final class Shipment {
     private final Chunk chunk;
     private BridgeProgress committed;
     private @Nullable Future<RecordMetadata> lastChunk;
+    private @Nullable Future<RecordMetadata> hold;
     private long rows;
     private long deadLetters;
 
@@ -61,12 +62,14 @@ final class Shipment {
             chunk.add(write);
             rows++;
         } catch (UnfitException e) {
-            deadLetter(write, DeadLetter.Kind.ROW, e.getMessage());
+            writer.add(DeadLetter.of(assignment.topics(), assignment.table(), write, e.getMessage()));
+            deadLetters++;
         }
     }
 
-    void deadLetter(Write write, DeadLetter.Kind kind, String reason) {
-        writer.add(DeadLetter.of(assignment.topics(), assignment.table(), write, kind, reason));
+    /** At most once for a checkpoint, just before it is complete. */
+    void hold(HoldBuilder.Built held) {
+        hold = writer.send(DeadLetter.of(assignment.topics(), held.hold(), held.origin(), held.rows()));
         deadLetters++;
     }
 
@@ -89,12 +92,11 @@ final class Shipment {
                 old.deadLetters() + deadLetters,
                 old.repaired(),
                 old.foreignWrites(),
-                old.strayRows(),
-                notice));
+                old.held(), notice));
     }
 
     /** Commits what was added, and announces the checkpoint to the monitor. */
-    void complete(Checkpoint target, Minutes touched, Sightings foreign, Sightings stray, long repaired) {
+    void complete(Checkpoint target, Minutes touched, Sightings foreign,  long repaired) {
         BridgeProgress old = committed;
         Checkpoint checkpoint = target.endingAt(backlogEnd());
         Instant since = requireNonNullElse(old.checkpoint(), checkpoint).time();
@@ -112,8 +114,17 @@ final class Shipment {
                 old.deadLetters() + deadLetters,
                 repaired,
                 old.foreignWrites().plus(foreign),
-                old.strayRows().plus(stray),
+                heldOffsets(),
                 null));
+    }
+
+    private BridgeProgress.@Nullable Offsets heldOffsets() {
+        BridgeProgress.Offsets before = committed.held();
+        if (hold == null) {
+            return before;
+        }
+        long offset = Waiting.result(hold).offset();
+        return new BridgeProgress.Offsets(before == null ? offset : before.first(), offset + 1);
     }
 
     private long backlogEnd() {
@@ -126,6 +137,7 @@ final class Shipment {
     private void commit(BridgeProgress progress) {
         writer.commit(assignment.board().record(Board.BRIDGE, progress));
         committed = progress;
+        hold = null;
         rows = 0;
         deadLetters = 0;
         assignment.worked();

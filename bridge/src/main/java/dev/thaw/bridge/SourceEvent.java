@@ -1,12 +1,12 @@
 package dev.thaw.bridge;
 
+import dev.thaw.core.ThawException;
 import dev.thaw.core.log.Moment;
-import dev.thaw.core.table.Identity;
-import dev.thaw.core.table.Row;
+import dev.thaw.core.log.RowChange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the connector emits: {@code Begin}, {@code Rows} and {@code End} for each window, or {@code Unknown}. */
+/** What the connector emits: {@code Begin}, {@code Rows} and {@code End} for each window, or one of the other two. */
 sealed interface SourceEvent {
     /** @param rows about how many a snapshot has */
     record Begin(Moment moment, long rows) implements SourceEvent {}
@@ -17,11 +17,10 @@ sealed interface SourceEvent {
     record End(boolean behind) implements SourceEvent {}
 
     /** Snowflake cannot say how the table came to be as it is at this moment. */
-    record Unknown(Moment moment, @Nullable String reason) implements SourceEvent {}
+    record Unknown(Moment moment, @Nullable String reason, String sourceState) implements SourceEvent {}
 
-    /** An identity's row at the start and at the end of a window. Null stands for no row. */
-    record RowChange(
-            Identity identity,
-            @Nullable Row before,
-            @Nullable Row after) {}
+    /** The table is gone, or one that Thaw cannot read has taken its name. */
+    record Unreadable(Moment moment, ThawException failure, String reason, String sourceState) implements SourceEvent {}
+
+    
 }

@@ -2,10 +2,10 @@ package dev.thaw.bridge;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.thaw.bridge.SourceEvent.RowChange;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
 import dev.thaw.core.log.Moment;
+import dev.thaw.core.log.RowChange;
 import dev.thaw.core.table.Row;
 import dev.thaw.warehouse.Cursor;
 import dev.thaw.warehouse.snowflake.Catalog;
@@ -14,6 +14,7 @@ import dev.thaw.warehouse.snowflake.SnowflakeException;
 import dev.thaw.warehouse.snowflake.SourceTable;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -50,15 +51,49 @@ final class SourceReader implements AutoCloseable {
         if (window != null) {
             return Optional.of(read(window));
         }
+        Catalog.Facts facts = null;
+        Moment known = resumeTo != null ? resumeTo : from;
+        try {
+            facts = catalog.facts();
+            requireReadable(facts);
+        } catch (ThawException e) {
+            boolean isOther = facts == null ? e.kind() == ThawException.Kind.MISCONFIGURED : isReplaced(known, facts);
+            if (from == null || !isOther || e.kind() == ThawException.Kind.UNAVAILABLE) {
+                throw e;
+            }
+            return Optional.of(unreadable(from, facts, e));
+        }
+        return next(known, facts);
+    }
+
+    private void requireReadable(Catalog.Facts facts) {
         catalog.requireAsDefined(plan.table());
-        Catalog.Facts facts = catalog.facts();
         if (facts.retentionDays() == 0) {
             throw ThawException.refused(
                     plan.table() + " has no Time Travel, so it cannot be read at a checkpoint. Run: "
                             + catalog.keepHistoryStatement());
         }
-        Moment known = resumeTo != null ? resumeTo : from;
-        if (known != null && !known.tableCreated().equals(facts.createdOn())) {
+    }
+
+    private static boolean isReplaced(@Nullable Moment known, Catalog.Facts facts) {
+        return known != null && !known.tableCreated().equals(facts.createdOn());
+    }
+
+    private SourceEvent unreadable(Moment last, Catalog.@Nullable Facts facts, ThawException failure) {
+        Moment moment = last.withoutTable(Collections.max(List.of(last.time(), session.now().minus(plan.settle()))));
+        from = moment;
+        resumeTo = null;
+        return facts == null
+                ? new SourceEvent.Unreadable(moment, failure, "The table was dropped in Snowflake, or hidden from Thaw's role.", "")
+                : new SourceEvent.Unreadable(moment, failure, "The table was replaced in Snowflake by one that Thaw cannot read.", state(facts));
+    }
+
+    private String state(Catalog.Facts facts) {
+        return facts.createdOn() + " " + catalog.changeToken();
+    }
+
+    private Optional<SourceEvent> next(@Nullable Moment known, Catalog.Facts facts) {
+        if (isReplaced(known, facts)) {
             return unknown(facts, "The table was replaced in Snowflake.");
         }
         if (from == null && !plan.snapshot()) {
@@ -90,7 +125,7 @@ final class SourceReader implements AutoCloseable {
         return moments.after(null, facts).map(next -> {
             from = next.moment();
             resumeTo = null;
-            return new SourceEvent.Unknown(next.moment(), reason);
+            return new SourceEvent.Unknown(next.moment(), reason, state(facts));
         });
     }
 

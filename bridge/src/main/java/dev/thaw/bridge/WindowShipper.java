@@ -1,8 +1,9 @@
 package dev.thaw.bridge;
 
-import dev.thaw.bridge.SourceEvent.RowChange;
 import dev.thaw.core.Words;
-import dev.thaw.core.log.DeadLetter;
+import dev.thaw.core.held.Holds;
+import dev.thaw.core.log.Checkpoint;
+import dev.thaw.core.log.RowChange;
 import dev.thaw.core.log.Write;
 import dev.thaw.core.state.BridgeProgress.Sightings;
 import dev.thaw.core.state.BridgeProgress.Window;
@@ -19,7 +20,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
-/** Ships the snapshot, or the changes between two checkpoints less their echoes. */
+/** Ships the snapshot, or the changes between two checkpoints less their echoes. After the cutover it holds them. */
 final class WindowShipper {
     private static final int LOOKUP_BATCH = 5_000;
     private static final int MAX_LOOSE_MINUTES = 20_000;
@@ -29,44 +30,42 @@ final class WindowShipper {
     private final Window window;
     private final boolean snapshot;
     private final Echoes echoes;
+    private final HoldBuilder held;
     private final Set<Long> looseMinutes = new HashSet<>();
     private Minutes touched;
     private Sightings foreign = Sightings.NONE;
-    private Sightings stray = Sightings.NONE;
+    
     private long examined;
 
     /**
      * A resumed snapshot is read from where it stopped. Resumed changes are read whole again, for their minutes and
      * counts, and only the rest is shipped.
      */
-    WindowShipper(Table table, Shipment shipment, Window window) {
+    WindowShipper(Table table, Shipment shipment, Window window, Holds earlier) {
         this.table = table;
         this.shipment = shipment;
         this.window = window;
         this.snapshot = shipment.progress().checkpoint() == null;
         this.echoes = new Echoes(table);
+        this.held = new HoldBuilder(table, earlier);
         this.touched = snapshot ? Minutes.ALL : Minutes.EMPTY;
         this.examined = snapshot ? window.done() : 0;
+    }
+
+    Checkpoint target() {
+        return window.target();
     }
 
     void ship(List<RowChange> changes) {
         boolean shipped = false;
         for (RowChange change : changes) {
-            Echoes.Cause cause = snapshot ? null : explain(change);
-            if (examined++ >= window.done() && (cause == null || cause.ships())) {
-                Write write = new Write(
-                        change.identity(),
-                        change.after(),
-                        window.target().version(table.partitionOf(change.identity())));
-                shipment.add(write);
+            Echoes.Action action = snapshot ? Echoes.Action.SHIP : explain(change).action(window);
+            if (action == Echoes.Action.HOLD) {
+                held.add(change);
+            }
+            if (examined++ >= window.done() && action == Echoes.Action.SHIP) {
+                shipment.add(new Write(change.identity(), change.after(), window.target().version(table.partitionOf(change.identity()))));
                 shipped = true;
-                if (cause == Echoes.Cause.FOREIGN && window.afterCutover()) {
-                    shipment.deadLetter(
-                            write,
-                            DeadLetter.Kind.FOREIGN_WRITE,
-                            "it was " + (write.row() == null ? "deleted" : "written")
-                                    + " straight in Snowflake after the cutover");
-                }
             }
         }
         if (shipped) {
@@ -77,10 +76,8 @@ final class WindowShipper {
     private Echoes.Cause explain(RowChange change) {
         Stream.of(change.before(), change.after()).filter(Objects::nonNull).forEach(row -> touch(table.minuteOf(row)));
         Echoes.Cause cause = echoes.explain(change);
-        if (cause != Echoes.Cause.ECHO) {
-            Sightings one = new Sightings(1, window.target().time(), Words.excerpt(table.keyOf(change.identity()), 80));
-            stray = cause == Echoes.Cause.STRAY ? stray.plus(one) : stray;
-            foreign = cause == Echoes.Cause.STRAY ? foreign : foreign.plus(one);
+        if (cause == Echoes.Cause.FOREIGN || cause == Echoes.Cause.REWRITTEN) {
+            foreign = foreign.plus(new Sightings(1, window.target().time(), Words.excerpt(table.keyOf(change.identity()), 80)));
         }
         return cause;
     }
@@ -100,8 +97,11 @@ final class WindowShipper {
         }
     }
 
-    /** @param lookup reads rows by identity at a time */
-    void finish(BiFunction<Instant, List<Identity>, Map<Identity, Row>> lookup) {
+    /**
+     * @param lookup reads rows by identity at a time
+     * @param cutover the revision of the latest cutover
+     */
+    void finish(BiFunction<Instant, List<Identity>, Map<Identity, Row>> lookup, long cutover) {
         List<Identity> unseen = echoes.unseen();
         for (int from = 0; from < unseen.size(); from += LOOKUP_BATCH) {
             List<Identity> batch = unseen.subList(from, Math.min(unseen.size(), from + LOOKUP_BATCH));
@@ -110,11 +110,11 @@ final class WindowShipper {
                     .map(identity -> new RowChange(identity, rows.get(identity), rows.get(identity)))
                     .toList());
         }
-        shipment.complete(
-                window.target(),
-                touched.plus(Minutes.around(looseMinutes)),
-                foreign,
-                stray,
+        Checkpoint last = shipment.progress().checkpoint();
+        if (last != null) {
+            held.build(cutover, last, window.target(), identities -> lookup.apply(last.time(), identities)).ifPresent(shipment::hold);
+        }
+        shipment.complete(window.target(), touched.plus(Minutes.around(looseMinutes)), foreign,
                 shipment.progress().repaired());
     }
 }

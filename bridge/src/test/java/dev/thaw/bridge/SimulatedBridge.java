@@ -2,7 +2,9 @@ package dev.thaw.bridge;
 
 import dev.thaw.core.log.Checkpoint;
 import dev.thaw.core.log.Moment;
+import dev.thaw.core.log.RowChange;
 import dev.thaw.core.log.Write;
+import dev.thaw.core.state.BridgeProgress;
 import dev.thaw.core.table.Identity;
 import dev.thaw.core.table.Row;
 import dev.thaw.core.table.Table;
@@ -53,7 +55,7 @@ final class SimulatedBridge {
             first = first == null ? target.moment() : first;
             done = 0;
         }
-        List<SourceEvent.RowChange> shipped = checkpoint == null ? snapshot() : changes();
+        List<RowChange> shipped = checkpoint == null ? snapshot() : changes();
         for (int left = untilCrash; done < shipped.size(); done++) {
             if (left-- == 0) {
                 return;
@@ -66,20 +68,20 @@ final class SimulatedBridge {
         target = null;
     }
 
-    private List<SourceEvent.RowChange> snapshot() {
+    private List<RowChange> snapshot() {
         return snowflake.rows(time(target)).entrySet().stream()
-                .map(row -> new SourceEvent.RowChange(row.getKey(), null, row.getValue()))
+                .map(row -> new RowChange(row.getKey(), null, row.getValue()))
                 .toList();
     }
 
-    private List<SourceEvent.RowChange> changes() {
+    private List<RowChange> changes() {
         Echoes echoes = new Echoes(table);
         kafka.writes(checkpoint.positions(), target.positions()).forEach(echoes::live);
         Iterator<SourceTable.Delta> deltas = snowflake.changes(time(checkpoint), time(target));
         Pairing pairing = new Pairing(table, () -> deltas.hasNext() ? deltas.next() : null);
-        List<SourceEvent.RowChange> shipped = new ArrayList<>();
-        Consumer<SourceEvent.RowChange> examine = change -> {
-            if (echoes.explain(change).ships()) {
+        List<RowChange> shipped = new ArrayList<>();
+        Consumer<RowChange> examine = change -> {
+            if (echoes.explain(change).action(new BridgeProgress.Window(target, 0, 0, false, Instant.EPOCH)) == Echoes.Action.SHIP) {
                 shipped.add(change);
             }
         };
@@ -87,7 +89,7 @@ final class SimulatedBridge {
         Map<Identity, Row> rows = snowflake.rows(time(target));
         echoes.unseen()
                 .forEach(identity ->
-                        examine.accept(new SourceEvent.RowChange(identity, rows.get(identity), rows.get(identity))));
+                        examine.accept(new RowChange(identity, rows.get(identity), rows.get(identity))));
         return shipped;
     }
 

@@ -21,7 +21,9 @@ import dev.thaw.core.parity.ParityEvent;
 import dev.thaw.core.role.RoleName;
 import dev.thaw.core.state.BridgeProgress;
 import dev.thaw.core.state.ClickHouseProgress;
+import dev.thaw.core.state.Hazards;
 import dev.thaw.core.state.Health;
+import dev.thaw.core.state.TargetWatch;
 import dev.thaw.core.table.CatalogColumn;
 import dev.thaw.core.table.Column;
 import dev.thaw.core.table.Definition;
@@ -215,14 +217,13 @@ final class Simulation {
         List<Mismatch> found = compare(checkpoint, upTo);
         assertThat(vandal || found.isEmpty()).as("a false alarm: %s", found).isTrue();
 
-        Instant now = Instant.ofEpochSecond(++clock);
+        clock++;
         List<ParityEvent.Finding> findings = found.stream()
                 .limit(1)
                 .map(first -> new ParityEvent.Finding(0, found.size(), List.of(), true))
                 .toList();
         ledger = ledger.apply(
-                new ParityEvent.Reading(
-                        checkpoint, upTo, Minutes.ALL, List.of(), findings, findings.size(), null, now, now),
+                new ParityEvent.Reading(new ParityEvent.Start(ledger.readings(), ""), checkpoint, upTo, Minutes.ALL, List.of(), findings, findings.size(), null),
                 LIMITS.maxLag());
         assertThat(isGateOpen(control))
                 .as("the gate, with %s", found)
@@ -318,19 +319,13 @@ final class Simulation {
                 0,
                 0,
                 -1,
-                BridgeProgress.Sightings.NONE,
-                BridgeProgress.Sightings.NONE,
+                BridgeProgress.Sightings.NONE, null,
                 null);
         return Gate.of(
                         new Evidence(
                                 now,
                                 seen,
-                                progress,
-                                Optional.empty(),
-                                Optional.empty(),
-                                Optional.empty(),
-                                ledger,
-                                health,
+                                Evidence.Progress.of(progress), ledger, health, Optional.of(new TargetWatch("", "", 1, now, null)), Optional.of(new Hazards(now, List.of(), List.of())), List.of(),
                                 Optional.empty()),
                         LIMITS)
                 .isOpen();

@@ -48,15 +48,16 @@ class ChangesTest extends ScenarioTest {
     }
 
     @Test
-    void aSortingColumnChangedWithoutTheOldRowIsMendedAndClosesTheGate() {
-        it.quietFor("1h").orders().insertOrders(2).migrate();
+    void aSortingColumnChangedWithoutTheOldRowLeavesOneRowAndIsNoForeignWrite() {
+        it.orders().insertOrders(2).migrate();
 
         it.producer().upsert(order(1, MOVED, "moved")).join();
 
-        it.awaitGateReason("Make it call update(old, new)");
+        
         assertThat(it.verifyEqual().get("rows").asLong()).isEqualTo(2);
         assertThat(it.clickhouse("SELECT note FROM $C.orders FINAL WHERE id = 1"))
                 .isEqualTo("moved");
+        assertThat(it.status().foreignWrites().count()).isZero();
     }
 
     @Test

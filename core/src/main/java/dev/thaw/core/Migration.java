@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.thaw.core.config.Environment;
 import dev.thaw.core.control.ControlLog;
 import dev.thaw.core.control.TableControl;
+import dev.thaw.core.held.HeldChanges;
+import dev.thaw.core.held.HeldLog;
 import dev.thaw.core.kafka.CompactedTopic;
 import dev.thaw.core.kafka.KafkaClients;
 import dev.thaw.core.kafka.Topics;
@@ -12,12 +14,16 @@ import dev.thaw.core.log.LiveLog;
 import dev.thaw.core.log.Positions;
 import dev.thaw.core.parity.Ledger;
 import dev.thaw.core.parity.ParityEvent;
+import dev.thaw.core.ruling.RecordValidator;
+import dev.thaw.core.ruling.RulingLog;
 import dev.thaw.core.state.Board;
+import dev.thaw.core.state.BridgeProgress;
 import dev.thaw.core.table.Table;
 import dev.thaw.core.table.TargetName;
 import dev.thaw.core.wire.ChangeDecoder;
 import dev.thaw.core.wire.SchemaRegistry;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -36,8 +42,10 @@ public final class Migration implements AutoCloseable {
     private final KafkaClients kafka;
     private final SchemaRegistry registry;
     private final ControlLog controlLog;
+    private final RulingLog rulings;
     private final CompactedTopic verdicts;
     private final Map<TargetName, Board> boards = new ConcurrentHashMap<>();
+    private final Map<TargetName, HeldLog> heldLogs = new ConcurrentHashMap<>();
     private final KafkaProducer<byte[], byte[]> producer;
 
     public Migration(String name, Environment environment, Map<String, String> kafkaProperties) {
@@ -45,6 +53,7 @@ public final class Migration implements AutoCloseable {
         this.registry = new SchemaRegistry(environment);
         this.kafka = new KafkaClients(environment, kafkaProperties);
         this.controlLog = new ControlLog(kafka, name);
+        this.rulings = new RulingLog(kafka, name);
         this.verdicts = new CompactedTopic(kafka, Topics.verdicts(name));
         this.producer = kafka.producer();
     }
@@ -65,6 +74,10 @@ public final class Migration implements AutoCloseable {
         return controlLog;
     }
 
+    public RulingLog rulings() {
+        return rulings;
+    }
+
     /** As the control log stands now. */
     public TableControl control(TargetName target) {
         return controlLog.table(target, Duration.ZERO);
@@ -83,12 +96,22 @@ public final class Migration implements AutoCloseable {
         return boards.computeIfAbsent(table.target(), target -> new Board(kafka, topics(table)));
     }
 
+    /** At least the held changes that this progress of the bridge includes. */
+    public List<HeldChanges> held(Table table, BridgeProgress progress) {
+        return heldLogs.computeIfAbsent(table.target(), target -> new HeldLog(kafka, topics(table)))
+                .read(progress);
+    }
+
     public Optional<Ledger> ledger(Table table) {
         return verdicts.get(table.target().toString(), Ledger.class, RECENT);
     }
 
     public ChangeDecoder decoder(TableControl control) {
         return new ChangeDecoder(control.table(), control.defined().schemaId(), registry);
+    }
+
+    public RecordValidator validator(TableControl control) {
+        return new RecordValidator(this, control);
     }
 
     public LiveLog liveLog(Table table, Positions from) {
@@ -148,6 +171,7 @@ public final class Migration implements AutoCloseable {
         producer.close(Duration.ofSeconds(2));
         boards.values().forEach(Board::close);
         verdicts.close();
+        rulings.close();
         controlLog.close();
         kafka.close();
     }

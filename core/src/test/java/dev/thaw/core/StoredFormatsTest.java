@@ -28,7 +28,6 @@ import dev.thaw.core.wire.ChangeDecoder;
 import dev.thaw.core.wire.SchemaRegistry;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -53,16 +52,12 @@ class StoredFormatsTest {
         ParityEvent.Touched touched = new ParityEvent.Touched(new Checkpoint(4, CHECKPOINT.moment(), 9), minutes, AT);
         Difference difference = new Difference(
                 Difference.Kind.CHANGED, "7", 1, List.of(new Difference.Cell("PRICE", "1.00", null)), null);
-        ParityEvent.Reading reading = new ParityEvent.Reading(
-                CHECKPOINT,
+        ParityEvent.Reading reading = new ParityEvent.Reading(new ParityEvent.Start(0, ""), CHECKPOINT,
                 POSITIONS,
                 minutes,
                 List.of(new ParityEvent.Count(1, 2L, 2)),
                 List.of(new ParityEvent.Finding(1, 1, List.of(difference), true)),
-                1,
-                "mark",
-                AT,
-                AT);
+                1, null);
         ClickHouseProgress.Place place = new ClickHouseProgress.Place(POSITIONS, 9);
         BridgeProgress.Sightings seen = new BridgeProgress.Sightings(1, AT, "7");
         return Map.ofEntries(
@@ -86,13 +81,11 @@ class StoredFormatsTest {
                                 100,
                                 1,
                                 6,
-                                seen,
-                                seen,
-                                "notice")),
+                                seen, null, "notice")),
                 Map.entry(
                         "sink-clickhouse",
-                        new ClickHouseProgress(place, new ClickHouseProgress.Attempt(place, "token", AT, AT), 100, 1)),
-                Map.entry("sink-snowflake", new SnowflakeProgress(POSITIONS, 2L, "17")),
+                        new ClickHouseProgress(place, null, new ClickHouseProgress.Attempt(place, "token", AT, AT, 0, null), 100, 1)),
+                Map.entry("sink-snowflake", new SnowflakeProgress(POSITIONS, 2L, "17", false, 0)),
                 Map.entry("forwarder", new ForwarderProgress(2, AT, POSITIONS, 3, AT)),
                 Map.entry("health", new Health("instance", AT, AT, true, "problem")),
                 Map.entry("tally", tally),
@@ -100,10 +93,15 @@ class StoredFormatsTest {
                 Map.entry("reading", reading),
                 Map.entry(
                         "ledger",
-                        Ledger.EMPTY
-                                .apply(tally, Duration.ZERO)
-                                .apply(touched, Duration.ZERO)
-                                .apply(reading, Duration.ZERO)));
+                        new Ledger(
+                                touched.checkpoint(),
+                                List.of(touched),
+                                List.of(new Ledger.Unproven(tally.upTo(), AT)),
+                                new Ledger.Proof(0, CHECKPOINT, POSITIONS, null, null),
+                                List.of(new Ledger.Different(reading.found().get(0), 0)),
+                                0,
+                                List.of(new Ledger.Minute(1, 2, 2L, 2L, tally.upTo())),
+                                null)));
     }
 
     @Test

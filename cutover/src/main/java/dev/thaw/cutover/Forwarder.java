@@ -8,6 +8,8 @@ import dev.thaw.core.log.Markers;
 import dev.thaw.core.log.Positions;
 import dev.thaw.core.role.Assignment;
 import dev.thaw.core.role.Role;
+import dev.thaw.core.role.RoleName;
+import dev.thaw.core.state.Anchors;
 import dev.thaw.core.state.Board;
 import dev.thaw.core.state.ForwarderProgress;
 import java.time.Instant;
@@ -47,12 +49,13 @@ public final class Forwarder implements Role {
                         new TopicPartition(assignment.topics().dual(), partition),
                         progress.forwardedTo().at(partition));
             }
+            Anchors anchors = new Anchors(assignment.migration(), assignment.table(), RoleName.FORWARDER);
             dual.assign(offsets);
             while (assignment.isActive()) {
                 if (needsMarkers(assignment.control(), progress.marked())) {
                     progress = mark(assignment, writer, progress);
                 }
-                progress = forward(assignment, writer, dual, progress);
+                progress = forward(assignment, writer, dual, anchors, progress);
                 assignment.worked();
             }
         }
@@ -87,7 +90,7 @@ public final class Forwarder implements Role {
     }
 
     private static ForwarderProgress forward(
-            Assignment assignment, FencedWriter writer, TopicReader dual, ForwarderProgress before) {
+            Assignment assignment, FencedWriter writer, TopicReader dual, Anchors anchors, ForwarderProgress before) {
         long records = 0;
         for (ConsumerRecord<byte[], byte[]> record : dual.poll(TopicReader.POLL)) {
             writer.add(Markers.forward(record, assignment.topics().main()));
@@ -106,6 +109,7 @@ public final class Forwarder implements Role {
                 reached,
                 before.records() + records,
                 records > 0 ? Instant.now() : before.lastRecordAt());
+        writer.add(anchors.advance(dual.takeAnchors()));
         writer.commit(assignment.board().record(Board.FORWARDER, after));
         return after;
     }

@@ -1,7 +1,7 @@
 package dev.thaw.cutover;
 
 import dev.thaw.core.ThawException;
-import dev.thaw.core.control.ControlRecord;
+import dev.thaw.core.control.Authority;
 import dev.thaw.core.gate.Evidence;
 import dev.thaw.core.table.Table;
 import java.time.Instant;
@@ -14,11 +14,11 @@ public final class Repairs {
 
     public static Outcome repair(Context context, Table table, Instant deadline) {
         Evidence before = context.evidence(table);
-        if (before.control().phase().isOver()) {
+        if (!Authority.of(before.control()).underWay()) {
             throw ThawException.refused(
                     table + " is in " + before.control().phase() + ", so the bridge no longer serves it.");
         }
-        long request = request(context, table);
+        long request = context.migration().controlLog().requestRepair(table.target());
         Evidence after = context.await(
                 table,
                 deadline,
@@ -30,8 +30,6 @@ public final class Repairs {
     }
 
     static long request(Context context, Table table) {
-        return context.migration()
-                .controlLog()
-                .append(new ControlRecord.RepairRequested(table.target(), ControlRecord.Signature.now()));
+        return context.migration().controlLog().requestRepair(table.target());
     }
 }

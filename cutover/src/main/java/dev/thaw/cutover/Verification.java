@@ -5,13 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.Waiting;
 import dev.thaw.core.Words;
-import dev.thaw.core.control.Phase;
+import dev.thaw.core.control.Authority;
 import dev.thaw.core.control.TableControl;
 import dev.thaw.core.gate.Evidence;
 import dev.thaw.core.log.Checkpoint;
 import dev.thaw.core.log.Positions;
 import dev.thaw.core.parity.Difference;
-import dev.thaw.core.parity.Ledger;
 import dev.thaw.core.parity.ParityEvent;
 import dev.thaw.core.role.RoleName;
 import dev.thaw.core.table.Minutes;
@@ -21,9 +20,11 @@ import dev.thaw.reconcile.Reconciler;
 import dev.thaw.warehouse.clickhouse.ClickHouse;
 import dev.thaw.warehouse.clickhouse.TargetTable;
 import dev.thaw.warehouse.snowflake.Snowflake;
+import dev.thaw.warehouse.snowflake.SnowflakeException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The outcome of comparing every row of a table, up to what was written when the comparison started.
@@ -31,6 +32,7 @@ import java.util.Optional;
  * @param rows in Snowflake or, after a cutover, in ClickHouse
  * @param fetchedRows those that had to be fetched from Snowflake, since fingerprints differed
  * @param differences the first ones
+ * @param unchecked why the rows from before the cutover were left out, if they were. It is then never equal
  */
 public record Verification(
         String source,
@@ -44,13 +46,14 @@ public record Verification(
         long forged,
         long fetchedRows,
         Instant at,
-        List<Difference> differences) {
+        List<Difference> differences,
+        @Nullable String unchecked) {
 
     /** @param deadline for the roles to catch up; the comparison itself takes as long as it takes */
     public static Verification of(Context context, Table table, Instant deadline) {
-        Phase phase = context.control(table).phase();
-        if (phase.isOver()) {
-            throw ThawException.refused(table + " is in " + phase
+        TableControl before = context.control(table);
+        if (!Authority.of(before).underWay()) {
+            throw ThawException.refused(table + " is in " + before.phase()
                     + ", so there are no checkpoints to compare at. Leave it out with --table.");
         }
         // A session of its own, since an older one may miss another's latest commit.
@@ -59,47 +62,51 @@ public record Verification(
             Instant started = snowflake.now();
             Positions end = logEnd(context, table, deadline);
             Checkpoint checkpoint = requireNonNull(context.await(
-                            table,
-                            deadline,
-                            "a checkpoint with all that was written",
-                            evidence -> isLateEnough(evidence, started, end))
+                            table, deadline, "a checkpoint with all that was written", evidence -> isLateEnough(evidence, started, end))
                     .bridge()
                     .checkpoint());
             Positions upTo = end.max(checkpoint.positions());
-            TableControl control = context.await(
-                            table,
-                            deadline,
-                            "ClickHouse to catch up",
-                            evidence -> evidence.clickhouse()
-                                    .filter(sink -> sink.applied().reached(upTo, checkpoint.backlogEnd()))
-                                    .isPresent())
-                    .control();
+            TableControl control = awaitClickHouse(context, table, deadline, upTo, checkpoint).control();
             try (Reconciler reconciler = new Reconciler(context.migration(), control, snowflake, clickhouse)) {
-                String mark = reconciler.tamperMark();
+                ParityEvent.Start start = reconciler.start();
                 Findings findings = reconciler.at(checkpoint).everything(upTo).findings();
-                publish(context, table, findings.reading(checkpoint, upTo, Minutes.ALL, mark));
-                long rows = control.phase() == Phase.CUT_OVER
+                publish(context, table, findings.reading(start, checkpoint, upTo, Minutes.ALL));
+                long rows = Authority.of(control).side() == Authority.Side.CLICKHOUSE
                         ? new TargetTable(clickhouse, table).count()
                         : findings.rows();
                 return of(table, findings, rows, checkpoint);
+            } catch (SnowflakeException e) {
+                // Exit code 1 would say that the warehouses differ.
+                throw e.kind() == ThawException.Kind.REFUSED
+                        ? new ThawException(ThawException.Kind.UNAVAILABLE, table + " could not be compared. " + e.getMessage(), e)
+                        : e;
             }
         }
+    }
+
+    static Evidence awaitClickHouse(Context context, Table table, Instant deadline, Positions upTo, Checkpoint checkpoint) {
+        return context.await(
+                table,
+                deadline,
+                "ClickHouse to catch up",
+                evidence -> evidence.clickhouse().filter(sink -> sink.settled().reached(upTo, checkpoint.backlogEnd())).isPresent());
     }
 
     private static Verification of(Table table, Findings findings, long rows, Checkpoint checkpoint) {
         return new Verification(
                 table.source().toString(),
                 table.target().toString(),
-                findings.isEqual(),
+                findings.total() == 0 && findings.unchecked().isEmpty(),
                 rows,
                 findings.total(Difference.Kind.MISSING),
-                findings.total(Difference.Kind.EXTRA),
+                findings.total(Difference.Kind.EXTRA) + findings.total(Difference.Kind.STALE),
                 findings.total(Difference.Kind.CHANGED),
                 findings.total(Difference.Kind.DUPLICATE_KEY) + findings.total(Difference.Kind.NULL_KEY),
                 findings.total(Difference.Kind.FORGED),
                 findings.fetchedRows(),
                 checkpoint.time(),
-                findings.examples());
+                findings.examples(),
+                findings.unchecked().orElse(null));
     }
 
     /** The end of the live log, once it holds all that producers have written by now. */
@@ -121,26 +128,43 @@ public record Verification(
         return checkpoint != null
                 && !checkpoint.time().isBefore(started)
                 && evidence.bridge().repaired() >= evidence.control().repairRequested()
-                && (evidence.control().phase() == Phase.CUT_OVER
+                && (Authority.of(evidence.control()).side() == Authority.Side.CLICKHOUSE
                         || checkpoint.positions().reached(end));
     }
 
     /** Tells the monitor, and gives it a moment, so that the gate agrees with what the user has just seen. */
-    private static void publish(Context context, Table table, ParityEvent.Reading reading) {
+    static void publish(Context context, Table table, ParityEvent.Reading reading) {
         Waiting.result(context.migration().send(context.migration().parityRecord(table, reading)));
         context.watch(
                 table,
                 Instant.now().plusSeconds(5),
                 evidence -> !evidence.isRunning(RoleName.PARITY_MONITOR)
                         || Optional.ofNullable(evidence.ledger().proof())
-                                .map(Ledger.Proof::wholeAt)
-                                .filter(at -> !at.isBefore(reading.startedAt()))
+                                .filter(proof -> proof.readings() > reading.start().readings() && reading.start().equals(proof.whole()))
                                 .isPresent());
+    }
+
+    public boolean foundDifferences() {
+        return !differences.isEmpty();
+    }
+
+    public int exitCode() {
+        return equal ? 0 : (foundDifferences() ? ThawException.Kind.REFUSED : ThawException.Kind.UNAVAILABLE).exitCode();
+    }
+
+    /** What was compared, for the record of the migration. */
+    String evidence() {
+        return unchecked == null
+                ? "Every row was compared at " + at + ": " + Words.count(rows, "row") + ", all equal."
+                : "The rows from before the cutover were not compared. " + unchecked + " At " + at
+                        + " ClickHouse had " + Words.count(rows, "row") + ", with every write since the cutover.";
     }
 
     public String summary() {
         if (equal) {
             return source + ": equal, " + Words.count(rows, "row") + ".";
+        } else if (!foundDifferences()) {
+            return source + ": could not tell. " + evidence();
         }
         return "%s: different. Of %s, %s missing, %s extra, %s changed%s%s."
                 .formatted(

@@ -3,7 +3,7 @@ package dev.thaw.monitor;
 import dev.thaw.core.Migration;
 import dev.thaw.core.Waiting;
 import dev.thaw.core.config.Environment;
-import dev.thaw.core.control.Phase;
+import dev.thaw.core.control.Authority;
 import dev.thaw.core.log.Checkpoint;
 import dev.thaw.core.log.Positions;
 import dev.thaw.core.parity.Ledger;
@@ -11,13 +11,17 @@ import dev.thaw.core.parity.ParityEvent;
 import dev.thaw.core.role.Assignment;
 import dev.thaw.core.role.Role;
 import dev.thaw.core.state.Board;
-import dev.thaw.core.state.ClickHouseProgress;
+import dev.thaw.core.state.ClickHouseProgress.Place;
+import dev.thaw.core.state.Hazards;
 import dev.thaw.core.table.Minutes;
+import dev.thaw.reconcile.ClickHouseWait;
 import dev.thaw.reconcile.Findings;
 import dev.thaw.reconcile.Reconciler;
 import dev.thaw.warehouse.clickhouse.ClickHouse;
 import dev.thaw.warehouse.snowflake.Snowflake;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /** Reads the minutes that are due back from both warehouses, at each checkpoint, and publishes the readings. */
@@ -40,19 +44,22 @@ public final class Prober implements Role {
             long probed = 0;
             while (assignment.isActive()) {
                 streams.requireRunning();
+                hazards(assignment);
                 Ledger ledger = migration.ledger(assignment.table()).orElse(Ledger.EMPTY);
                 Checkpoint checkpoint = ledger.checkpoint();
                 Ledger.Proof proof = ledger.proof();
                 // Until the last reading is in the ledger, its minutes would be read twice.
                 if (checkpoint == null
                         || checkpoint.number() <= probed
-                        || (proof == null ? 0 : proof.checkpoint().number()) < probed) {
+                        || (proof == null ? 0 : proof.checkpoint().number()) < probed
+                        || assignment.board().get(Board.TARGET).isEmpty()) {
                     Waiting.sleep(Duration.ofMillis(100));
-                } else if (assignment.await(() -> applied(assignment)
-                        .filter(place -> place.reached(checkpoint))
-                        .isPresent())) {
-                    ParityEvent.Reading reading = probe(assignment, reconciler, ledger, checkpoint);
-                    Waiting.result(migration.send(migration.parityRecord(assignment.table(), reading)));
+                    continue;
+                }
+                Optional<Place> settled = ClickHouseWait.until(assignment, checkpoint);
+                if (settled.isPresent()) {
+                    Positions upTo = Authority.of(assignment.control()).comparedTo(checkpoint, settled.get().live());
+                    Waiting.result(migration.send(migration.parityRecord(assignment.table(), probe(reconciler, ledger, checkpoint, upTo))));
                     probed = checkpoint.number();
                     assignment.worked();
                 }
@@ -60,27 +67,24 @@ public final class Prober implements Role {
         }
     }
 
-    private static ParityEvent.Reading probe(
-            Assignment assignment, Reconciler reconciler, Ledger ledger, Checkpoint checkpoint) {
-        Positions upTo = assignment.control().phase() == Phase.CUT_OVER
-                ? applied(assignment).orElseThrow().live()
-                : checkpoint.positions();
-        String mark = reconciler.tamperMark();
+    private static void hazards(Assignment assignment) {
+        if (assignment.board().get(Board.HAZARDS).filter(seen -> seen.at().plusSeconds(5).isAfter(Instant.now())).isEmpty()) {
+            assignment.migration().post(assignment.table(), Board.HAZARDS, new Hazards(Instant.now(), List.of(), List.of()));
+        }
+    }
+
+    private static ParityEvent.Reading probe(Reconciler reconciler, Ledger ledger, Checkpoint checkpoint, Positions upTo) {
+        ParityEvent.Start start = reconciler.start();
         Ledger.Proof proof = ledger.proof();
         Minutes due = ledger.dueMinutes();
-
-        // Nothing in Kafka tells of a row that was changed in place in ClickHouse, or says in which minute it is.
-        if (proof == null || due.isAll() || !mark.equals(proof.tamperMark())) {
-            return reconciler.at(checkpoint).everything(upTo).findings().reading(checkpoint, upTo, Minutes.ALL, mark);
+        // Nothing says in which minute a change is that was made in ClickHouse behind Thaw's back.
+        if (proof == null || due.isAll() || !ledger.accountsFor(start.targetMark())) {
+            return reconciler.at(checkpoint).everything(upTo).findings().reading(start, checkpoint, upTo, Minutes.ALL);
         }
         Positions from = proof.checkedTo().max(checkpoint.positions());
         Findings findings = due.isEmpty() && from.reached(upTo)
                 ? new Findings()
                 : reconciler.at(checkpoint).minutes(due).liveLog(from, upTo).findings();
-        return findings.reading(checkpoint, upTo, due, mark);
-    }
-
-    private static Optional<ClickHouseProgress.Place> applied(Assignment assignment) {
-        return assignment.board().get(Board.CLICKHOUSE).map(ClickHouseProgress::applied);
+        return findings.reading(start, checkpoint, upTo, due);
     }
 }

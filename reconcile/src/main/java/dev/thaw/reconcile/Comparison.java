@@ -1,8 +1,10 @@
 package dev.thaw.reconcile;
 
+import dev.thaw.core.ThawException;
 import dev.thaw.core.Words;
 import dev.thaw.core.log.Checkpoint;
 import dev.thaw.core.log.Positions;
+import dev.thaw.core.log.StaleRows;
 import dev.thaw.core.log.Write;
 import dev.thaw.core.parity.Difference;
 import dev.thaw.core.parity.ParityEvent;
@@ -10,10 +12,14 @@ import dev.thaw.core.table.Identity;
 import dev.thaw.core.table.Minutes;
 import dev.thaw.core.table.Row;
 import dev.thaw.core.table.Table;
+import dev.thaw.core.table.Writers;
 import dev.thaw.reconcile.Judgement.Outcome;
 import dev.thaw.warehouse.Cursor;
 import dev.thaw.warehouse.Slice;
+import dev.thaw.warehouse.clickhouse.MovedKeys;
 import dev.thaw.warehouse.clickhouse.TargetTable;
+import dev.thaw.warehouse.snowflake.Catalog;
+import dev.thaw.warehouse.snowflake.SnowflakeException;
 import dev.thaw.warehouse.snowflake.SourceTable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,10 +30,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,26 +51,38 @@ public final class Comparison {
     private final SourceTable source;
     private final TargetTable target;
     private final Issued issued;
+    private final Catalog catalog;
+    private final MovedKeys moved;
+    private final Baseline baseline;
     private final Checkpoint checkpoint;
-    private final Consumer<Mismatch> listener;
+    private final boolean readsThePast;
+    private Consumer<Write> repairs = write -> {};
     private final Findings findings = new Findings();
 
     /** A damaged row can show in more than one check. This is bounded, so past it a row may count twice. */
     private final Set<Object> reported = new HashSet<>();
 
-    Comparison(
-            Table table,
-            SourceTable source,
-            TargetTable target,
-            Issued issued,
-            Checkpoint checkpoint,
-            Consumer<Mismatch> listener) {
+    /** What a comparison reads. */
+    record Sides(SourceTable source, Catalog catalog, TargetTable target, MovedKeys moved, Issued issued) {}
+
+    Comparison(Table table, Sides sides, Checkpoint latest, Baseline baseline) {
         this.table = table;
-        this.source = source;
-        this.target = target;
-        this.issued = issued;
-        this.checkpoint = checkpoint;
-        this.listener = listener;
+        this.source = sides.source;
+        this.catalog = sides.catalog;
+        this.target = sides.target;
+        this.moved = sides.moved;
+        this.issued = sides.issued;
+        this.baseline = baseline;
+        this.checkpoint = baseline.checkpoint();
+        this.readsThePast = !checkpoint.moment().equals(latest.moment());
+        
+        Optional.ofNullable(baseline.unchecked()).ifPresent(findings::leftOut);
+    }
+
+    /** Hands on the write that mends each difference that is found from now on, where one can. */
+    public Comparison repairWith(Consumer<Write> consumer) {
+        repairs = consumer;
+        return this;
     }
 
     public Findings findings() {
@@ -74,28 +94,73 @@ public final class Comparison {
         minutes(Minutes.ALL);
         liveLog(checkpoint.positions(), upTo);
         laterRows();
-        keys();
+        askSnowflake(this::keys);
+        if (table.hasMovableRows() && table.writers() == Writers.KAFKA) {
+            moved.all(ofKey -> staleRows(ofKey, upTo));
+        }
         return this;
     }
 
     public Comparison minutes(Minutes minutes) {
         if (!minutes.isEmpty()) {
-            findings.compared(
+            askSnowflake(() -> findings.compared(
                     new Narrowing(table, source, target, checkpoint, slice -> rows(slice, minutes), findings::count)
-                            .search(minutes));
+                            .search(minutes)));
+            overrides(minutes);
         }
         return this;
+    }
+
+    private void askSnowflake(Runnable question) {
+        try {
+            if (findings.unchecked().isEmpty()) {
+                question.run();
+            }
+        } catch (SnowflakeException e) {
+            if (!e.isHistoryGone() || !readsThePast) {
+                throw e;
+            }
+            findings.leftOut("Time Travel no longer reaches back to before the changes that are held.");
+        }
+    }
+
+    /** A table that has taken the source's name may have a past of its own, which says nothing about ClickHouse. */
+    private void requireSameSource() {
+        if (!catalog.facts().createdOn().equals(checkpoint.moment().tableCreated())) {
+            throw ThawException.unavailable(table + " was replaced in Snowflake during the comparison. Compare again.");
+        }
+    }
+
+    private void overrides(Minutes minutes) {
+        Map<Identity, Optional<Row>> due = new HashMap<>(baseline.overrides());
+        due.entrySet().removeIf(entry -> !minutes.contains(entry.getValue().map(table::minuteOf).orElseGet(() -> table.minuteOf(entry.getKey()))));
+        Map<Identity, Write> stored = target.find(due.keySet());
+        List<Outcome> outcomes = new ArrayList<>();
+        due.forEach((identity, row) -> outcomes.add(Judgement.atCheckpoint(table, checkpoint, identity, row.orElse(null), stored.get(identity))));
+        settle(outcomes);
+    }
+
+    /** The sink is still to sweep what it got after the given place, and what the bridge shipped after the checkpoint. */
+    private void staleRows(List<StaleRows.Latest> ofKey, Positions upTo) {
+        List<Write> tombstones = StaleRows.tombstones(ofKey).stream()
+                .filter(end -> end.version().position() < upTo.at(table.partitionOf(end.identity())))
+                .toList();
+        Map<Identity, Write> stored = target.find(tombstones.stream().map(Write::identity).toList());
+        for (Write tombstone : tombstones) {
+            Judgement.ofStaleRow(checkpoint, tombstone, stored.get(tombstone.identity())).ifPresent(this::report);
+        }
     }
 
     /** Where fingerprints differ, the values decide. */
     private void rows(Slice slice, Minutes scope) {
         Map<Identity, Write> stored = new HashMap<>();
         target.rows(checkpoint, slice).drain(write -> stored.put(write.identity(), write));
+        stored.keySet().removeAll(baseline.overrides().keySet());
         Map<Identity, Row> expected = new LinkedHashMap<>();
         source.rows(checkpoint.time(), slice).drain(row -> {
             findings.fetched(1);
             Identity identity = table.identityOf(row);
-            if (expected.put(identity, row) != null && !scope.isAll()) {
+            if (!baseline.overrides().containsKey(identity) && expected.put(identity, row) != null && !scope.isAll()) {
                 report(new Mismatch(Difference.Kind.DUPLICATE_KEY, identity, row, null, null));
             }
         });
@@ -110,6 +175,7 @@ public final class Comparison {
         Map<Identity, Row> elsewhere = source.find(
                 checkpoint.time(), onlyStored.stream().filter(table::fits).toList());
 
+        requireSameSource();
         List<Outcome> outcomes = new ArrayList<>();
         expected.forEach((identity, row) ->
                 outcomes.add(Judgement.atCheckpoint(table, checkpoint, identity, row, stored.get(identity))));
@@ -136,7 +202,7 @@ public final class Comparison {
             batch.clear();
         };
         issued.readLive(from, to, write -> {
-            findings.checkedLive(1);
+            
             Row row = write.row();
             minutes.add(row == null ? table.minuteOf(write.identity()) : table.minuteOf(row));
             if (minutes.size() > Minutes.MAX_RANGES) {
@@ -166,7 +232,11 @@ public final class Comparison {
     }
 
     private void keys() {
-        for (SourceTable.BadKey bad : source.badKeys(checkpoint.time(), MAX_BAD_KEYS)) {
+        Set<String> held = baseline.overrides().keySet().stream().map(table::keyOf).collect(Collectors.toSet());
+        for (SourceTable.BadKey bad : source.badKeys(checkpoint.time(), MAX_BAD_KEYS + held.size())) {
+            if (held.contains(bad.key())) {
+                continue;
+            }
             Difference.Kind kind = bad.isNull() ? Difference.Kind.NULL_KEY : Difference.Kind.DUPLICATE_KEY;
             findings.add(
                     kind,
@@ -203,7 +273,7 @@ public final class Comparison {
 
     private void report(Mismatch mismatch) {
         if (isNew(Arrays.asList(mismatch.identity(), mismatch.from()))) {
-            listener.accept(mismatch);
+            mismatch.repair(table, checkpoint).ifPresent(repairs);
         }
         if (isNew(mismatch.identity())) {
             findings.add(

@@ -8,13 +8,13 @@ import dev.thaw.core.parity.ParityEvent;
 import dev.thaw.core.parity.ParityEvent.Count;
 import dev.thaw.core.parity.ParityEvent.Finding;
 import dev.thaw.core.table.Minutes;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -32,10 +32,10 @@ public final class Findings {
     private final Set<Long> differentMinutes = new HashSet<>();
     private final Map<Long, Finding> listed = new TreeMap<>();
     private final NavigableMap<Long, Count> counts = new TreeMap<>();
-    private final Instant startedAt = Instant.now();
+    
     private long rows;
     private long fetchedRows;
-    private long liveWrites;
+    private @Nullable String unchecked;
 
     /** The difference is described only if it is one of those kept. */
     void add(Difference.Kind kind, long minute, boolean atCheckpoint, Supplier<Difference> difference) {
@@ -75,12 +75,13 @@ public final class Findings {
         fetchedRows += count;
     }
 
-    void checkedLive(long count) {
-        liveWrites += count;
+    void leftOut(String reason) {
+        unchecked = reason;
     }
 
-    public boolean isEqual() {
-        return totals.isEmpty();
+    /** Why the rows from before the cutover were not compared, if they were not. */
+    public Optional<String> unchecked() {
+        return Optional.ofNullable(unchecked);
     }
 
     public long total(Difference.Kind kind) {
@@ -105,22 +106,15 @@ public final class Findings {
         return fetchedRows;
     }
 
-    /** The writes after the checkpoint that were checked against the live log. */
-    public long liveWrites() {
-        return liveWrites;
-    }
-
-    public ParityEvent.Reading reading(
-            Checkpoint checkpoint, Positions checkedTo, Minutes minutes, @Nullable String tamperMark) {
+    public ParityEvent.Reading reading(ParityEvent.Start start, Checkpoint checkpoint, Positions checkedTo, Minutes minutes) {
         return new ParityEvent.Reading(
+                start,
                 checkpoint,
                 checkedTo,
                 minutes,
                 List.copyOf(counts.values()),
                 List.copyOf(listed.values()),
                 differentMinutes.size(),
-                tamperMark,
-                startedAt,
-                Instant.now());
+                unchecked);
     }
 }

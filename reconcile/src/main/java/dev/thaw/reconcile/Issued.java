@@ -10,9 +10,9 @@ import dev.thaw.core.log.LiveLog;
 import dev.thaw.core.log.Positions;
 import dev.thaw.core.log.Version;
 import dev.thaw.core.log.Write;
+import dev.thaw.core.ruling.RecordValidator;
 import dev.thaw.core.table.Identity;
 import dev.thaw.core.table.Table;
-import dev.thaw.core.wire.ChangeDecoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,31 +31,28 @@ final class Issued implements AutoCloseable {
 
     private final Migration migration;
     private final Table table;
-    private final ChangeDecoder decoder;
+    private final RecordValidator validator;
     private final LiveLog log;
     private final TopicReader backlog;
 
     private record Stamp(Identity identity, Version version) {
-        /** A repaired live row answers to the record that it repeats. */
+        /** A repaired row answers to the record that it repeats. */
         static Stamp of(Write write) {
-            Version version = write.version();
-            return new Stamp(
-                    write.identity(),
-                    version.isLive() ? Version.live(version.partition(), version.position()) : version);
+            return new Stamp(write.identity(), write.version().original());
         }
     }
 
     Issued(Migration migration, TableControl control) {
         this.migration = migration;
         this.table = control.table();
-        this.decoder = migration.decoder(control);
+        this.validator = migration.validator(control);
         this.log = migration.liveLog(table, Positions.start(table.partitions()));
         this.backlog = new TopicReader(migration.kafka());
     }
 
     /** Visits the writes of the live log between two places. */
     void readLive(Positions from, Positions to, Consumer<Write> visitor) {
-        log.read(from, to, record -> decoder.writesOrNone(record).forEach(visitor));
+        log.read(from, to, record -> validator.keptWrites(record).forEach(visitor));
     }
 
     /** Returns, for each stored row, the write in Kafka that it claims to be. */
@@ -67,10 +64,14 @@ final class Issued implements AutoCloseable {
                 found.put(Stamp.of(write), write);
             }
         };
-        List<Version> live =
-                wanted.stream().map(Stamp::version).filter(Version::isLive).toList();
+        // A tombstone of the sweep answers to the live record that gave its key another identity.
+        Map<Version, List<Stamp>> swept = wanted.stream().filter(stamp -> stamp.version.isSwept()).collect(Collectors.groupingBy(Stamp::version));
+        Consumer<Write> keepSwept = write -> swept.getOrDefault(write.version().swept(), List.of()).stream()
+                .filter(stamp -> table.keyOf(stamp.identity).equals(table.keyOf(write.identity())))
+                .forEach(stamp -> found.put(stamp, new Write(stamp.identity, null, stamp.version)));
+        List<Version> live = wanted.stream().map(Stamp::version).filter(version -> version.isLive() || version.isSwept()).toList();
         if (!live.isEmpty()) {
-            readAround(live, checkpoint.positions(), migration.logEnd(table), keep);
+            readAround(live, checkpoint.positions(), migration.logEnd(table), keep.andThen(keepSwept));
         }
         if (live.size() < wanted.size()) {
             String topic = migration.topics(table).backlog();
@@ -79,7 +80,7 @@ final class Issued implements AutoCloseable {
                     topic,
                     checkpoint.backlogEnd(),
                     backlog.end(topic),
-                    record -> decoder.readChunk(record.value(), keep));
+                    record -> validator.decoder().readChunk(record.value(), keep));
         }
         return write -> found.get(Stamp.of(write));
     }
@@ -110,7 +111,8 @@ final class Issued implements AutoCloseable {
                 to = to.with(entry.getKey(), last + 1);
             }
             left.values().removeIf(Set::isEmpty);
-            readLive(from, to, visitor);
+            // A record that Snowflake refused may have reached ClickHouse first, and is Thaw's all the same.
+            log.read(from, to, record -> validator.writesOrNone(record).forEach(visitor));
         }
     }
 

@@ -1,7 +1,9 @@
 package dev.thaw.reconcile;
 
 import dev.thaw.core.log.Checkpoint;
+import dev.thaw.core.log.StaleRows;
 import dev.thaw.core.log.Write;
+import dev.thaw.core.parity.Difference;
 import dev.thaw.core.table.Identity;
 import dev.thaw.core.table.Row;
 import dev.thaw.core.table.Table;
@@ -50,7 +52,21 @@ public final class Judgement {
                         stored.identity(),
                         issued.row(),
                         stored,
-                        issued.version().isLive() ? issued.version() : null);
+                        issued.version().isLive() || issued.version().isSwept() ? issued.version() : null);
+    }
+
+    /**
+     * @param tombstone one that {@link StaleRows} asks for
+     * @param stored the latest version of its identity, read again
+     */
+    public static Optional<Mismatch> ofStaleRow(Checkpoint checkpoint, Write tombstone, @Nullable Write stored) {
+        if (stored == null || stored.row() == null || !tombstone.isNewerThan(stored)) {
+            return Optional.empty();
+        }
+        boolean justBridged = !stored.version().isLive() && stored.version().isAfter(checkpoint.version(stored.version().partition()));
+        return justBridged
+                ? Optional.empty()
+                : Optional.of(new Mismatch(Difference.Kind.STALE, stored.identity(), null, stored, tombstone.version()));
     }
 
     private static Outcome outcome(Optional<Mismatch> mismatch) {

@@ -1,47 +1,71 @@
 package dev.thaw.reconcile;
 
 import dev.thaw.core.Migration;
+import dev.thaw.core.control.Authority;
 import dev.thaw.core.control.TableControl;
+import dev.thaw.core.held.Holds;
 import dev.thaw.core.log.Checkpoint;
+import dev.thaw.core.parity.Ledger;
+import dev.thaw.core.parity.ParityEvent;
+import dev.thaw.core.state.Board;
+import dev.thaw.core.state.BridgeProgress;
+import dev.thaw.core.state.TargetWatch;
 import dev.thaw.core.table.Table;
 import dev.thaw.warehouse.clickhouse.ClickHouse;
+import dev.thaw.warehouse.clickhouse.MovedKeys;
 import dev.thaw.warehouse.clickhouse.TargetSchema;
 import dev.thaw.warehouse.clickhouse.TargetTable;
+import dev.thaw.warehouse.snowflake.Catalog;
 import dev.thaw.warehouse.snowflake.Snowflake;
 import dev.thaw.warehouse.snowflake.SourceTable;
-import java.util.function.Consumer;
 
 /** Makes comparisons of one table, over connections that the caller owns. */
 public final class Reconciler implements AutoCloseable {
+    private final Migration migration;
     private final Table table;
-    private final SourceTable source;
-    private final TargetTable target;
+    private final Comparison.Sides sides;
     private final TargetSchema schema;
-    private final Issued issued;
 
     public Reconciler(Migration migration, TableControl control, Snowflake snowflake, ClickHouse clickhouse) {
+        this.migration = migration;
         this.table = control.table();
-        this.source = new SourceTable(snowflake, table);
-        this.target = new TargetTable(clickhouse, table);
         this.schema = new TargetSchema(clickhouse, table);
-        this.issued = new Issued(migration, control);
+        this.sides = new Comparison.Sides(
+                new SourceTable(snowflake, table),
+                new Catalog(snowflake, table.source()),
+                new TargetTable(clickhouse, table),
+                new MovedKeys(clickhouse, table),
+                new Issued(migration, control));
+    }
+
+    /** The changes that are held now. Take the checkpoint to compare at first, so that none before it is missed. */
+    public Holds holds() {
+        TableControl control = migration.control(table.target());
+        return Authority.of(control).holdsSnowflakeChanges()
+                ? Holds.of(control, migration.held(table, migration.board(table).getSettled(Board.BRIDGE).orElse(BridgeProgress.NONE)))
+                : Holds.NONE;
     }
 
     public Comparison at(Checkpoint checkpoint) {
-        return at(checkpoint, mismatch -> {});
+        return at(checkpoint, holds());
     }
 
-    public Comparison at(Checkpoint checkpoint, Consumer<Mismatch> listener) {
+    /** @param holds the changes in Snowflake that are to be left out of account */
+    public Comparison at(Checkpoint checkpoint, Holds holds) {
         schema.requireAsDefined();
-        return new Comparison(table, source, target, issued, checkpoint, listener);
+        migration.rulings().refresh();
+        return new Comparison(table, sides, checkpoint, Baseline.of(table, checkpoint, holds, sides.issued()::readLive));
     }
 
-    public String tamperMark() {
-        return target.tamperMark();
+    /** What to note before a comparison whose reading goes to the monitor. */
+    public ParityEvent.Start start() {
+        return new ParityEvent.Start(
+                migration.ledger(table).orElse(Ledger.EMPTY).readings(),
+                migration.board(table).get(Board.TARGET).map(TargetWatch::mark).orElse(""));
     }
 
     @Override
     public void close() {
-        issued.close();
+        sides.issued().close();
     }
 }

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The topic that orders every decision about a migration. It has one partition and is kept whole. */
 public final class ControlLog implements AutoCloseable {
+    private static final int OFFSETS_PER_RECORD = 20_000;
+
     private final KafkaClients kafka;
     private final String topic;
     private final TopicReader reader;
@@ -69,6 +71,19 @@ public final class ControlLog implements AutoCloseable {
         try (KafkaProducer<byte[], byte[]> producer = kafka.producer()) {
             return Waiting.result(producer.send(new ProducerRecord<>(topic, 0, null, Stored.write(entry))))
                     .offset();
+        }
+    }
+
+    /** Asks the bridge to compare everything and ship what differs. Returns the request's offset. */
+    public long requestRepair(TargetName target) {
+        return append(new ControlRecord.RepairRequested(target, Signature.now()));
+    }
+
+    /** @param how see {@link ControlRecord.Resolved} */
+    public void resolve(TargetName target, List<Long> deadLetters, String how) {
+        for (int from = 0; from < deadLetters.size(); from += OFFSETS_PER_RECORD) {
+            List<Long> some = deadLetters.subList(from, Math.min(deadLetters.size(), from + OFFSETS_PER_RECORD));
+            append(new ControlRecord.Resolved(target, some, how, Signature.now()));
         }
     }
 

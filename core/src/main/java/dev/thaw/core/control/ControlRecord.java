@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** An entry of the control log. */
+/** An entry of the control log. Released producers read these too, and stop at a type or format that they do not know. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
 @JsonSubTypes({
     @JsonSubTypes.Type(value = ControlRecord.Defined.class, name = "defined"),
@@ -54,6 +54,18 @@ public sealed interface ControlRecord {
 
     record RepairRequested(TargetName target, Signature signature) implements ControlRecord {}
 
-    /** @param offsets in the dead-letter topic */
-    record Resolved(TargetName target, List<Long> offsets, String how, Signature signature) implements ControlRecord {}
+    /**
+     * @param offsets in the dead-letter topic
+     * @param how one of the constants here
+     */
+    record Resolved(TargetName target, List<Long> offsets, String how, Signature signature) implements ControlRecord {
+        public static final String DISMISSED = "dismissed";
+        public static final String RETRIED = "retried";
+
+        /** Held changes that ClickHouse is to get. The record is also the request for the repair that ships them. */
+        public static final String APPLIED = "applied";
+
+        /** Held changes that were undone in Snowflake. */
+        public static final String RESTORED = "restored";
+    }
 }

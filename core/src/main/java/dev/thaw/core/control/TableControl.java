@@ -30,11 +30,14 @@ public record TableControl(
 
     public TableControl apply(long offset, ControlRecord entry) {
         if (entry instanceof Defined redefined) {
-            return new TableControl(redefined, startedAt, history, repairRequested, resolutions);
+            // The old rows need a new column's values. One record says both, so that no crash comes between them.
+            boolean grew = redefined.table().columns().size() > table().columns().size();
+            return new TableControl(redefined, startedAt, history, grew ? offset : repairRequested, resolutions);
         } else if (entry instanceof RepairRequested) {
             return new TableControl(defined, startedAt, history, offset, resolutions);
         } else if (entry instanceof Resolved resolved) {
-            return new TableControl(defined, startedAt, history, repairRequested, plus(resolutions, resolved));
+            long request = resolved.how().equals(Resolved.APPLIED) ? offset : repairRequested;
+            return new TableControl(defined, startedAt, history, request, plus(resolutions, resolved));
         }
         Transition transition = (Transition) entry;
         return transition.basedOn() == revision() && phase().leadsTo(transition.to(), table().writers())
@@ -82,8 +85,15 @@ public record TableControl(
     }
 
     public Set<Long> resolvedDeadLetters() {
-        return resolutions.stream()
-                .flatMap(resolved -> resolved.offsets().stream())
-                .collect(Collectors.toSet());
+        return offsets(resolutions.stream());
+    }
+
+    /** The dead letters that were resolved in this way, whatever else was done with them. */
+    public Set<Long> deadLettersThatWere(String how) {
+        return offsets(resolutions.stream().filter(resolved -> resolved.how().equals(how)));
+    }
+
+    private static Set<Long> offsets(Stream<Resolved> resolutions) {
+        return resolutions.flatMap(resolved -> resolved.offsets().stream()).collect(Collectors.toSet());
     }
 }

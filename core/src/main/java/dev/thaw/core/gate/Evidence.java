@@ -5,37 +5,56 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.core.Migration;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.control.TableControl;
+import dev.thaw.core.held.HeldChanges;
+import dev.thaw.core.held.Holds;
 import dev.thaw.core.parity.Ledger;
 import dev.thaw.core.role.RoleName;
 import dev.thaw.core.state.Board;
 import dev.thaw.core.state.BridgeProgress;
 import dev.thaw.core.state.ClickHouseProgress;
 import dev.thaw.core.state.ForwarderProgress;
+import dev.thaw.core.state.Hazards;
 import dev.thaw.core.state.Health;
 import dev.thaw.core.state.SnowflakeProgress;
+import dev.thaw.core.state.TargetWatch;
 import dev.thaw.core.table.TargetName;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * All that the gate and {@code status} go by. Whatever is absent is unknown.
  *
+ * @param held every change that was held after a cutover, resolved or not
  * @param fault why nothing else can be trusted, such as a topic that was created again
  */
 public record Evidence(
         Instant now,
         TableControl control,
-        BridgeProgress bridge,
-        Optional<ClickHouseProgress> clickhouse,
-        Optional<SnowflakeProgress> snowflake,
-        Optional<ForwarderProgress> forwarder,
+        Progress progress,
         Ledger ledger,
         Map<RoleName, Health> health,
+        Optional<TargetWatch> target,
+        Optional<Hazards> hazards,
+        List<HeldChanges> held,
         Optional<String> fault) {
+
+    /** How far each role has come. */
+    public record Progress(
+            BridgeProgress bridge,
+            Optional<ClickHouseProgress> clickhouse,
+            Optional<SnowflakeProgress> snowflake,
+            Optional<ForwarderProgress> forwarder) {
+
+        public static Progress of(BridgeProgress bridge) {
+            return new Progress(bridge, Optional.empty(), Optional.empty(), Optional.empty());
+        }
+    }
 
     public static Evidence gather(Migration migration, TargetName target) {
         TableControl control = migration.control(target);
@@ -45,12 +64,12 @@ public record Evidence(
             return new Evidence(
                     Instant.now(),
                     control,
-                    BridgeProgress.NONE,
-                    Optional.empty(),
-                    Optional.empty(),
-                    Optional.empty(),
+                    Progress.of(BridgeProgress.NONE),
                     Ledger.EMPTY,
                     Map.of(),
+                    Optional.empty(),
+                    Optional.empty(),
+                    List.of(),
                     Optional.of(e.getMessage()));
         }
         Board board = migration.board(control.table());
@@ -58,21 +77,83 @@ public record Evidence(
         for (RoleName role : RoleName.values()) {
             board.get(Board.health(role)).ifPresent(beat -> health.put(role, beat));
         }
+        BridgeProgress bridge = board.get(Board.BRIDGE).orElse(BridgeProgress.NONE);
         return new Evidence(
                 Instant.now(),
                 control,
-                board.get(Board.BRIDGE).orElse(BridgeProgress.NONE),
-                board.get(Board.CLICKHOUSE),
-                board.get(Board.SNOWFLAKE),
-                board.get(Board.FORWARDER),
+                new Progress(bridge, board.get(Board.CLICKHOUSE), board.get(Board.SNOWFLAKE), board.get(Board.FORWARDER)),
                 migration.ledger(control.table()).orElse(Ledger.EMPTY),
                 health,
+                board.get(Board.TARGET),
+                board.get(Board.HAZARDS),
+                migration.held(control.table(), bridge),
                 Optional.empty());
     }
 
+    public BridgeProgress bridge() {
+        return progress.bridge;
+    }
+
+    public Optional<ClickHouseProgress> clickhouse() {
+        return progress.clickhouse;
+    }
+
+    public Optional<SnowflakeProgress> snowflake() {
+        return progress.snowflake;
+    }
+
+    public Optional<ForwarderProgress> forwarder() {
+        return progress.forwarder;
+    }
+
+    public Holds holds() {
+        return Holds.of(control, held);
+    }
+
+    /** The changes made in Snowflake after a cutover that the operator has yet to apply or dismiss. */
+    public List<HeldChanges> waitingChanges() {
+        Set<Long> resolved = control.resolvedDeadLetters();
+        return held.stream().filter(one -> !resolved.contains(one.id())).toList();
+    }
+
+    /** The rows that those changes are known to touch. */
+    public long heldChanges() {
+        return waitingChanges().stream().mapToLong(one -> one.hold().counts().total()).sum();
+    }
+
+    /** Why Snowflake can no longer vouch for the rows from before the cutover, if so. */
+    public Optional<String> unchecked() {
+        return holds().lastUnknown()
+                .map(HeldChanges::cause)
+                .or(() -> Optional.ofNullable(ledger.proof()).map(Ledger.Proof::unchecked));
+    }
+
+    /** Risks that are allowed, and so close no gate. */
+    public List<String> remarks() {
+        return hazards.map(Hazards::remarks).orElse(List.of());
+    }
+
+    /** The age of the latest reading's checkpoint. */
+    public Optional<Duration> age() {
+        return Optional.ofNullable(ledger.proof()).map(proof -> Duration.between(proof.checkpoint().time(), now));
+    }
+
+    public boolean isFresh(Duration maxLag) {
+        return age().filter(age -> age.compareTo(maxLag) < 0).isPresent();
+    }
+
+    /** Parity lag. It is unknown while the roles that would learn of a new write do not work. */
+    public Optional<Duration> lag(Duration maxLag) {
+        boolean watched = isFresh(maxLag)
+                && trouble(RoleName.BRIDGE).isEmpty()
+                && trouble(RoleName.PARITY_MONITOR).isEmpty();
+        return watched ? Optional.of(ledger.lag(now)) : Optional.empty();
+    }
+
     public long deadLetters() {
-        long all = bridge.deadLetters()
-                + clickhouse.map(ClickHouseProgress::deadLetters).orElse(0L);
+        long all = bridge().deadLetters()
+                + clickhouse().map(ClickHouseProgress::deadLetters).orElse(0L)
+                + snowflake().map(SnowflakeProgress::deadLetters).orElse(0L);
         return Math.max(0, all - control.resolvedDeadLetters().size());
     }
 

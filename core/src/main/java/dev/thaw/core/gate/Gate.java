@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.thaw.core.Words;
 import dev.thaw.core.config.Config.GateLimits;
+import dev.thaw.core.control.Authority;
 import dev.thaw.core.control.Phase;
 import dev.thaw.core.control.TableControl;
 import dev.thaw.core.log.Checkpoint;
@@ -11,12 +12,12 @@ import dev.thaw.core.log.Moment;
 import dev.thaw.core.parity.Difference;
 import dev.thaw.core.parity.Ledger;
 import dev.thaw.core.state.BridgeProgress.Sightings;
+import dev.thaw.core.state.TargetWatch;
 import dev.thaw.core.table.Writers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 
 /** Whether a table may be cut over: a pure function of the evidence. Unknown counts as closed. */
 public record Gate(List<Condition> conditions) {
@@ -25,6 +26,8 @@ public record Gate(List<Condition> conditions) {
         ROLES,
         BACKFILL,
         EQUAL,
+        TARGET,
+        SAFE,
         DEAD_LETTERS,
         QUIET,
         FRESH,
@@ -33,19 +36,36 @@ public record Gate(List<Condition> conditions) {
         PHASE
     }
 
-    /** @param detail what was seen and, if that is not enough, what to do */
-    public record Condition(Name name, boolean met, String detail) {}
+    /** The monitor looks for hazards every few seconds, however short {@code maxLag} is. */
+    private static final Duration HAZARDS_KEEP = Duration.ofSeconds(30);
+
+    /**
+     * @param known false where the evidence is missing or too old to say
+     * @param detail what was seen and, if that is not enough, what to do
+     */
+    public record Condition(Name name, boolean met, boolean known, String detail) {
+
+        public Condition(Name name, boolean met, String detail) {
+            this(name, met, true, detail);
+        }
+
+        public static Condition unknown(Name name, String detail) {
+            return new Condition(name, false, false, detail);
+        }
+    }
 
     public static Gate of(Evidence evidence, GateLimits limits) {
         return new Gate(List.of(
                 roles(evidence),
                 backfill(evidence),
-                equal(evidence.ledger()),
-                deadLetters(evidence.deadLetters()),
+                equal(evidence, limits.maxLag()),
+                target(evidence, limits.maxLag()),
+                safe(evidence, limits.maxLag()),
+                deadLetters(evidence),
                 quiet(evidence, limits.quietFor()),
                 fresh(evidence, limits.maxLag()),
                 lag(evidence, limits.maxLag()),
-                stable(evidence, limits.stableFor()),
+                stable(evidence, limits),
                 phase(evidence.control())));
     }
 
@@ -55,6 +75,10 @@ public record Gate(List<Condition> conditions) {
 
     public List<Condition> unmet() {
         return conditions.stream().filter(condition -> !condition.met).toList();
+    }
+
+    public Condition condition(Name name) {
+        return conditions.stream().filter(condition -> condition.name == name).findAny().orElseThrow();
     }
 
     public List<String> reasons() {
@@ -75,7 +99,8 @@ public record Gate(List<Condition> conditions) {
         return new Condition(Name.BACKFILL, done, done ? "The backfill is done." : "The backfill is not done.");
     }
 
-    private static Condition equal(Ledger ledger) {
+    private static Condition equal(Evidence evidence, Duration maxLag) {
+        Ledger ledger = evidence.ledger();
         if (ledger.differentMinutes() > 0) {
             String example = ledger.different().stream()
                     .flatMap(different -> different.finding().examples().stream())
@@ -89,77 +114,105 @@ public record Gate(List<Condition> conditions) {
                             + (example.isEmpty() ? "" : ": " + example) + ". Run `thaw verify`, then `thaw repair`.");
         }
         Ledger.Proof proof = ledger.proof();
-        boolean compared = proof != null && proof.wholeAt() != null;
-        return new Condition(
-                Name.EQUAL,
-                compared,
-                compared ? "No minute is different." : "The warehouses have not been compared yet.");
+        if (evidence.unchecked().isPresent()) {
+            return Condition.unknown(
+                    Name.EQUAL,
+                    evidence.unchecked().get() + " The rows from before the cutover can no longer be compared."
+                            + " Restore the table in Snowflake, or end the migration with `thaw complete`.");
+        } else if (proof == null || proof.whole() == null) {
+            return Condition.unknown(Name.EQUAL, "The warehouses have not been compared yet.");
+        } else if (!evidence.isFresh(maxLag)) {
+            return Condition.unknown(Name.EQUAL, "The last comparison is too old to say that the warehouses are equal.");
+        } else if (!target(evidence, maxLag).met) {
+            return Condition.unknown(Name.EQUAL, "ClickHouse may have changed since the last comparison.");
+        }
+        return new Condition(Name.EQUAL, true, "No minute is different.");
     }
 
-    private static Condition deadLetters(long unresolved) {
+    private static Condition target(Evidence evidence, Duration maxLag) {
+        TargetWatch watch = evidence.target().filter(seen -> isWithin(seen.at(), maxLag, evidence)).orElse(null);
+        if (watch == null) {
+            return Condition.unknown(Name.TARGET, "sink-clickhouse has not looked lately for changes that it did not make.");
+        } else if (watch.problem() != null) {
+            return Condition.unknown(Name.TARGET, "Thaw cannot watch the target for changes. " + watch.problem());
+        }
+        return evidence.ledger().accountsFor(watch.mark())
+                ? new Condition(Name.TARGET, true, "Only Thaw has changed the target since it was last compared.")
+                : new Condition(Name.TARGET, false, watch.cause() + " Wait for the monitor to compare every row.");
+    }
+
+    private static Condition safe(Evidence evidence, Duration maxLag) {
+        return evidence.hazards()
+                .filter(seen -> isWithin(seen.at(), Collections.max(List.of(maxLag, HAZARDS_KEEP)), evidence))
+                .map(seen -> seen.found().isEmpty()
+                        ? new Condition(Name.SAFE, true, "No view, policy or topic puts rows at risk.")
+                        : new Condition(Name.SAFE, false, String.join(" ", seen.found())))
+                .orElse(Condition.unknown(Name.SAFE, "The monitor has not looked lately at views, policies and topics."));
+    }
+
+    private static boolean isWithin(Instant time, Duration age, Evidence evidence) {
+        return time.plus(age).isAfter(evidence.now());
+    }
+
+    private static Condition deadLetters(Evidence evidence) {
+        long unresolved = evidence.deadLetters();
+        if (unresolved == 0) {
+            return new Condition(Name.DEAD_LETTERS, true, "No dead letter is unresolved.");
+        }
+        long rows = evidence.heldChanges();
+        String held = evidence.waitingChanges().isEmpty()
+                ? ""
+                : " Changes made in Snowflake after the cutover are held"
+                        + (rows == 0 ? "" : " (" + Words.count(rows, "row") + ")")
+                        + ": `retry` applies them to ClickHouse, and `dismiss` drops them.";
         return new Condition(
                 Name.DEAD_LETTERS,
-                unresolved == 0,
-                unresolved == 0
-                        ? "No dead letter is unresolved."
-                        : Words.count(unresolved, "dead letter") + " to resolve. See `thaw dead-letters list`.");
+                false,
+                Words.count(unresolved, "dead letter") + " to resolve. See `thaw dead-letters list`." + held);
     }
 
+    /** Quiet counts only up to the latest checkpoint, since the bridge has not looked at what came after it. */
     private static Condition quiet(Evidence evidence, Duration quietFor) {
         Moment first = evidence.bridge().first();
-        if (evidence.control().table().writers() == Writers.SNOWFLAKE) {
-            return new Condition(Name.QUIET, true, "Writes in Snowflake are expected.");
+        Checkpoint checkpoint = evidence.bridge().checkpoint();
+        if (first == null || checkpoint == null) {
+            return Condition.unknown(Name.QUIET, "The bridge has not started to watch for foreign writes.");
         }
-        if (first == null) {
-            return new Condition(Name.QUIET, false, "The bridge has not started to watch for foreign writes.");
-        }
-        Optional<String> seen = sighted(evidence, evidence.bridge().foreignWrites(), quietFor)
-                .map(when -> "Someone wrote straight to Snowflake " + when + ". Move that writer to Kafka.")
-                .or(() -> sighted(evidence, evidence.bridge().strayRows(), quietFor)
-                        .map(when -> "A producer changed a sorting column without sending the old row " + when
-                                + ". Make it call update(old, new)."));
-        if (seen.isPresent()) {
+        Sightings foreign = evidence.bridge().foreignWrites();
+        Instant last = foreign.last();
+        if (last != null && checkpoint.time().isBefore(last.plus(quietFor))) {
+            String advice = Authority.of(evidence.control()).hasProducers()
+                    ? "Move that writer to Kafka."
+                    : "To end the mirror, stop that writer.";
             return new Condition(
                     Name.QUIET,
                     false,
-                    seen.get() + " Checkpoints must show " + Words.duration(quietFor) + " without that.");
+                    "Someone wrote straight to Snowflake %s ago%s. %s Checkpoints must show %s without that."
+                            .formatted(
+                                    Words.duration(Duration.between(last, evidence.now())),
+                                    foreign.key() == null ? "" : " (key " + foreign.key() + ")",
+                                    advice,
+                                    Words.duration(quietFor)));
         }
-        Duration watched = Duration.between(first.time(), evidence.now());
+        Duration watched = Duration.between(first.time(), checkpoint.time());
         return watched.compareTo(quietFor) < 0
                 ? new Condition(
                         Name.QUIET,
                         false,
-                        "Watched for foreign writes for " + Words.duration(watched) + " of " + Words.duration(quietFor)
-                                + ".")
+                        "Watched for foreign writes for " + Words.duration(watched) + " of " + Words.duration(quietFor) + ".")
                 : new Condition(Name.QUIET, true, "No foreign write for " + Words.duration(quietFor) + ".");
     }
 
-    /** Quiet counts only up to the latest checkpoint, since the bridge has not looked at what came after it. */
-    private static Optional<String> sighted(Evidence evidence, Sightings sightings, Duration within) {
-        Instant last = sightings.last();
-        Checkpoint checkpoint = evidence.bridge().checkpoint();
-        if (last == null || (checkpoint != null && !checkpoint.time().isBefore(last.plus(within)))) {
-            return Optional.empty();
-        }
-        return Optional.of(Words.duration(Duration.between(last, evidence.now())) + " ago"
-                + (sightings.key() == null ? "" : " (key " + sightings.key() + ")"));
-    }
-
     private static Condition fresh(Evidence evidence, Duration maxLag) {
-        Ledger.Proof proof = evidence.ledger().proof();
-        if (proof == null) {
-            return new Condition(Name.FRESH, false, "The monitor has no reading yet.");
-        }
-        Duration age = Duration.between(proof.checkpoint().time(), evidence.now());
-        return under(Name.FRESH, "The evidence is " + Words.duration(age) + " old", age, maxLag);
+        return evidence.age()
+                .map(age -> under(Name.FRESH, "The evidence is " + Words.duration(age) + " old", age, maxLag))
+                .orElse(Condition.unknown(Name.FRESH, "The monitor has no reading yet."));
     }
 
     private static Condition lag(Evidence evidence, Duration maxLag) {
-        if (evidence.ledger().proof() == null) {
-            return new Condition(Name.LAG, false, "Parity lag is not known yet.");
-        }
-        Duration lag = evidence.ledger().lag(evidence.now());
-        return under(Name.LAG, "Parity lag is " + Words.duration(lag), lag, maxLag);
+        return evidence.lag(maxLag)
+                .map(lag -> under(Name.LAG, "Parity lag is " + Words.duration(lag), lag, maxLag))
+                .orElse(Condition.unknown(Name.LAG, "Parity lag is not known."));
     }
 
     private static Condition under(Name name, String seen, Duration value, Duration limit) {
@@ -167,19 +220,22 @@ public record Gate(List<Condition> conditions) {
         return new Condition(name, met, seen + (met ? "." : ", and must be under " + Words.duration(limit) + "."));
     }
 
-    private static Condition stable(Evidence evidence, Duration stableFor) {
+    /** Parity counts only up to the latest reading. */
+    private static Condition stable(Evidence evidence, GateLimits limits) {
+        String wanted = Words.duration(limits.stableFor());
+        Ledger.Proof proof = evidence.ledger().proof();
         Instant since = evidence.ledger().stableSince();
-        if (since == null) {
-            return new Condition(Name.STABLE, false, "Parity has to hold for " + Words.duration(stableFor) + ".");
+        if (proof == null || !equal(evidence, limits.maxLag()).known) {
+            return Condition.unknown(Name.STABLE, "It is not known whether parity holds.");
+        } else if (since == null) {
+            return new Condition(Name.STABLE, false, "Parity has to hold for " + wanted + ".");
         }
         // After a rollback, what held before says nothing about Snowflake.
-        Duration held = Duration.between(
-                Collections.max(List.of(since, evidence.control().phaseSince())), evidence.now());
-        boolean met = held.compareTo(stableFor) >= 0;
+        Instant from = Collections.max(List.of(since, evidence.control().phaseSince()));
+        Duration held = Collections.max(List.of(Duration.ZERO, Duration.between(from, proof.checkpoint().time())));
+        boolean met = held.compareTo(limits.stableFor()) >= 0;
         return new Condition(
-                Name.STABLE,
-                met,
-                "Parity has held for " + Words.duration(held) + (met ? "." : " of " + Words.duration(stableFor) + "."));
+                Name.STABLE, met, "Parity has held for " + Words.duration(held) + (met ? "." : " of " + wanted + "."));
     }
 
     private static Condition phase(TableControl control) {

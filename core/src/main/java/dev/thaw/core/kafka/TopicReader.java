@@ -6,6 +6,7 @@ import dev.thaw.core.ThawException;
 import dev.thaw.core.Waiting;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,6 +29,7 @@ public final class TopicReader implements AutoCloseable {
     private static final Duration STALL = Duration.ofSeconds(45);
 
     private final KafkaConsumer<byte[], byte[]> consumer;
+    private final Map<TopicPartition, ConsumerRecord<byte[], byte[]>> lastRead = new HashMap<>();
     private Instant silentUntil = Instant.MIN;
 
     public TopicReader(KafkaClients kafka) {
@@ -57,20 +59,66 @@ public final class TopicReader implements AutoCloseable {
             return ConsumerRecords.empty();
         }
         try {
-            return consumer.poll(timeout);
+            ConsumerRecords<byte[], byte[]> polled = consumer.poll(timeout);
+            for (TopicPartition partition : polled.partitions()) {
+                List<ConsumerRecord<byte[], byte[]>> records = polled.records(partition);
+                lastRead.put(partition, records.get(records.size() - 1));
+            }
+            return polled;
         } catch (OffsetOutOfRangeException e) {
             throw gap(e.offsetOutOfRangePartitions().entrySet().iterator().next());
         }
     }
 
+    /** The last record of each partition that has had any since the last call. */
+    public List<Anchor> takeAnchors() {
+        List<Anchor> anchors = lastRead.values().stream().map(Anchor::of).toList();
+        lastRead.clear();
+        return anchors;
+    }
+
+    /** Reads the anchors' records again. Those that retention has passed prove nothing either way. */
+    public void requireIntact(List<Anchor> anchors) {
+        Map<TopicPartition, Anchor> unchecked = new HashMap<>();
+        anchors.forEach(anchor -> unchecked.put(anchor.topicPartition(), anchor));
+        Map<TopicPartition, Long> beginnings = consumer.beginningOffsets(unchecked.keySet());
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        unchecked.entrySet().removeIf(entry -> entry.getValue().offset() < requireNonNull(beginnings.get(entry.getKey())));
+        unchecked.forEach((partition, anchor) -> offsets.put(partition, anchor.offset()));
+        assign(offsets);
+        drive(
+                () -> {
+                    ConsumerRecords<byte[], byte[]> polled = poll(POLL);
+                    for (Anchor anchor : List.copyOf(unchecked.values())) {
+                        TopicPartition partition = anchor.topicPartition();
+                        if (position(partition) > anchor.offset()) {
+                            if (polled.records(partition).stream().limit(1).map(Anchor::of).noneMatch(anchor::equals)) {
+                                throw lostTail(partition, anchor.offset());
+                            }
+                            unchecked.remove(partition);
+                            consumer.pause(List.of(partition));
+                        }
+                    }
+                    return unchecked.size();
+                },
+                left -> left == 0);
+    }
+
+    private static ThawException lostTail(TopicPartition partition, long offset) {
+        return stopped("Kafka has lost records of " + partition + " that were read before, up to offset " + offset
+                + ": the topic was cut short or created again");
+    }
+
+    private static ThawException stopped(String cause) {
+        return ThawException.refused(cause + ". Thaw does not skip records. See docs/failures.md for the way on.");
+    }
+
     private ThawException gap(Map.Entry<TopicPartition, Long> wanted) {
         long start = beginning(wanted.getKey());
-        String cause = start > wanted.getValue()
-                ? "Kafka no longer has offsets " + wanted.getValue() + " to " + (start - 1) + " of " + wanted.getKey()
-                        + ": retention has passed them"
-                : wanted.getKey() + " ends before offset " + wanted.getValue()
-                        + ", which was read before: the topic was" + " cut short or created again";
-        return ThawException.refused(cause + ". Thaw does not skip records. See docs/failures.md for the way on.");
+        return start > wanted.getValue()
+                ? stopped("Kafka no longer has offsets " + wanted.getValue() + " to " + (start - 1) + " of "
+                        + wanted.getKey() + ": retention has passed them")
+                : lostTail(wanted.getKey(), wanted.getValue());
     }
 
     public long position(TopicPartition partition) {

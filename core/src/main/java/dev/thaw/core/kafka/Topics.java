@@ -22,6 +22,11 @@ public record Topics(String prefix) {
         return migration + ".parity";
     }
 
+    /** Decisions about records that no role may take alone. */
+    public static String rulings(String migration) {
+        return migration + ".rulings";
+    }
+
     /** What the monitor concludes, compacted by table. */
     public static String verdicts(String migration) {
         return migration + ".verdicts";

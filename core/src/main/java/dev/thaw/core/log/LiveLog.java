@@ -1,5 +1,6 @@
 package dev.thaw.core.log;
 
+import dev.thaw.core.kafka.Anchor;
 import dev.thaw.core.kafka.KafkaClients;
 import dev.thaw.core.kafka.TopicReader;
 import dev.thaw.core.kafka.Topics;
@@ -9,18 +10,21 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a table's live log: in each partition, {@code dual} up to its seal and then {@code main}. */
 public final class LiveLog implements AutoCloseable {
     private final TopicReader reader;
     private final Topics topics;
     private final long[] positions;
+    private @Nullable Positions limit;
 
     public LiveLog(KafkaClients kafka, Topics topics, Positions from) {
         this.reader = new TopicReader(kafka);
@@ -37,6 +41,18 @@ public final class LiveLog implements AutoCloseable {
 
     public Positions positions() {
         return Positions.of(positions);
+    }
+
+    /** Keeps polls from passing a place. Null lifts the limit. */
+    public void limitTo(@Nullable Positions place) {
+        if (!Objects.equals(place, limit) && reader.stopped() > 0) {
+            assign();
+        }
+        limit = place;
+    }
+
+    public List<Anchor> takeAnchors() {
+        return reader.takeAnchors();
     }
 
     public List<LiveRecord> poll(Duration timeout) {
@@ -64,11 +80,12 @@ public final class LiveLog implements AutoCloseable {
         long base = positions[partition] & Positions.MAIN;
         for (ConsumerRecord<byte[], byte[]> record : polled.records(source)) {
             OptionalLong marker = Markers.revision(record.headers());
-            if (marker.isEmpty()) {
-                into.add(new LiveRecord(base + record.offset(), record));
-            } else if (stopAt.test(marker.getAsLong())) {
+            boolean pastLimit = limit != null && base + record.offset() >= limit.at(partition);
+            if (pastLimit || (marker.isPresent() && stopAt.test(marker.getAsLong()))) {
                 reader.stop(source, record.offset());
                 break;
+            } else if (marker.isEmpty()) {
+                into.add(new LiveRecord(base + record.offset(), record));
             } else if (base == 0) {
                 positions[partition] = Positions.MAIN;
                 return true;

@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
  */
 public record Version(long position, long rank) implements Comparable<Version> {
     public static final int PARTITION_BITS = 16;
+    private static final long SWEPT = 1L << 45;
     private static final long LIVE = 1L << 46;
 
     public static Version live(int partition, long position) {
@@ -25,9 +26,14 @@ public record Version(long position, long rank) implements Comparable<Version> {
         return new Version(position, sequence << PARTITION_BITS | partition);
     }
 
-    /** For a live record shipped again by a repair: after the record itself, and before the next. */
+    /** For the tombstone that ends an older row of this live write's key: after all that came before the write. */
+    public Version swept() {
+        return of(position, SWEPT, partition());
+    }
+
+    /** For a live write or its sweep, shipped again by a repair: after the original, and before what followed that. */
     public Version repairedAt(Checkpoint checkpoint) {
-        return of(position, LIVE + checkpoint.number(), partition());
+        return of(position, (isLive() ? LIVE : SWEPT) + checkpoint.number(), partition());
     }
 
     public int partition() {
@@ -37,6 +43,16 @@ public record Version(long position, long rank) implements Comparable<Version> {
     /** Whether the live record at this very position says what the row holds. */
     public boolean isLive() {
         return rank >>> PARTITION_BITS >= LIVE;
+    }
+
+    /** Whether the live record at this very position gave the key another identity, or deleted it. */
+    public boolean isSwept() {
+        return !isLive() && rank >>> PARTITION_BITS >= SWEPT;
+    }
+
+    /** The version as it was first issued, before any repair. */
+    public Version original() {
+        return isLive() ? live(partition(), position) : isSwept() ? swept() : this;
     }
 
     public boolean isAfter(Version other) {

@@ -1,7 +1,9 @@
 package dev.thaw.core.parity;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.thaw.core.Stored;
 import dev.thaw.core.log.Checkpoint;
 import dev.thaw.core.log.Positions;
 import dev.thaw.core.parity.ParityEvent.Count;
@@ -31,8 +33,9 @@ import org.jspecify.annotations.Nullable;
  * @param unproven live records that no reading has covered yet
  * @param proof the latest reading's extent
  * @param unlisted different minutes beyond those listed; only a reading of everything clears them
- * @param stableSince since when nothing has been different or late
+ * @param stableSince on Snowflake's clock: since when nothing has been different, late or unwatched
  */
+@Stored.Format(2)
 public record Ledger(
         @Nullable Checkpoint checkpoint,
         List<Touched> due,
@@ -56,14 +59,20 @@ public record Ledger(
 
     public record Unproven(Positions upTo, Instant since) {}
 
-    /** @param wholeAt when the latest reading of everything began */
+    /**
+     * @param readings how many the ledger has taken in
+     * @param whole how the latest reading of everything began
+     * @param unchecked why the rows from before the cutover can no longer be compared
+     */
     public record Proof(
+            long readings,
             Checkpoint checkpoint,
             Positions checkedTo,
-            @Nullable String tamperMark,
-            @Nullable Instant wholeAt) {}
+            ParityEvent.@Nullable Start whole,
+            @Nullable String unchecked) {}
 
-    public record Different(Finding finding, Instant foundAt) {}
+    /** @param foundBy the number of the reading, counting from 1 */
+    public record Different(Finding finding, long foundBy) {}
 
     /** @param writtenTo the positions after its last live records, until those are proven */
     public record Minute(
@@ -118,21 +127,18 @@ public record Ledger(
 
     private Ledger read(Reading reading, Duration maxLag) {
         boolean whole = reading.minutes().isAll();
-        Instant wholeAt = proof == null ? null : proof.wholeAt;
-        if (wholeAt != null && reading.endedAt().isBefore(wholeAt)) {
-            return this;
-        }
+        long number = readings() + 1;
         NavigableMap<Long, Different> open = new TreeMap<>();
         for (Different old : different) {
             // A reading that began before a difference was found may have missed it.
             boolean reread =
                     (whole || (old.finding.atCheckpoint() && reading.minutes().contains(old.finding.minute())))
-                            && !reading.startedAt().isBefore(old.foundAt);
+                            && reading.start().readings() >= old.foundBy;
             if (!reread) {
                 open.put(old.finding.minute(), old);
             }
         }
-        reading.found().forEach(finding -> open.put(finding.minute(), new Different(finding, reading.endedAt())));
+        reading.found().forEach(finding -> open.put(finding.minute(), new Different(finding, number)));
         List<Different> listed = open.values().stream().limit(LISTED_MINUTES).toList();
         long beyond = reading.differentMinutes() - reading.found().size() + open.size() - listed.size();
 
@@ -149,9 +155,7 @@ public record Ledger(
                         ? new Minute(at, old.kafka, old.snowflake, old.clickhouse, null)
                         : old);
 
-        boolean newer = proof == null || reading.checkpoint().number() >= proof.checkpoint.number();
-        Proof base = newer ? new Proof(reading.checkpoint(), reading.checkedTo(), null, null) : requireNonNull(proof);
-        String mark = reading.tamperMark() == null && proof != null ? proof.tamperMark : reading.tamperMark();
+        Proof proven = proofAfter(reading);
         Ledger next = new Ledger(
                 checkpoint,
                 due.stream()
@@ -161,18 +165,46 @@ public record Ledger(
                 unproven.stream()
                         .filter(writes -> !reading.checkedTo().reached(writes.upTo))
                         .toList(),
-                new Proof(base.checkpoint, base.checkedTo, mark, whole ? reading.startedAt() : wholeAt),
+                proven,
                 listed,
                 whole ? beyond : Math.max(unlisted, beyond),
                 newest(minutes),
                 null);
-        Instant now = reading.endedAt();
+        Instant now = later(proven.checkpoint.time(), requireNonNullElse(checkpoint, proven.checkpoint).time());
         if (next.differentMinutes() > 0 || next.lag(now).compareTo(maxLag) >= 0) {
             return next;
         }
-        boolean unbroken = stableSince != null && lag(now).compareTo(maxLag) < 0;
-        return new Ledger(
-                checkpoint, next.due, next.unproven, next.proof, listed, 0, next.latest, unbroken ? stableSince : now);
+        boolean unbroken = stableSince != null
+                && lag(now).compareTo(maxLag) < 0
+                && Duration.between(requireNonNull(proof).checkpoint.time(), now).compareTo(maxLag) < 0;
+        Instant since = unbroken ? stableSince : proven.checkpoint.time();
+        return new Ledger(checkpoint, next.due, next.unproven, proven, listed, 0, next.latest, since);
+    }
+
+    /** A slow reading may come after one at a later checkpoint, and does not take the proof back. */
+    private Proof proofAfter(Reading reading) {
+        Proof old = requireNonNullElse(proof, new Proof(0, reading.checkpoint(), reading.checkedTo(), null, null));
+        boolean newer = reading.checkpoint().number() >= old.checkpoint.number();
+        boolean whole = reading.minutes().isAll();
+        return new Proof(
+                old.readings + 1,
+                newer ? reading.checkpoint() : old.checkpoint,
+                newer ? reading.checkedTo() : old.checkedTo,
+                whole ? reading.start() : old.whole,
+                whole || reading.unchecked() != null ? reading.unchecked() : old.unchecked);
+    }
+
+    public long readings() {
+        return proof == null ? 0 : proof.readings;
+    }
+
+    /** Whether everything was compared since the target's mark became this one. */
+    public boolean accountsFor(String targetMark) {
+        return proof != null && proof.whole != null && proof.whole.targetMark().equals(targetMark);
+    }
+
+    private static Instant later(Instant one, Instant other) {
+        return one.isAfter(other) ? one : other;
     }
 
     private boolean isProven(Positions positions) {

@@ -1,7 +1,10 @@
 package dev.thaw.core.parity;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.thaw.core.Stored;
 import dev.thaw.core.log.Checkpoint;
 import dev.thaw.core.log.Positions;
 import dev.thaw.core.table.Minutes;
@@ -17,6 +20,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = ParityEvent.Touched.class, name = "touched"),
     @JsonSubTypes.Type(value = ParityEvent.Reading.class, name = "reading")
 })
+@Stored.Format(2)
 public sealed interface ParityEvent {
 
     /**
@@ -41,19 +45,32 @@ public sealed interface ParityEvent {
      * @param minutes those compared at the checkpoint. With all of them, everything later was checked too
      * @param found the first minutes with differences
      * @param differentMinutes how many there are in all
-     * @param tamperMark ClickHouse's sign of changes made in place, if the reading accounts for it
+     * @param unchecked why the rows from before the cutover were left out, if they were
      */
     record Reading(
+            Start start,
             Checkpoint checkpoint,
             Positions checkedTo,
             Minutes minutes,
             List<Count> counts,
             List<Finding> found,
             long differentMinutes,
-            @Nullable String tamperMark,
-            Instant startedAt,
-            Instant endedAt)
-            implements ParityEvent {}
+            @Nullable String unchecked)
+            implements ParityEvent {
+
+        @SuppressWarnings("ConstantValue") // Format 1 has no start.
+        public Reading {
+            start = requireNonNullElse(start, new Start(0, ""));
+        }
+    }
+
+    /**
+     * What a reader knew before its first query. It orders readings from several machines without their clocks.
+     *
+     * @param readings how many the ledger had taken in
+     * @param targetMark see {@code TargetWatch}
+     */
+    record Start(long readings, String targetMark) {}
 
     /** A minute's rows. After a cutover only ClickHouse is counted. */
     record Count(long minute, @Nullable Long snowflake, long clickhouse) {}

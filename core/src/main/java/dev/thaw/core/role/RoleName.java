@@ -1,9 +1,8 @@
 package dev.thaw.core.role;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.thaw.core.control.Phase;
+import dev.thaw.core.control.Authority;
 import dev.thaw.core.control.TableControl;
-import dev.thaw.core.table.Writers;
 import java.util.Locale;
 
 /** The roles that {@code thaw run} can play. */
@@ -19,13 +18,12 @@ public enum RoleName {
      * abort the ClickHouse sink only writes dead letters.
      */
     public boolean serves(TableControl control) {
-        boolean live = control.table().writers() == Writers.KAFKA;
-        Phase phase = control.phase();
+        Authority authority = Authority.of(control);
         return switch (this) {
-            case BRIDGE, PARITY_MONITOR -> !phase.isOver();
-            case SINK_CLICKHOUSE -> !phase.isOver() || live;
-            case SINK_SNOWFLAKE -> live && phase != Phase.COMPLETE;
-            case FORWARDER -> live;
+            case BRIDGE, PARITY_MONITOR -> authority.underWay();
+            case SINK_CLICKHOUSE -> authority.underWay() || authority.hasProducers();
+            case SINK_SNOWFLAKE -> authority.needsSnowflakeSink();
+            case FORWARDER -> authority.hasProducers();
         };
     }
 

@@ -19,6 +19,9 @@ public final class Board implements AutoCloseable {
     public static final Entry<SnowflakeProgress> SNOWFLAKE = new Entry<>("sink-snowflake", SnowflakeProgress.class);
     public static final Entry<ForwarderProgress> FORWARDER = new Entry<>("forwarder", ForwarderProgress.class);
 
+    public static final Entry<TargetWatch> TARGET = new Entry<>("target", TargetWatch.class);
+    public static final Entry<Hazards> HAZARDS = new Entry<>("hazards", Hazards.class);
+
     /** Until when a command wants checkpoints as fast as they come, whatever the interval. */
     public static final Entry<Instant> HURRY = new Entry<>("hurry", Instant.class);
 
@@ -41,6 +44,13 @@ public final class Board implements AutoCloseable {
     public <T> Optional<T> get(Entry<T> entry) {
         return values.get(entry.key, entry.type, RECENT);
     }
+
+    /** Whether a command is waiting for fresh evidence. */
+    public boolean isHurried() {
+        return get(HURRY).filter(Instant.now()::isBefore).isPresent();
+    }
+
+    
 
     /** Includes all that was committed before the call, and may have to wait for it. */
     public <T> Optional<T> getSettled(Entry<T> entry) {

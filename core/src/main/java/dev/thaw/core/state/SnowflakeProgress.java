@@ -1,5 +1,6 @@
 package dev.thaw.core.state;
 
+import dev.thaw.core.Stored;
 import dev.thaw.core.log.Positions;
 import org.jspecify.annotations.Nullable;
 
@@ -8,5 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stoppedAt the revision of the cutover at whose markers it stands
  * @param session its Snowflake session, so that a successor can end a transaction that it left open
+ * @param constrained whether the table has constraints that can refuse a record
+ * @param deadLetters the records that they have refused
  */
-public record SnowflakeProgress(Positions applied, @Nullable Long stoppedAt, String session) {}
+@Stored.Format(2)
+public record SnowflakeProgress(
+        Positions applied, @Nullable Long stoppedAt, String session, boolean constrained, long deadLetters) {}

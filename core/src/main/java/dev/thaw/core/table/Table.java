@@ -43,6 +43,11 @@ public record Table(
         return identity.stream().map(columns::get).toList();
     }
 
+    /** Whether one key can have several identities, as it can where {@code orderBy} has a column outside it. */
+    public boolean hasMovableRows() {
+        return identity.size() > key.size();
+    }
+
     public Optional<Column> timeColumn() {
         return Optional.ofNullable(time).map(columns::get);
     }

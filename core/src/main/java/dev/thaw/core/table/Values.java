@@ -30,7 +30,7 @@ public final class Values {
 
     private Values() {}
 
-    /** The exact text of a value, which {@link #parse} reads back. */
+    /** The exact text of a value, which {@link #fromText} reads back. */
     public static String text(Object value) {
         if (value instanceof BigDecimal number) {
             return number.toPlainString();
@@ -42,6 +42,18 @@ public final class Values {
             return binary.hex();
         }
         return value.toString();
+    }
+
+    /** Reads a value's {@link #text}. */
+    public static Object fromText(SourceType type, String text) {
+        return switch (type.kind()) {
+            case NUMBER -> rescale(new BigDecimal(text), type.scale());
+            case FLOAT -> Double.valueOf(text);
+            case BOOLEAN -> Boolean.valueOf(text);
+            case BINARY -> new Binary(text);
+            case DATE, TIME, TIMESTAMP_NTZ, TIMESTAMP_LTZ, TIMESTAMP_TZ -> parse(type, text);
+            case VARCHAR, VARIANT, OBJECT, ARRAY -> text;
+        };
     }
 
     /** Reads a date, time or timestamp in ISO form. A timestamp may have a space for its T, and an offset. */

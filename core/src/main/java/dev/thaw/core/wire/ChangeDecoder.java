@@ -1,5 +1,8 @@
 package dev.thaw.core.wire;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.thaw.core.Stored;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.log.Change;
@@ -13,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
@@ -23,8 +27,8 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes a table's live records and backlog chunks. Every role decodes with this class, so all agree on which records
- * count. Not safe for several threads.
+ * Decodes a table's live records and backlog chunks. To learn whether a live record counts, use a
+ * {@code RecordValidator}. Not safe for several threads.
  */
 public final class ChangeDecoder {
     private static final String SCHEMA_HEADER = "__value_schema_id";
@@ -42,13 +46,10 @@ public final class ChangeDecoder {
         readers.put(ownSchemaId, new ChangeReader(table, ChangeEncoder.schema(table)));
     }
 
-    /** The writes of a record, or none if it belongs in the dead-letter topic. */
-    public List<Write> writesOrNone(LiveRecord live) {
-        try {
-            return writes(live);
-        } catch (UnfitException e) {
-            return List.of();
-        }
+    /** The id or GUID of the schema that a record names, or null if that is the table's own. */
+    public @Nullable Object otherSchemaOf(LiveRecord live) {
+        Object id = schemaId(live.record().value(), live.record().headers());
+        return id.equals(ownSchemaId) ? null : id;
     }
 
     /** @throws UnfitException if the record cannot be stored exactly. An outage throws something else. */
@@ -69,13 +70,8 @@ public final class ChangeDecoder {
     }
 
     public Change decode(byte @Nullable [] value, Headers headers) {
-        if (value == null) {
-            throw new UnfitException("it has no value: a delete is a record with `before` alone");
-        }
-        Header header = headers.lastHeader(SCHEMA_HEADER);
-        boolean inHeader = header != null && header.value() != null;
-        ChangeReader reader = reader(schemaId(inHeader ? header.value() : value));
-        AvroInput in = new AvroInput(value, inHeader ? 0 : HEADER_BYTES);
+        ChangeReader reader = reader(schemaId(value, headers));
+        AvroInput in = new AvroInput(requireNonNull(value), inHeader(headers) == null ? HEADER_BYTES : 0);
         Change change = reader.read(in, false);
         if (!in.isAtEnd()) {
             throw AvroInput.malformed();
@@ -83,7 +79,16 @@ public final class ChangeDecoder {
         return change;
     }
 
-    private static Object schemaId(byte[] bytes) {
+    private static byte @Nullable [] inHeader(Headers headers) {
+        Header header = headers.lastHeader(SCHEMA_HEADER);
+        return header == null ? null : header.value();
+    }
+
+    private static Object schemaId(byte @Nullable [] value, Headers headers) {
+        if (value == null) {
+            throw new UnfitException("it has no value: a delete is a record with `before` alone");
+        }
+        byte[] bytes = requireNonNullElse(inHeader(headers), value);
         ByteBuffer buffer = ByteBuffer.wrap(bytes);
         if (bytes.length >= HEADER_BYTES && bytes[0] == ChangeEncoder.MAGIC) {
             return buffer.getInt(1);
@@ -127,22 +132,33 @@ public final class ChangeDecoder {
     }
 
     private ChangeReader reader(Object id) {
-        return readers.computeIfAbsent(id, missing -> {
-            String text = (id instanceof UUID guid ? registry.find(guid) : registry.find((int) id))
-                    .orElseThrow(() -> unknown(id));
-            try {
-                return new ChangeReader(table, new Schema.Parser().parse(text));
-            } catch (AvroRuntimeException e) {
-                throw new UnfitException("schema " + id + " is not an Avro schema");
-            }
-        });
+        return readers.computeIfAbsent(id, key -> parse(id, lookUp(id).orElseThrow(() -> missingSchema(id))));
     }
 
-    /** A registry that lacks even the table's own schema is the wrong one, or has lost its data: no record's fault. */
-    private RuntimeException unknown(Object id) {
-        return registry.find(ownSchemaId).isPresent()
-                ? new UnfitException("it names schema " + id + ", which the registry does not have")
-                : ThawException.unavailable(table + ": the schema registry no longer has the table's schema "
-                        + ownSchemaId + ". Check SCHEMA_REGISTRY_URL, or restore the registry.");
+    /** Takes a schema's text, so that the registry is not asked for it. */
+    public void learn(Object id, String schema) {
+        readers.computeIfAbsent(id, key -> parse(id, schema));
+    }
+
+    private ChangeReader parse(Object id, String schema) {
+        try {
+            return new ChangeReader(table, new Schema.Parser().parse(schema));
+        } catch (AvroRuntimeException e) {
+            throw new UnfitException("schema " + id + " is not an Avro schema");
+        }
+    }
+
+    /** Asks the registry. One that lacks even the table's own schema is the wrong one, or has lost its data. */
+    public Optional<String> lookUp(Object id) {
+        Optional<String> schema = id instanceof UUID guid ? registry.find(guid) : registry.find((int) id);
+        if (schema.isEmpty() && registry.find(ownSchemaId).isEmpty()) {
+            throw ThawException.unavailable(table + ": the schema registry no longer has the table's schema "
+                    + ownSchemaId + ". Check SCHEMA_REGISTRY_URL, or restore the registry.");
+        }
+        return schema;
+    }
+
+    public static UnfitException missingSchema(Object id) {
+        return new UnfitException("it names schema " + id + ", which the registry does not have");
     }
 }

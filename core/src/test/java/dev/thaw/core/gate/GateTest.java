@@ -16,7 +16,9 @@ import dev.thaw.core.parity.Ledger;
 import dev.thaw.core.parity.ParityEvent;
 import dev.thaw.core.role.RoleName;
 import dev.thaw.core.state.BridgeProgress;
+import dev.thaw.core.state.Hazards;
 import dev.thaw.core.state.Health;
+import dev.thaw.core.state.TargetWatch;
 import dev.thaw.core.table.Minutes;
 import dev.thaw.core.table.Table;
 import java.time.Duration;
@@ -41,6 +43,7 @@ class GateTest {
     private Ledger ledger = Ledger.EMPTY;
     private Checkpoint checkpoint = new Checkpoint(0, new Moment(now, Positions.start(2), ""), 0);
     private BridgeProgress.Sightings foreign = BridgeProgress.Sightings.NONE;
+    private String mark = "";
     private final Set<RoleName> running = EnumSet.allOf(RoleName.class);
 
     @BeforeEach
@@ -62,7 +65,37 @@ class GateTest {
     void oldEvidenceIsAClosedGate() {
         now = now.plusSeconds(60);
 
-        assertThat(unmet()).containsExactly(Gate.Name.FRESH);
+        assertThat(unmet()).containsExactly(Gate.Name.EQUAL, Gate.Name.FRESH, Gate.Name.LAG, Gate.Name.STABLE);
+    }
+
+    @Test
+    void aGapInWatchingRestartsTheWait() {
+        now = now.plus(Duration.ofMinutes(8));
+        readEqual(Minutes.EMPTY);
+        assertThat(unmet()).containsExactly(Gate.Name.STABLE);
+
+        keepReading(Duration.ofMinutes(5));
+        assertThat(unmet()).isEmpty();
+    }
+
+    @Test
+    void aChangeInTheTargetClosesItUntilEverythingIsReadAgain() {
+        mark = "changed";
+        readEqual(Minutes.around(List.of(7L)));
+        assertThat(unmet()).contains(Gate.Name.EQUAL, Gate.Name.TARGET);
+
+        readEqual(Minutes.ALL);
+        assertThat(unmet()).isEmpty();
+    }
+
+    @Test
+    void aReadingThatBeganBeforeADifferenceWasFoundDoesNotClearIt() {
+        ParityEvent.Start early = new ParityEvent.Start(ledger.readings(), mark);
+        read(Minutes.ALL, List.of(new ParityEvent.Finding(7, 1, List.of(), true)));
+
+        tell(new ParityEvent.Reading(early, checkpoint, checkpoint.positions(), Minutes.ALL, List.of(), List.of(), 0, null));
+
+        assertThat(unmet()).contains(Gate.Name.EQUAL);
     }
 
     @Test
@@ -130,8 +163,7 @@ class GateTest {
 
     private void read(Minutes minutes, List<ParityEvent.Finding> found) {
         checkpoint = new Checkpoint(checkpoint.number() + 1, new Moment(now, checkpoint.positions(), ""), 0);
-        tell(new ParityEvent.Reading(
-                checkpoint, checkpoint.positions(), minutes, List.of(), found, found.size(), "", now, now));
+        tell(new ParityEvent.Reading(new ParityEvent.Start(ledger.readings(), mark), checkpoint, checkpoint.positions(), minutes, List.of(), found, found.size(), null));
     }
 
     private void tell(ParityEvent event) {
@@ -153,20 +185,13 @@ class GateTest {
                 0,
                 0,
                 -1,
-                foreign,
-                BridgeProgress.Sightings.NONE,
-                null);
+                foreign, null, null);
         Map<RoleName, Health> health =
                 running.stream().collect(toMap(role -> role, role -> new Health("", now, now, false, null)));
         Evidence evidence = new Evidence(
                 now,
                 control,
-                bridge,
-                Optional.empty(),
-                Optional.empty(),
-                Optional.empty(),
-                ledger,
-                health,
+                Evidence.Progress.of(bridge), ledger, health, Optional.of(new TargetWatch(mark, "Changed.", 1, now, null)), Optional.of(new Hazards(now, List.of(), List.of())), List.of(),
                 Optional.empty());
         return Gate.of(evidence, LIMITS).unmet().stream()
                 .map(Gate.Condition::name)

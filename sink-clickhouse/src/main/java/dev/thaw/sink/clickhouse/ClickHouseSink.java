@@ -2,7 +2,8 @@ package dev.thaw.sink.clickhouse;
 
 import dev.thaw.core.Waiting;
 import dev.thaw.core.config.Environment;
-import dev.thaw.core.control.Phase;
+import dev.thaw.core.control.Authority;
+import dev.thaw.core.kafka.Anchor;
 import dev.thaw.core.kafka.FencedWriter;
 import dev.thaw.core.log.Moment;
 import dev.thaw.core.log.Positions;
@@ -17,11 +18,12 @@ import dev.thaw.warehouse.clickhouse.TargetSchema;
 import dev.thaw.warehouse.clickhouse.TargetTable;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
 
 /** Stores each write of the live log and the backlog in ClickHouse once. It fills one batch while it inserts another. */
 public final class ClickHouseSink implements Role {
@@ -38,7 +40,7 @@ public final class ClickHouseSink implements Role {
 
     @Override
     public void run(Assignment assignment) {
-        if (assignment.started().phase() == Phase.ABORTED) {
+        if (!Authority.of(assignment.started()).fillsClickHouse()) {
             DeadLettersOnly.run(assignment);
             return;
         }
@@ -62,7 +64,11 @@ public final class ClickHouseSink implements Role {
                                         new TargetTable(server, assignment.table()),
                                         snapshot)
                                 .finish(attempt)) {
-                    stream(assignment, delivery, feed, schema, snapshot);
+                    try (Sweep sweep = Sweep.isNeeded(assignment.table())
+                            ? new Sweep(assignment, server, delivery::progress, snapshot)
+                            : null) {
+                        stream(assignment, delivery, feed, schema, snapshot, sweep);
+                    }
                 }
             }
         }
@@ -73,11 +79,11 @@ public final class ClickHouseSink implements Role {
     }
 
     private static void stream(
-            Assignment assignment, Delivery delivery, Feed feed, TargetSchema schema, Positions snapshot) {
+            Assignment assignment, Delivery delivery, Feed feed, TargetSchema schema, Positions snapshot, @Nullable Sweep sweep) {
         ExecutorService inserter = Executors.newSingleThreadExecutor();
         FastIntake filling = new FastIntake(assignment, snapshot);
         FastIntake spare = new FastIntake(assignment, snapshot);
-        Future<?> inserting = CompletableFuture.completedFuture(null);
+        Future<?> inserting = inserter.submit(delivery::lookForChanges);
         Place handedOver = feed.place();
         Instant flushAt = Instant.now();
         Instant checkAt = Instant.now().plus(TABLE_CHECK);
@@ -94,15 +100,29 @@ public final class ClickHouseSink implements Role {
                     assignment.worked();
                     checkAt = now.plus(TABLE_CHECK);
                 }
+                if (sweep != null && filling.batch().isFull()) {
+                    sweep.yieldToSink();
+                }
                 Place place = feed.place();
-                if (!place.equals(handedOver) && (filling.batch().isFull() || now.isAfter(flushAt))) {
+                boolean mayFlush = filling.batch().isFull() || now.isAfter(flushAt);
+                Sweep.Step step = mayFlush && sweep != null ? sweep.take() : null;
+                if (mayFlush && (step != null || !place.equals(handedOver))) {
                     FastIntake full = filling;
+                    Optional.ofNullable(step).map(Sweep.Step::tombstones).ifPresent(full::chunk);
                     filling = spare;
                     filling.batch().clear();
                     spare = full;
-                    inserting = inserter.submit(() -> delivery.deliver(full.batch(), place));
+                    List<Anchor> read = feed.takeAnchors();
+                    inserting = inserter.submit(() -> {
+                        delivery.deliver(full.batch(), place, read, step);
+                        if (delivery.isLookDue()) {
+                            delivery.lookForChanges();
+                        }
+                    });
                     handedOver = place;
                     flushAt = now.plus(FLUSH);
+                } else if (mayFlush && delivery.isLookDue()) {
+                    inserting = inserter.submit(delivery::lookForChanges);
                 }
             }
         } finally {

@@ -21,7 +21,7 @@ final class DeadLettersOnly {
             List<ProducerRecord<byte[], byte[]>> letters = new ArrayList<>();
             Intake intake = new Intake(
                     assignment.topics(),
-                    assignment.decoder(),
+                    assignment.migration().validator(assignment.started()),
                     progress.applied().live(),
                     write -> {},
                     letters::add);
@@ -31,7 +31,7 @@ final class DeadLettersOnly {
                     if (!feed.place().equals(progress.applied())) {
                         letters.forEach(writer::add);
                         progress = new ClickHouseProgress(
-                                feed.place(), null, progress.rows(), progress.deadLetters() + letters.size());
+                                feed.place(), feed.place(), null, progress.rows(), progress.deadLetters() + letters.size());
                         writer.commit(assignment.board().record(Board.CLICKHOUSE, progress));
                         letters.clear();
                     }

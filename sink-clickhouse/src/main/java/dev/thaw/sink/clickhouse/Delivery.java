@@ -1,16 +1,21 @@
 package dev.thaw.sink.clickhouse;
 
+import dev.thaw.core.kafka.Anchor;
 import dev.thaw.core.kafka.FencedWriter;
 import dev.thaw.core.role.Assignment;
+import dev.thaw.core.role.RoleName;
+import dev.thaw.core.state.Anchors;
 import dev.thaw.core.state.Board;
 import dev.thaw.core.state.ClickHouseProgress;
 import dev.thaw.core.state.ClickHouseProgress.Attempt;
 import dev.thaw.core.state.ClickHouseProgress.Place;
 import dev.thaw.warehouse.clickhouse.ClickHouse;
 import dev.thaw.warehouse.clickhouse.RowBinaryWriter;
+import dev.thaw.warehouse.clickhouse.TargetParts;
 import dev.thaw.warehouse.clickhouse.TargetWriter;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -26,6 +31,8 @@ final class Delivery {
     private final FencedWriter writer;
     private final ClickHouse server;
     private final TargetWriter target;
+    private final Anchors anchors;
+    private final TargetWatcher watcher;
     private volatile ClickHouseProgress progress;
 
     Delivery(Assignment assignment, FencedWriter writer, ClickHouse server) {
@@ -33,13 +40,16 @@ final class Delivery {
         this.writer = writer;
         this.server = server;
         this.target = new TargetWriter(server, assignment.table());
-
         Optional<ClickHouseProgress> stored = assignment.board().getSettled(Board.CLICKHOUSE);
-        this.progress =
-                stored.orElse(ClickHouseProgress.start(assignment.table().partitions()));
+        this.progress = stored.orElse(ClickHouseProgress.start(assignment.table().partitions()));
         if (stored.isEmpty()) {
             store(progress);
+        } else if (progress.swept() == null && progress.attempt() == null) {
+            // A table that needs no sweep is swept as far as it is applied.
+            commit(List.of(), 0, progress.applied(), null);
         }
+        this.anchors = new Anchors(assignment.migration(), assignment.table(), RoleName.SINK_CLICKHOUSE);
+        this.watcher = new TargetWatcher(assignment.board(), writer, new TargetParts(server, assignment.table()));
     }
 
     ClickHouseProgress progress() {
@@ -50,26 +60,55 @@ final class Delivery {
         return target;
     }
 
-    void deliver(Batch batch, Place upTo) {
-        insert(batch.rows(), upTo, newToken(), Instant.now());
-        commit(batch.deadLetters(), batch.rows().rows(), upTo);
+    boolean isLookDue() {
+        return watcher.isDue();
     }
 
-    static String newToken() {
-        return "thaw-" + UUID.randomUUID();
+    /** Call it only while no insert is under way or in doubt. */
+    void lookForChanges() {
+        watcher.look(progress.rows());
     }
 
-    void insert(RowBinaryWriter rows, Place upTo, String token, @Nullable Instant wholeSince) {
-        if (rows.rows() > 0) {
-            Attempt attempt = new Attempt(upTo, token, server.now().plus(TO_ARRIVE), wholeSince);
-            store(new ClickHouseProgress(progress.applied(), attempt, progress.rows(), progress.deadLetters()));
-            target.insert(rows, token, attempt.deadline());
+    /** @param read the last records that the batch's reader took */
+    void deliver(Batch batch, Place upTo, List<Anchor> read, Sweep.@Nullable Step sweep) {
+        if (!read.isEmpty()) {
+            writer.add(anchors.advance(read));
+        }
+        byte[] tombstones = sweep == null ? null : sweep.tombstones();
+        insert(batch.rows(), attempt(upTo, tombstones == null ? null : Base64.getEncoder().encodeToString(tombstones)));
+        Place swept = sweep == null || sweep.sweptTo() == null ? progress.swept() : sweep.sweptTo();
+        commit(batch.deadLetters(), batch.rows().rows(), upTo, swept);
+        if (sweep != null) {
+            sweep.stored().complete(null);
         }
     }
 
-    void commit(List<ProducerRecord<byte[], byte[]>> deadLetters, long rows, Place upTo) {
+    /** A first attempt at a batch, under a new token. */
+    Attempt attempt(Place upTo, @Nullable String tombstones) {
+        Instant now = server.now();
+        return new Attempt(upTo, "thaw-" + UUID.randomUUID(), now.plus(TO_ARRIVE), now, watcher.blocks(), tombstones);
+    }
+
+    /** Another attempt under the same token. */
+    Attempt again(Attempt earlier) {
+        return earlier.until(server.now().plus(TO_ARRIVE));
+    }
+
+    void insert(RowBinaryWriter rows, Attempt attempt) {
+        if (rows.rows() > 0) {
+            store(new ClickHouseProgress(progress.applied(), progress.swept(), attempt, progress.rows(), progress.deadLetters()));
+            target.insert(rows, attempt.token(), attempt.deadline());
+        }
+    }
+
+    void commit(List<ProducerRecord<byte[], byte[]>> deadLetters, long rows, Place upTo, @Nullable Place swept) {
         deadLetters.forEach(writer::add);
-        store(new ClickHouseProgress(upTo, null, progress.rows() + rows, progress.deadLetters() + deadLetters.size()));
+        store(new ClickHouseProgress(
+                upTo,
+                Sweep.isNeeded(assignment.table()) ? swept : upTo,
+                null,
+                progress.rows() + rows,
+                progress.deadLetters() + deadLetters.size()));
         assignment.worked();
     }
 

@@ -5,8 +5,8 @@ import dev.thaw.core.log.DeadLetter;
 import dev.thaw.core.log.LiveRecord;
 import dev.thaw.core.log.Positions;
 import dev.thaw.core.log.Write;
+import dev.thaw.core.ruling.RecordValidator;
 import dev.thaw.core.table.UnfitException;
-import dev.thaw.core.wire.ChangeDecoder;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -14,7 +14,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 /** Decodes records into writes, and sets aside those that cannot be stored. */
 final class Intake implements Feed.Visitor {
     private final Topics topics;
-    private final ChangeDecoder decoder;
+    private final RecordValidator validator;
     private final Positions snapshot;
     private final Consumer<Write> writes;
     private final Consumer<ProducerRecord<byte[], byte[]>> deadLetters;
@@ -22,12 +22,11 @@ final class Intake implements Feed.Visitor {
     /** @param snapshot the first checkpoint's positions */
     Intake(
             Topics topics,
-            ChangeDecoder decoder,
-            Positions snapshot,
+            RecordValidator validator, Positions snapshot,
             Consumer<Write> writes,
             Consumer<ProducerRecord<byte[], byte[]>> deadLetters) {
         this.topics = topics;
-        this.decoder = decoder;
+        this.validator = validator;
         this.snapshot = snapshot;
         this.writes = writes;
         this.deadLetters = deadLetters;
@@ -37,7 +36,7 @@ final class Intake implements Feed.Visitor {
     @Override
     public void live(LiveRecord record) {
         try {
-            List<Write> decoded = decoder.writes(record);
+            List<Write> decoded = validator.isRefused(record) ? List.of() : validator.writes(record);
             if (record.position() >= snapshot.at(record.partition())) {
                 decoded.forEach(writes);
             }
@@ -48,6 +47,6 @@ final class Intake implements Feed.Visitor {
 
     @Override
     public void chunk(byte[] chunk) {
-        decoder.readChunk(chunk, writes);
+        validator.decoder().readChunk(chunk, writes);
     }
 }

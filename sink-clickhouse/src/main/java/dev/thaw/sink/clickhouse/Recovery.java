@@ -11,8 +11,10 @@ import dev.thaw.warehouse.clickhouse.TargetTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,7 +54,7 @@ final class Recovery {
             return false;
         }
         Place from = delivery.progress().applied();
-        read(from, attempt.upTo(), batch::add);
+        read(from, attempt, batch::add);
         int rows = batch.rows().rows();
         // ClickHouse writes a table and its views one after the other. Only a repeat under the same token reaches
         // a view that missed rows which the table has.
@@ -60,26 +62,28 @@ final class Recovery {
         if (wholeSince != null
                 && Instant.now().isBefore(wholeSince.plus(TOKEN_SURELY_KNOWN))
                 && delivery.target().viewsCanCatchUp()) {
-            delivery.insert(batch.rows(), attempt.upTo(), attempt.token(), wholeSince);
+            delivery.insert(batch.rows(), delivery.again(attempt));
         }
 
         batch.clear();
-        read(from, attempt.upTo(), this::keepIfAbsent);
+        read(from, attempt, this::keepIfAbsent);
         check();
         LOG.info(
                 "{}: {} of {} in an unfinished batch had landed",
                 assignment.table(),
                 Words.number(rows - batch.rows().rows()),
                 Words.count(rows, "row"));
-        delivery.insert(
-                batch.rows(), attempt.upTo(), Delivery.newToken(), batch.rows().rows() == rows ? Instant.now() : null);
-        delivery.commit(batch.deadLetters(), rows, attempt.upTo());
+        Attempt next = delivery.attempt(attempt.upTo(), attempt.tombstones());
+        delivery.insert(batch.rows(), batch.rows().rows() == rows ? next : next.forRemainder());
+        delivery.commit(batch.deadLetters(), rows, attempt.upTo(), delivery.progress().swept());
         feed.seek(attempt.upTo());
         return true;
     }
 
-    private void read(Place from, Place to, Consumer<Write> writes) {
-        feed.read(from, to, new Intake(assignment.topics(), assignment.decoder(), snapshot, writes, batch::setAside));
+    private void read(Place from, Attempt attempt, Consumer<Write> writes) {
+        Intake intake = new Intake(assignment.topics(), assignment.migration().validator(assignment.started()), snapshot, writes, batch::setAside);
+        feed.read(from, attempt.upTo(), intake);
+        Optional.ofNullable(attempt.tombstones()).map(Base64.getDecoder()::decode).ifPresent(intake::chunk);
     }
 
     private void keepIfAbsent(Write write) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thaw.core.config.Environment;
 import dev.thaw.core.log.Change;
 import dev.thaw.core.log.LiveRecord;
+import dev.thaw.core.log.Write;
 import dev.thaw.core.table.Column;
 import dev.thaw.core.table.Row;
 import dev.thaw.core.table.SourceName;
@@ -12,6 +13,7 @@ import dev.thaw.core.table.SourceType;
 import dev.thaw.core.table.Table;
 import dev.thaw.core.table.TargetName;
 import dev.thaw.core.table.TargetType;
+import dev.thaw.core.table.UnfitException;
 import dev.thaw.core.table.Values;
 import dev.thaw.core.table.Writers;
 import dev.thaw.core.wire.ChangeDecoder;
@@ -72,13 +74,21 @@ class TranscoderTest {
             LiveRecord record =
                     new LiveRecord(offset, new ConsumerRecord<>("dual", random.nextInt(2), offset, null, value(table)));
             transcoder.copyLive(record, fast);
-            decoder.writesOrNone(record).stream()
+            writesOrNone(decoder, record).stream()
                     .filter(write -> write.row() != null)
                     .forEach(write -> general.add(table, write));
         }
 
         assertThat(general.rows()).isBetween(50, 1_600);
         assertThat(fast.toHex()).isEqualTo(general.toHex());
+    }
+
+    private static List<Write> writesOrNone(ChangeDecoder decoder, LiveRecord record) {
+        try {
+            return decoder.writes(record);
+        } catch (UnfitException e) {
+            return List.of();
+        }
     }
 
     private byte[] value(Table table) {

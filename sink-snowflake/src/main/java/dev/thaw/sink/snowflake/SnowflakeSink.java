@@ -10,10 +10,12 @@ import dev.thaw.core.log.LiveRecord;
 import dev.thaw.core.log.Write;
 import dev.thaw.core.role.Assignment;
 import dev.thaw.core.role.Role;
+import dev.thaw.core.role.RoleName;
+import dev.thaw.core.ruling.RecordValidator;
+import dev.thaw.core.state.Anchors;
 import dev.thaw.core.state.Board;
 import dev.thaw.core.state.SnowflakeProgress;
 import dev.thaw.core.table.Table;
-import dev.thaw.core.wire.ChangeDecoder;
 import dev.thaw.warehouse.snowflake.Catalog;
 import dev.thaw.warehouse.snowflake.PositionTable;
 import dev.thaw.warehouse.snowflake.Snowflake;
@@ -62,7 +64,8 @@ public final class SnowflakeSink implements Role {
         private final PositionTable positions;
         private final LiveLog log;
         private final SourceWriter source;
-        private final ChangeDecoder decoder;
+        private final RecordValidator validator;
+        private final Anchors anchors;
         private final Map<String, Write> lastOfKey = new HashMap<>();
         private SnowflakeProgress progress;
         private long bytes;
@@ -73,8 +76,9 @@ public final class SnowflakeSink implements Role {
             this.positions = positions;
             this.log = log;
             this.source = new SourceWriter(session, assignment.table());
-            this.decoder = assignment.decoder();
-            this.progress = new SnowflakeProgress(log.positions(), null, session.sessionId());
+            this.validator = assignment.migration().validator(assignment.started());
+            this.anchors = new Anchors(assignment.migration(), assignment.table(), RoleName.SINK_SNOWFLAKE);
+            this.progress = new SnowflakeProgress(log.positions(), null, session.sessionId(), false, 0);
         }
 
         void stream() {
@@ -104,13 +108,13 @@ public final class SnowflakeSink implements Role {
         }
 
         private void add(LiveRecord record) {
-            decoder.writesOrNone(record)
+            validator.keptWrites(record)
                     .forEach(write -> lastOfKey.put(assignment.table().keyOf(write.identity()), write));
             bytes += record.record().serializedValueSize();
         }
 
         private void commit(@Nullable Long stoppedAt) {
-            SnowflakeProgress next = new SnowflakeProgress(log.positions(), stoppedAt, progress.session());
+            SnowflakeProgress next = new SnowflakeProgress(log.positions(), stoppedAt, progress.session(), false, 0);
             if (!next.applied().equals(progress.applied())) {
                 source.apply(lastOfKey.values(), positions, progress.applied(), next.applied());
                 lastOfKey.clear();

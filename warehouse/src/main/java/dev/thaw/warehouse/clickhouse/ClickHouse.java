@@ -30,6 +30,7 @@ import java.net.URI;
 import java.nio.charset.Charset;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,6 +49,7 @@ public final class ClickHouse implements AutoCloseable {
 
     /** Pinned, since a server's own defaults could hide rows or show stale ones. */
     private static final Map<String, String> READ_SETTINGS = Map.of(
+            // The documented way to read the latest rows in Cloud. See Replicas for replicated tables.
             "select_sequential_consistency", "1",
             "do_not_merge_across_partitions_select_final", "0",
             "final", "0",
@@ -59,6 +61,7 @@ public final class ClickHouse implements AutoCloseable {
 
     private final URI url;
     private final Client client;
+    private final Map<String, String> readSettings;
 
     /** @param purpose ends the comment of every query in the server's log */
     public ClickHouse(Environment environment, String purpose) {
@@ -79,6 +82,25 @@ public final class ClickHouse implements AutoCloseable {
                 .serverSetting("log_comment", "thaw:" + purpose);
         environment.file("CLICKHOUSE_CA_FILE").ifPresent(file -> builder.setRootCertificate(file.toString()));
         client = call(builder::build);
+        readSettings = READ_SETTINGS;
+    }
+
+    private ClickHouse(ClickHouse shared, Map<String, String> readSettings) {
+        this.url = shared.url;
+        this.client = shared.client;
+        this.readSettings = readSettings;
+    }
+
+    /** The same client, with more settings for its reads. Only the original is to be closed. */
+    ClickHouse with(Map<String, String> settings) {
+        Map<String, String> all = new HashMap<>(readSettings);
+        all.putAll(settings);
+        return new ClickHouse(this, all);
+    }
+
+    /** Whether a failure of this client is the server's error with one of these codes. */
+    static boolean hasCode(ThawException failure, Set<Integer> codes) {
+        return failure.getCause() instanceof ServerException server && codes.contains(server.getCode());
     }
 
     private static Optional<URI> secureUrl(Environment environment, String host) {
@@ -161,9 +183,9 @@ public final class ClickHouse implements AutoCloseable {
         });
     }
 
-    private static QuerySettings readSettings() {
+    private QuerySettings readSettings() {
         QuerySettings settings = new QuerySettings();
-        READ_SETTINGS.forEach(settings::serverSetting);
+        readSettings.forEach(settings::serverSetting);
         return settings;
     }
 

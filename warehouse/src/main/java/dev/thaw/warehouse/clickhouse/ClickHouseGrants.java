@@ -28,7 +28,7 @@ public final class ClickHouseGrants {
         return Stream.concat(
                 tables.stream().map(table -> "SELECT, INSERT ON " + ClickHouseSql.name(table.target())),
                 // The table functions input() and format() count as temporary tables.
-                Stream.of("SELECT ON system.mutations", "SELECT ON system.processes", "CREATE TEMPORARY TABLE ON *.*"));
+                Stream.of("SELECT ON system.parts", "SELECT ON system.processes", "CREATE TEMPORARY TABLE ON *.*"));
     }
 
     private static String grant(Environment environment, String right) {

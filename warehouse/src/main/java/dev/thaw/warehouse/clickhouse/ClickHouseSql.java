@@ -11,6 +11,7 @@ import dev.thaw.core.table.Table;
 import dev.thaw.core.table.TargetName;
 import dev.thaw.core.table.TargetType;
 import dev.thaw.core.table.Values;
+import dev.thaw.warehouse.Fingerprint;
 import dev.thaw.warehouse.Grouping;
 import dev.thaw.warehouse.Slice;
 import java.util.List;
@@ -56,6 +57,11 @@ public final class ClickHouseSql {
     /** Rows as a table inside a statement. They go as hex, so no value needs quoting or parsing. */
     static String inline(List<Column> columns, RowBinaryWriter rows) {
         return "format(RowBinary, " + literal(structure(columns)) + ", unhex('" + rows.toHex() + "'))";
+    }
+
+    /** Whether a row has one of these sets of values in these columns. */
+    static String isAmong(List<Column> columns, RowBinaryWriter values) {
+        return "(" + names(columns) + ") IN (SELECT * FROM " + inline(columns, values) + ")";
     }
 
     /** Whether a row was written at or before the checkpoint. The lowest 16 bits of a version are its partition. */

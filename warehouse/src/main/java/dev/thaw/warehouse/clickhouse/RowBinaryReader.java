@@ -2,10 +2,12 @@ package dev.thaw.warehouse.clickhouse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thaw.core.log.StaleRows;
 import dev.thaw.core.log.Version;
 import dev.thaw.core.log.Write;
 import dev.thaw.core.table.Binary;
 import dev.thaw.core.table.Column;
+import dev.thaw.core.table.Identity;
 import dev.thaw.core.table.Row;
 import dev.thaw.core.table.SourceType;
 import dev.thaw.core.table.Table;
@@ -24,6 +26,8 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads RowBinary into the forms of {@link Values}. */
@@ -42,14 +46,27 @@ final class RowBinaryReader {
 
     /** Reads the table's columns, then {@code _version} and {@code _deleted}. */
     Write write(Table table) {
-        @Nullable Object[] values = new Object[table.columns().size()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = value(table.columns().get(i));
-        }
-        Row row = Row.of(values);
-        long rank = readLong();
-        Version version = new Version(readLong(), rank);
+        Row row = new Row(values(table.columns()));
+        Version version = version();
         return new Write(table.identityOf(row), need(1).get() == 0 ? row : null, version);
+    }
+
+    /** Reads the columns of an identity, then {@code _version} and {@code _deleted}. */
+    StaleRows.Latest latest(Table table) {
+        return new StaleRows.Latest(new Identity(values(table.identityColumns())), version(), need(1).get() != 0);
+    }
+
+    private List<@Nullable Object> values(List<Column> columns) {
+        @Nullable Object[] values = new Object[columns.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = value(columns.get(i));
+        }
+        return Arrays.asList(values);
+    }
+
+    private Version version() {
+        long rank = readLong();
+        return new Version(readLong(), rank);
     }
 
     long readLong() {

@@ -6,6 +6,7 @@ import dev.thaw.core.log.Version;
 import dev.thaw.core.log.Write;
 import dev.thaw.core.table.Binary;
 import dev.thaw.core.table.Column;
+import dev.thaw.core.table.Identity;
 import dev.thaw.core.table.Row;
 import dev.thaw.core.table.Table;
 import dev.thaw.core.table.TargetType;
@@ -43,6 +44,14 @@ public final class RowBinaryWriter {
                             : slot >= 0 ? write.identity().values().get(slot) : null);
         }
         endRow(write.version(), row == null);
+    }
+
+    /** Adds a row that has only the columns of the key. */
+    public void key(Table table, Identity identity) {
+        for (int column : table.key()) {
+            value(table.columns().get(column), identity.values().get(table.identity().indexOf(column)));
+        }
+        rows++;
     }
 
     public void endRow(Version version, boolean deleted) {

@@ -56,8 +56,11 @@ public final class TargetSchema {
                 .filter(time -> !time.equals(table.identityColumns().get(0)))
                 .ifPresent(time ->
                         parts.add("INDEX thaw_time " + ClickHouseSql.name(time) + " TYPE minmax GRANULARITY 1"));
+        if (table.hasMovableRows()) {
+            parts.add("INDEX thaw_key (" + ClickHouseSql.names(table.keyColumns()) + ") TYPE bloom_filter(0.001) GRANULARITY 1");
+        }
         return """
-               CREATE TABLE IF NOT EXISTS %s (
+                CREATE TABLE IF NOT EXISTS %s (
                    %s
                )
                ENGINE = %sReplacingMergeTree(_version, _deleted)%s

@@ -22,13 +22,13 @@ import java.util.stream.Collectors;
 public final class TargetTable {
     private static final int MAX_LOOKUP_BYTES = 1 << 20;
 
-    private final ClickHouse server;
+    private final Replicas replicas;
     private final Table table;
     private final String name;
     private final String select;
 
     public TargetTable(ClickHouse server, Table table) {
-        this.server = server;
+        this.replicas = new Replicas(server, table.target());
         this.table = table;
         this.name = ClickHouseSql.name(table.target());
         this.select = "SELECT " + ClickHouseSql.names(table.columns()) + ", _version, _deleted FROM " + name;
@@ -55,7 +55,7 @@ public final class TargetTable {
                 .formatted(
                         ClickHouseSql.group(table, grouping), hash, name, ClickHouseSql.where(table, slice), condition);
         Map<Long, Fingerprint> groups = new HashMap<>();
-        server.binary(sql, row -> Map.entry(row.readLong(), new Fingerprint(row.readLong(), row.readLong())))
+        replicas.read(server -> server.binary(sql, row -> Map.entry(row.readLong(), new Fingerprint(row.readLong(), row.readLong()))))
                 .drain(group -> groups.put(group.getKey(), group.getValue()));
         return groups;
     }
@@ -85,10 +85,7 @@ public final class TargetTable {
                 wanted.value(columns.get(i), identity.values().get(i));
             }
             if (!rest.hasNext() || wanted.size() > MAX_LOOKUP_BYTES) {
-                writes(select + " WHERE (" + ClickHouseSql.names(columns) + ") IN (SELECT * FROM "
-                                + ClickHouseSql.inline(columns, wanted) + ")")
-                        .drain(write -> found.merge(
-                                write.identity(), write, (one, other) -> one.isNewerThan(other) ? one : other));
+                collectLatest(columns, wanted, found);
                 wanted.clear();
             }
         }
@@ -96,21 +93,25 @@ public final class TargetTable {
     }
 
     public long count() {
-        return server.one("SELECT count() FROM " + name + " FINAL").asLong();
+        return replicas.read(server -> server.one("SELECT count() FROM " + name + " FINAL")).asLong();
     }
 
     public boolean isEmpty() {
-        return server.rows("SELECT 1 FROM " + name + " LIMIT 1").isEmpty();
+        return replicas.read(server -> server.rows("SELECT 1 FROM " + name + " LIMIT 1")).isEmpty();
     }
 
-    /** Changes when someone has updated or deleted rows in place, or has swapped the table for another. */
-    public String tamperMark() {
-        return server.one("""
-                          SELECT concat(
-                              toString((SELECT any(uuid) FROM system.tables WHERE %s)), '/',
-                              (SELECT max(mutation_id) FROM system.mutations WHERE %s AND is_done))""".formatted(
-                        ClickHouseSql.isTable("name", table.target()), ClickHouseSql.isTable("table", table.target())))
-                .asText();
+    /** The latest version of each identity that the key of this one has had, tombstones too. */
+    public Collection<Write> findKeyOf(Identity identity) {
+        RowBinaryWriter key = new RowBinaryWriter();
+        key.key(table, identity);
+        Map<Identity, Write> found = new HashMap<>();
+        collectLatest(table.keyColumns(), key, found);
+        return found.values();
+    }
+
+    private void collectLatest(List<Column> columns, RowBinaryWriter wanted, Map<Identity, Write> found) {
+        writes(select + " WHERE " + ClickHouseSql.isAmong(columns, wanted))
+                .drain(write -> found.merge(write.identity(), write, (one, other) -> one.isNewerThan(other) ? one : other));
     }
 
     public String deleteStatement(Version version) {
@@ -118,6 +119,6 @@ public final class TargetTable {
     }
 
     private Cursor<Write> writes(String sql) {
-        return server.binary(sql, row -> row.write(table));
+        return replicas.read(server -> server.binary(sql, row -> row.write(table)));
     }
 }

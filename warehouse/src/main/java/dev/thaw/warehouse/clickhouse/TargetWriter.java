@@ -25,14 +25,12 @@ public final class TargetWriter {
 
     private final ClickHouse server;
     private final Table table;
-    private final String engine;
+    private final Replicas replicas;
 
     public TargetWriter(ClickHouse server, Table table) {
         this.server = server;
         this.table = table;
-        this.engine = server.one(
-                        "SELECT any(engine) FROM system.tables WHERE " + ClickHouseSql.isTable("name", table.target()))
-                .asText();
+        this.replicas = new Replicas(server, table.target());
     }
 
     /**
@@ -50,15 +48,17 @@ public final class TargetWriter {
                         "insert_deduplicate", "1",
                         "deduplicate_blocks_in_dependent_materialized_views", "1",
                         "materialized_views_ignore_errors", "0",
+// Each row that is sent is then in a part, which lets the sink tell its own parts from others.
+"optimize_on_insert", "0",
                         // History spans any number of partitions, and no retry would help.
                         "max_partitions_per_insert_block", "0",
                         "max_execution_time", Long.toString(MAX_RUN.toSeconds()),
                         "timeout_overflow_mode", "throw",
                         "max_insert_threads", "1")
                 .forEach(settings::serverSetting);
-        if (engine.startsWith("Replicated")) {
-            // What select_sequential_consistency needs, so that any replica shows these rows or says that it cannot.
-            settings.serverSetting("insert_quorum", "auto").serverSetting("insert_quorum_parallel", "0");
+        if (replicas.isReplicated()) {
+            // An insert that was acknowledged then outlives the replica that took it.
+            settings.serverSetting("insert_quorum", "auto");
         }
         settings.setNetworkTimeout(MAX_RUN.toSeconds() * 2, ChronoUnit.SECONDS);
         String into = """
@@ -73,8 +73,7 @@ public final class TargetWriter {
 
     /** Whether an insert can no longer add a row. It may be running on another replica, out of sight. */
     public boolean isOver(String token, Instant deadline) {
-        boolean replicas = hasReplicas(engine);
-        if (!server.now().isAfter(replicas ? deadline.plus(MAX_RUN).plusSeconds(10) : deadline.plusMillis(200))) {
+        if (!server.now().isAfter(replicas.exist() ? deadline.plus(MAX_RUN).plusSeconds(10) : deadline.plusMillis(200))) {
             return false;
         }
         return server.rows("KILL QUERY WHERE query_id = " + ClickHouseSql.literal(token) + " ASYNC")

@@ -1,0 +1,3 @@
+package dev.thaw.core.ruling;
+
+/** One verdict for each live record. What the registry or Snowflake tells one role is written down for all of them. */

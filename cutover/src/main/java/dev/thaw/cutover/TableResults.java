@@ -1,0 +1,47 @@
+package dev.thaw.cutover;
+
+import dev.thaw.core.Failures;
+import dev.thaw.core.ThawException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.slf4j.LoggerFactory;
+
+/** What a command made of each of its tables. A table that fails gets a result of its own, and the others go on. */
+public record TableResults<R>(List<R> results, List<Failure> failures) {
+
+    /** @param error names the table, the cause and the next step */
+    public record Failure(String source, String error, int exitCode) {}
+
+    /** @param source gives a table's name in Snowflake */
+    public static <T, R> TableResults<R> of(List<T> tables, Function<T, ?> source, Function<T, R> work) {
+        return new TableResults<>(tables, List.of()).then(source, work);
+    }
+
+    /** Takes the tables that have not failed through one more step. */
+    public <S> TableResults<S> then(Function<R, ?> source, Function<R, S> work) {
+        List<S> done = new ArrayList<>();
+        List<Failure> failed = new ArrayList<>(failures);
+        for (R table : results) {
+            try {
+                done.add(work.apply(table));
+            } catch (RuntimeException e) {
+                if (Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
+                String name = source.apply(table).toString();
+                LoggerFactory.getLogger(TableResults.class).debug("The failure of {} in full", name, e);
+                ThawException explained = Failures.explain(e);
+                String message = explained.getMessage();
+                failed.add(new Failure(
+                        name, message.contains(name) ? message : name + ": " + message, explained.kind().exitCode()));
+            }
+        }
+        return new TableResults<>(done, failed);
+    }
+
+    /** The highest of the failures', or 0. */
+    public int exitCode() {
+        return failures.stream().mapToInt(Failure::exitCode).max().orElse(0);
+    }
+}

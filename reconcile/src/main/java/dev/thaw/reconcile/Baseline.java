@@ -1,0 +1,78 @@
+package dev.thaw.reconcile;
+
+import dev.thaw.core.held.HeldChanges;
+import dev.thaw.core.held.Holds;
+import dev.thaw.core.log.Checkpoint;
+import dev.thaw.core.log.Positions;
+import dev.thaw.core.log.RowChange;
+import dev.thaw.core.log.Write;
+import dev.thaw.core.table.Identity;
+import dev.thaw.core.table.Row;
+import dev.thaw.core.table.Table;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What ClickHouse must hold of the rows that Snowflake once decided. Until the cutover that is Snowflake's table at the
+ * checkpoint. After it, it is that table without the changes that are held or were dismissed.
+ *
+ * @param checkpoint its moment is an earlier one while changes are withheld that were too many to list
+ * @param overrides the identities for which Snowflake's row is not the right one, each with the right one or none
+ * @param unchecked why Snowflake cannot be asked about the other rows, if so
+ */
+public record Baseline(Checkpoint checkpoint, Map<Identity, Optional<Row>> overrides, @Nullable String unchecked) {
+
+    /** Visits the writes of the live log between two places. */
+    @FunctionalInterface
+    public interface LiveWrites {
+        void read(Positions from, Positions to, Consumer<Write> visitor);
+    }
+
+    /** @param since the place in the live log up to which the rows account for producers' writes */
+    private record OfKey(Positions since, Map<Identity, Optional<Row>> rows) {}
+
+    public static Baseline of(Table table, Checkpoint checkpoint, Holds held, LiveWrites log) {
+        Holds holds = held.upTo(checkpoint);
+        Map<String, OfKey> keys = new HashMap<>();
+        Checkpoint frozen = null;
+        for (HeldChanges entry : holds.all()) {
+            boolean withheld = holds.isWithheld(entry);
+            boolean applied = holds.applied().contains(entry.id());
+            if (!entry.isListed()) {
+                frozen = frozen == null && withheld ? entry.hold().from() : frozen;
+            } else if (frozen == null ? withheld || applied : applied) {
+                for (RowChange change : entry.changes(table)) {
+                    String key = table.keyOf(change.identity());
+                    OfKey ofKey = keys.computeIfAbsent(key, unused -> new OfKey(entry.hold().from().positions(), new HashMap<>()));
+                    if (withheld) {
+                        ofKey.rows.putIfAbsent(change.identity(), Optional.ofNullable(change.before()));
+                    } else if (frozen != null) {
+                        // Snowflake is read as it was before this change.
+                        ofKey.rows.put(change.identity(), Optional.ofNullable(change.after()));
+                    } else {
+                        // The operator has taken Snowflake's word for this key, which overrules any older change to it.
+                        keys.remove(key);
+                    }
+                }
+            }
+        }
+        Checkpoint at = frozen == null ? checkpoint : new Checkpoint(checkpoint.number(), frozen.moment(), frozen.backlogEnd());
+        if (!keys.isEmpty()) {
+            log.read(holds.all().get(0).hold().from().positions(), at.positions(), write -> overwrite(keys.get(table.keyOf(write.identity())), write));
+        }
+        Map<Identity, Optional<Row>> overrides = new HashMap<>();
+        keys.values().forEach(ofKey -> overrides.putAll(ofKey.rows));
+        return new Baseline(at, overrides, holds.lastUnknown().map(HeldChanges::cause).orElse(null));
+    }
+
+    /** The Snowflake sink may still have been on its way to the cutover's marker, with writes that ClickHouse keeps. */
+    private static void overwrite(@Nullable OfKey ofKey, Write write) {
+        if (ofKey != null && write.version().position() >= ofKey.since.at(write.version().partition())) {
+            ofKey.rows.replaceAll((identity, row) -> Optional.empty());
+            ofKey.rows.put(write.identity(), Optional.ofNullable(write.row()));
+        }
+    }
+}
