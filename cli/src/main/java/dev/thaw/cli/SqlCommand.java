@@ -102,7 +102,8 @@ final class SqlCommand extends Subcommand {
             Environment environment, Warehouse warehouse, Consumer<String> lines, Consumer<Consumer<String>> work) {
         if (warehouse == Warehouse.SNOWFLAKE) {
             try (Snowflake session = new Snowflake(environment, "sql")) {
-                work.accept(statement -> session.query(statement, SqlCommand::line).drain(lines));
+                work.accept(
+                        statement -> session.query(statement, SqlCommand::line).drain(lines));
             }
         } else {
             try (ClickHouse server = new ClickHouse(environment, "sql")) {

@@ -12,9 +12,10 @@ import java.util.stream.Stream;
 /**
  * What separates the cells of a CSV file.
  *
+ * @param padded whether a space follows it throughout the header, so that the spaces around a cell are no part of it
  * @param linesRead 1 if the file names its separator in a first line such as {@code sep=;}, which has then been read
  */
-public record CsvSeparator(char character, int linesRead) {
+public record CsvSeparator(char character, boolean padded, int linesRead) {
     private static final Pattern DECLARED = Pattern.compile("(?i)\"?sep=([^\"])\"?[,;\\h]*");
     private static final List<Character> USUAL = List.of(',', ';', '\t', '|');
     private static final int MAX_HEADER = 1 << 20;
@@ -33,7 +34,7 @@ public record CsvSeparator(char character, int linesRead) {
         String line = text.readLine();
         Matcher declared = DECLARED.matcher(line == null ? "" : line);
         if (declared.matches()) {
-            return new CsvSeparator(declared.group(1).charAt(0), 1);
+            return new CsvSeparator(declared.group(1).charAt(0), false, 1);
         }
         while (line != null && line.matches("[,;|\\s]*")) {
             line = text.readLine();
@@ -41,13 +42,15 @@ public record CsvSeparator(char character, int linesRead) {
         text.reset();
         String header = line == null ? "" : line.replace("\"", "");
         Comparator<Character> byColumns =
-                Comparator.comparingLong(separator -> Stream.of(header.split(Pattern.quote(separator.toString()), -1))
+                Comparator.comparingLong(candidate -> Stream.of(header.split(Pattern.quote(candidate.toString()), -1))
                         .filter(isColumn)
                         .count());
-        return new CsvSeparator(
-                USUAL.stream()
-                        .max(byColumns.thenComparingInt(separator -> -USUAL.indexOf(separator)))
-                        .orElseThrow(),
-                0);
+        char separator = USUAL.stream()
+                .max(byColumns.thenComparingInt(candidate -> -USUAL.indexOf(candidate)))
+                .orElseThrow();
+        boolean padded = line != null
+                && line.contains(separator + " ")
+                && line.replace(separator + " ", "").indexOf(separator) < 0;
+        return new CsvSeparator(separator, padded, 0);
     }
 }

@@ -53,6 +53,12 @@ final class YamlFile {
     private static final String CURLY_QUOTES =
             "this has curly quotes, as a word processor writes them. Use straight ones: \" or '.";
 
+    /** Where YAML needs a plain space: in an indent, or after a colon or dash. */
+    private static final Pattern NO_BREAK_SPACE = Pattern.compile("^ *-?\u00A0|:\u00A0");
+
+    private static final String NO_BREAK_SPACES =
+            "this has a no-break space, as text copied from a web page does. Type the spaces again.";
+
     private final Path file;
     private final Iterator<Event> events;
     private final Map<Anchor, Anchored> anchors = new HashMap<>();
@@ -77,15 +83,26 @@ final class YamlFile {
         try {
             return new YamlFile(file, text).document();
         } catch (MarkedYamlEngineException e) {
-            int start = line(e.getContextMark().or(e::getProblemMark));
-            if (text.lines().skip(start - 1).limit(1).anyMatch(CURLY_QUOTE.asPredicate())) {
-                throw error(file, start, CURLY_QUOTES);
-            }
-            throw ThawException.misconfigured(
-                    file + " is not valid YAML near line " + line(e.getProblemMark()) + ": " + e.getProblem() + ".");
+            throw explain(file, text.lines().toList(), e);
         } catch (YamlEngineException e) {
             throw ThawException.misconfigured(file + " is not valid YAML: " + e.getMessage() + ".");
         }
+    }
+
+    /** The parser does not know the look-alikes of quotes and spaces, and stumbles only later. */
+    private static ThawException explain(Path file, List<String> lines, MarkedYamlEngineException failure) {
+        int end = line(failure.getProblemMark());
+        int start = failure.getContextMark().isPresent() ? line(failure.getContextMark()) : Math.max(1, end - 1);
+        for (int line = start; line <= Math.min(end, lines.size()); line++) {
+            if (NO_BREAK_SPACE.matcher(lines.get(line - 1)).find()) {
+                return error(file, line, NO_BREAK_SPACES);
+            }
+            if (CURLY_QUOTE.matcher(lines.get(line - 1)).find()) {
+                return error(file, line, CURLY_QUOTES);
+            }
+        }
+        return ThawException.misconfigured(
+                file + " is not valid YAML near line " + end + ": " + failure.getProblem() + ".");
     }
 
     private static String text(Path file) {
@@ -157,6 +174,9 @@ final class YamlFile {
         size += text.length();
         if (scalar.isPlain() && IN_CURLY_QUOTES.matcher(text).matches()) {
             throw error(scalar, CURLY_QUOTES);
+        }
+        if (scalar.isPlain() && NO_BREAK_SPACE.matcher(text).find()) {
+            throw error(scalar, NO_BREAK_SPACES);
         }
         if (scalar.isPlain() && text.isEmpty() && tag.startsWith("!")) {
             throw error(scalar, "a value that starts with ! needs quotes.");

@@ -99,6 +99,8 @@ class SectionTest {
             target: default.“hunter2”      | line 1: this has curly quotes
             key: [‘hunter2’]               | line 1: this has curly quotes
             a: "hunter2”/b: 1              | line 1: this has curly quotes
+            a:\u00A0hunter2/b: 1           | line 1: this has a no-break space
+            a:/\u00A0\u00A0b: hunter2      | line 2: this has a no-break space
             a: 1/---/b: hunter2            | line 2: a second document starts here
             a: 1/b: *hunter2               | line 2: this alias has no anchor
             a: &hunter2 [*hunter2]         | line 1: this alias has no anchor

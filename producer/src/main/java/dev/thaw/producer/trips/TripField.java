@@ -1,5 +1,6 @@
 package dev.thaw.producer.trips;
 
+import dev.thaw.core.DecimalMark;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
@@ -96,13 +97,13 @@ enum TripField {
 
     /** @throws IllegalArgumentException saying what the cell should have been */
     @Nullable
-    Object parse(String cell, Supplier<DateOrder> order) {
+    Object parse(String cell, DecimalMark mark, Supplier<DateOrder> order) {
         if (type != Type.TIME && NOTHING.contains(cell.toUpperCase(Locale.ROOT))) {
             return null;
         }
         return switch (type) {
-            case AMOUNT -> number(cell).doubleValue();
-            case WHOLE -> whole(cell);
+            case AMOUNT -> number(mark.plain(cell)).doubleValue();
+            case WHOLE -> whole(mark.plain(cell));
             case VENDOR -> code(cell, VENDORS);
             case PAYMENT -> code(cell, PAYMENTS);
             case TIME -> time(TripTime.parse(cell), order);

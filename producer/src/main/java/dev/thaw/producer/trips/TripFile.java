@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.core.CsvSeparator;
+import dev.thaw.core.DecimalMark;
 import dev.thaw.core.Failures;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.Words;
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a CSV file of yellow or green cab trips, as the New York City Taxi and Limousine Commission publishes them. */
 public final class TripFile {
     private final Path file;
+    private final DecimalMark decimalMark = new DecimalMark();
     private @Nullable DateOrder order;
 
     public TripFile(Path file) {
@@ -155,14 +157,18 @@ public final class TripFile {
 
     private <T> T parse(Row row, TripField field, Function<String, T> parser) {
         int cell = requireNonNull(row.cells.get(field));
+        String complaint;
         try {
             return parser.apply(row.record.get(cell));
         } catch (IllegalArgumentException e) {
-            throw error(
-                    row.line,
-                    "column " + row.header.get(cell) + " holds '" + Words.excerpt(row.record.get(cell), 40)
-                            + "'. It needs " + e.getMessage() + ".");
+            complaint = ". It needs " + e.getMessage() + ".";
+        } catch (DecimalMark.AmbiguousException e) {
+            complaint = ", which is ambiguous: " + e.getMessage() + ". Write numbers like 1234.5.";
         }
+        throw error(
+                row.line,
+                "column " + row.header.get(cell) + " holds '" + Words.excerpt(row.record.get(cell), 40) + "'"
+                        + complaint);
     }
 
     /** Trips have no id, so one is made from the trip's values and its place in the file: the same at each load. */
@@ -170,7 +176,7 @@ public final class TripFile {
         Map<String, @Nullable Object> trip = new HashMap<>(32);
         StringBuilder id = new StringBuilder().append(row.number);
         for (TripField field : row.cells.keySet()) {
-            Object value = parse(row, field, cell -> Optional.ofNullable(field.parse(cell, this::order)))
+            Object value = parse(row, field, cell -> Optional.ofNullable(field.parse(cell, decimalMark, this::order)))
                     .orElse(null);
             trip.put(field.name(), value);
             id.append('|').append(value instanceof Double amount ? Double.doubleToLongBits(amount) : value);

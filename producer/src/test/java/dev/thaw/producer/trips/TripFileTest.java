@@ -75,6 +75,7 @@ class TripFileTest {
                 named("no last newline", YELLOW.strip()),
                 named("spaces", YELLOW.replace(",", " , ")),
                 named("semicolons", YELLOW.replace(',', ';')),
+                named("decimal commas", YELLOW.replace(',', ';').replace('.', ',')),
                 named("tabs", YELLOW.replace(',', '\t')),
                 named("whole numbers with a point", YELLOW.replace(",61,", ",61.0,")),
                 named("the year first, with slashes", YELLOW.replace("2022-03-04", "2022/03/04")),

@@ -52,6 +52,7 @@ final class CapturedFile {
     private final List<Field> fields;
     private final List<String> names;
     private final List<String> ignored;
+    private final CapturedValues values = new CapturedValues();
     private long line;
 
     CapturedFile(Path file, List<Field> fields, List<String> ignored) {
@@ -85,8 +86,11 @@ final class CapturedFile {
 
     private void readCsv(BufferedReader reader, Consumer<@Nullable String[]> visitor) throws IOException {
         CsvSeparator separator = CsvSeparator.read(reader, cell -> isKnown(Suite.fold(cell)));
-        CSVParser parser =
-                CSV.builder().setDelimiter(separator.character()).get().parse(reader);
+        CSVParser parser = CSV.builder()
+                .setDelimiter(separator.character())
+                .setIgnoreSurroundingSpaces(separator.padded())
+                .get()
+                .parse(reader);
         List<String> header = List.of();
         for (CSVRecord record : parser) {
             line = separator.linesRead() + parser.getCurrentLineNumber();
@@ -202,7 +206,7 @@ final class CapturedFile {
 
     private String checked(int place, String cell) {
         try {
-            return CapturedValue.read(fields.get(place).kind(), cell);
+            return values.read(fields.get(place).kind(), cell);
         } catch (IllegalArgumentException e) {
             throw error("column " + names.get(place) + " " + e.getMessage());
         }

@@ -93,6 +93,26 @@ class CapturedFileTest {
     }
 
     @Test
+    void aFileHasOneDecimalMark() throws IOException {
+        assertThat(readColumn(Kind.NUMBER, "\"12,5\"\n\"1,200\"\n\"1.200,5\""))
+                .containsExactly("12.5", "1.2", "1200.5");
+        assertThat(readColumn(Kind.NUMBER, "\"1,200.5\"\n\"1,200,000\"")).containsExactly("1200.5", "1200000");
+        assertThatThrownBy(() -> readColumn(Kind.NUMBER, "1.200\n\"12,5\""))
+                .hasMessageContaining("line 3: column a holds '12,5', which is ambiguous: the file has both");
+    }
+
+    @Test
+    void spacesAreTextUnlessTheHeaderHasThemToo() throws IOException {
+        List<Field> fields = List.of(new Field("a", Kind.TEXT), new Field("b", Kind.TEXT));
+        List<String> cells = new ArrayList<>();
+        for (String text : List.of("a,b/x, y", "a, b/x, y/x, \" y\"")) {
+            new CapturedFile(write("a.csv", text), fields, List.of()).read(row -> cells.add(row[1]));
+        }
+
+        assertThat(cells).containsExactly(" y", "y", " y");
+    }
+
+    @Test
     void aDateThatCanBeReadInTwoWaysIsNamedAsAmbiguous() {
         assertThatThrownBy(() -> readColumn(Kind.MOMENT, "3/1/2025"))
                 .hasMessageContaining("line 2: column a holds '3/1/2025', which is ambiguous");

@@ -1,34 +1,49 @@
 package dev.thaw.queries.compare;
 
+import dev.thaw.core.DecimalMark;
 import dev.thaw.core.Words;
 import dev.thaw.warehouse.Answer.Kind;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads a value as a person or a spreadsheet wrote it. These forms are kept out of {@link Cells}, where they would make
- * a warehouse's text equal to a date that it does not spell.
+ * Reads a file's values as a person or spreadsheet wrote them. These forms are kept out of {@link Cells}, where they
+ * would make a warehouse's text equal to a date that it does not spell.
  */
-final class CapturedValue {
+final class CapturedValues {
+    private static final String AMBIGUOUS = ", which is ambiguous: ";
     private static final Pattern YEAR_FIRST = Pattern.compile("^(\\d{4})([-/.])(\\d\\d?)\\2(\\d\\d?)(?!\\d)");
     private static final Pattern CLOCK =
             Pattern.compile("(?i)(^|^[\\d-]{10}[T ])\\h*+(\\d\\d?)(:\\d\\d[\\d:.]*+)(?:\\h?([AP])M)?");
     private static final Pattern YEAR_LAST =
             Pattern.compile("(?:0?[1-9]|1[0-2])([-/.])(?:0?[1-9]|1[0-2])\\1\\d{2,4}\\b.*");
-    private static final Pattern THOUSANDS_OR_DECIMALS = Pattern.compile("[+-]?[1-9]\\d{0,2},\\d{3}");
 
-    private CapturedValue() {}
+    private final DecimalMark decimalMark = new DecimalMark();
 
     /**
      * Gives the value in a form that {@link Cells} reads.
      *
      * @throws IllegalArgumentException saying what the cell holds, and what it should
      */
-    static String read(Kind kind, String cell) {
-        String value = kind == Kind.MOMENT || kind == Kind.TIME ? isoTime(isoDate(cell.strip())) : cell;
-        if (Cells.spell(kind, value) != null) {
-            return value;
+    String read(Kind kind, String cell) {
+        String value;
+        try {
+            value = switch (kind) {
+                case MOMENT, TIME -> isoTime(isoDate(cell.strip()));
+                case NUMBER, FLOAT -> decimalMark.plain(cell.strip());
+                default -> cell;
+            };
+        } catch (DecimalMark.AmbiguousException e) {
+            throw refusal(kind, cell, AMBIGUOUS + e.getMessage());
         }
+        if (Cells.spell(kind, value) == null) {
+            boolean ambiguous = kind == Kind.MOMENT && YEAR_LAST.matcher(value).matches();
+            throw refusal(kind, cell, ambiguous ? AMBIGUOUS + "the day or the month may come first" : "");
+        }
+        return value;
+    }
+
+    private static IllegalArgumentException refusal(Kind kind, String cell, String remark) {
         String form = switch (kind) {
             case MOMENT -> "a date or time such as 2024-01-31 13:45:00";
             case TIME -> "a time such as 13:45:00";
@@ -36,19 +51,8 @@ final class CapturedValue {
             case JSON -> "JSON";
             default -> "a plain number such as 1234.5";
         };
-        throw new IllegalArgumentException(
-                "holds '" + Words.excerpt(cell, 40) + "'" + ambiguity(kind, cell.strip()) + ". It needs " + form + ".");
-    }
-
-    private static String ambiguity(Kind kind, String cell) {
-        if (kind == Kind.MOMENT && YEAR_LAST.matcher(cell).matches()) {
-            return ", which is ambiguous: the day or the month may come first";
-        }
-        if ((kind == Kind.NUMBER || kind == Kind.FLOAT)
-                && THOUSANDS_OR_DECIMALS.matcher(cell).matches()) {
-            return ", which is ambiguous: the comma may mark thousands or decimals";
-        }
-        return "";
+        return new IllegalArgumentException(
+                "holds '" + Words.excerpt(cell, 40) + "'" + remark + ". It needs " + form + ".");
     }
 
     private static String isoDate(String text) {
