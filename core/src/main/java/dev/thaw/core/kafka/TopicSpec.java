@@ -31,6 +31,7 @@ public record TopicSpec(String name, int partitions, Retention retention) {
     public static List<TopicSpec> shared(String migration) {
         return List.of(
                 new TopicSpec(Topics.control(migration), 1, Retention.EVERY_RECORD),
+                new TopicSpec(Topics.rulings(migration), 1, Retention.EVERY_RECORD),
                 new TopicSpec(Topics.parity(migration), 1, Retention.RECENT_RECORDS),
                 new TopicSpec(Topics.verdicts(migration), 1, Retention.LAST_OF_EACH_KEY));
     }
