@@ -12,6 +12,10 @@ tests:
       - {series: 'thaw_role_waiting{migration="m",table="t",role="bridge"}', values: 0x7 1x2}
       - {series: 'thaw_different_minutes{migration="m",table="t"}', values: 0x10}
       - {series: 'thaw_dead_letters{migration="m",table="t"}', values: 0x10}
+      - {series: 'thaw_held_changes{migration="m",table="t"}', values: 0x10}
+      - {series: 'thaw_table_unreadable{migration="m",table="t"}', values: 0x10}
+      - {series: 'thaw_table_state{migration="m",table="t",state="waiting"}', values: 1x10}
+      - {series: 'thaw_table_state{migration="m",table="t",state="troubled"}', values: 0x10}
       - {series: 'thaw_parity_lag_seconds{migration="m",table="t"}', values: 59x10}
       - {series: 'thaw_gate_max_lag_seconds{migration="m"}', values: 60x10}
       - {series: 'thaw_foreign_writes_total{migration="m",table="t"}', values: 0+5x10}
@@ -32,6 +36,9 @@ tests:
       - {series: 'thaw_different_minutes{migration="m",table="t",instance="a"}', values: 1x10}
       - {series: 'thaw_different_minutes{migration="m",table="t",instance="b"}', values: 1x10}
       - {series: 'thaw_dead_letters{migration="m",table="t"}', values: 3x10}
+      - {series: 'thaw_held_changes{migration="m",table="t"}', values: 900x10}
+      - {series: 'thaw_table_unreadable{migration="m",table="u"}', values: 1x10}
+      - {series: 'thaw_table_state{migration="m",table="t",state="unknown"}', values: 1x10}
       - {series: 'thaw_parity_lag_seconds{migration="m",table="t"}', values: 60+60x10}
       - {series: 'thaw_gate_max_lag_seconds{migration="m"}', values: 60x10}
       - {series: 'thaw_foreign_writes_total{migration="m",table="t"}', values: 7x8 8x1}
@@ -48,6 +55,9 @@ tests:
           - {labels: '{alertname="ThawParityLagHigh"}', value: 1}
           - {labels: '{alertname="ThawEvidenceOld"}', value: 1}
           - {labels: '{alertname="ThawDeadLetters"}', value: 1}
+          - {labels: '{alertname="ThawHeldChanges"}', value: 1}
+          - {labels: '{alertname="ThawTableUnreadable"}', value: 1}
+          - {labels: '{alertname="ThawTableNeedsAttention"}', value: 1}
           - {labels: '{alertname="ThawForeignWriteAfterCutover"}', value: 1}
 
   - name: silence is an alert too

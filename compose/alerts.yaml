@@ -68,6 +68,30 @@ groups:
           summary: "{{ $labels.table }} has unresolved dead letters."
           next: Run `thaw dead-letters list`.
 
+      - alert: ThawHeldChanges
+        expr: max by (migration, table) (thaw_held_changes) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.table }} was changed in Snowflake after the cutover, and ClickHouse does not have the changes."
+          next: Run `thaw dead-letters list`, then `retry` to apply them or `dismiss` to drop them.
+
+      - alert: ThawTableUnreadable
+        expr: min by (migration, table) (thaw_table_unreadable) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The progress of {{ $labels.table }} cannot be read, so its other alerts cannot fire."
+          next: Run `thaw status` for the cause.
+
+      # This covers what has no alert of its own, such as an unprotected view or a target that is not watched.
+      - alert: ThawTableNeedsAttention
+        expr: max by (migration, table) (thaw_table_state{state=~"troubled|unknown"}) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.table }} has had trouble for ten minutes."
+          next: Run `thaw status` for the cause and the next step.
+
       # Before the cutover such writes are expected, and only keep the gate closed.
       - alert: ThawForeignWriteAfterCutover
         expr: |

@@ -1,80 +1,85 @@
-// Asks the monitor for its snapshot each second, and shows the gate.
+// Asks the monitor for its snapshot each second, and shows the headline, the overview and one table.
+import { addressOf, link, overviewLine } from './overview.js';
+import { SIGNS, inState, isGated, unknown } from './states.js';
 import { TableCard } from './table.js';
-import { duration, element, fill, sentence } from './text.js';
+import { count, duration, element, fill, keyed, nextStep, none, sentence } from './text.js';
 
 const PAUSE_MILLIS = 1000;
 const PATIENCE_MILLIS = 5000;
-const OPEN_CARDS = 3;
-const SIGNS = { open: '✓', closed: '✕', calm: '✓', troubled: '!', unknown: '?' };
-const CONDITIONS = {
-  ROLES: 'Roles',
-  BACKFILL: 'Backfill',
-  EQUAL: 'Equal',
-  DEAD_LETTERS: 'Dead letters',
-  QUIET: 'Foreign writes',
-  FRESH: 'Fresh evidence',
-  LAG: 'Parity lag',
-  STABLE: 'Stable',
-  PHASE: 'Phase',
-};
+const LISTED_TROUBLES = 4;
 
 const byId = (id) => document.getElementById(id);
-const cards = new Map();
+const card = new TableCard(byId('table'));
+let snapshot = { tables: [] };
 let readAt = null;
+/** Why the snapshot is not to be believed, or null. */
+let doubt = null;
+let shownTarget = null;
 
-function showVerdict(state, title, ...next) {
+function trouble({ targets, trouble: { summary, detail, next } }) {
+  const first = snapshot.tables.find(({ status }) => status.target === targets[0]).status;
+  const others = targets.length > 1 && ` and ${count(targets.length - 1, 'other table')}`;
+  const item = element(
+    'li',
+    element('div', element('strong', summary), element('p.whose', link(first), others)),
+    element('div', element('p', sentence(detail)), nextStep(next)),
+  );
+  return keyed(`${targets[0]} ${summary}`, inState(first.state, item));
+}
+
+function showHeadline({ state, title, summary, troubles, next }) {
+  const unlisted = troubles.length - LISTED_TROUBLES;
   byId('gate').dataset.state = state;
-  document.body.classList.toggle('stale', state === 'unknown');
   document.title = `${title} · Thaw`;
   fill(byId('sign'), SIGNS[state]);
   fill(byId('title'), title);
-  fill(byId('next'), ...next);
-}
-
-function showStale(reason) {
-  const age = readAt === null ? null : duration((Date.now() - readAt) / 1000);
-  showVerdict('unknown', 'Gate unknown', sentence(reason), ' Treat the gate as closed.', age && ` What is below is ${age} old.`);
-  fill(byId('pulse'), age ? `Stale for ${age}` : 'No data');
-}
-
-function condition({ name, met, detail }) {
-  return element(
-    met ? 'li.met' : 'li.unmet',
-    element('span.mark', met ? '✓' : '✕'),
-    element('div', element('strong', CONDITIONS[name]), element('span', sentence(detail))),
+  fill(byId('summary'), sentence(summary));
+  fill(byId('next'), troubles.length === 0 && nextStep(next));
+  fill(
+    byId('troubles'),
+    troubles.slice(0, LISTED_TROUBLES).map(trouble),
+    unlisted > 0 && element('li', none(`And ${unlisted} more, in the tables below.`)),
   );
 }
 
-function showTables(snapshot) {
-  const targets = snapshot.tables.map((view) => view.status.target);
-  for (const [target, card] of cards) {
-    if (!targets.includes(target)) {
-      card.root.remove();
-      cards.delete(target);
-    }
-  }
-  const live = snapshot.tables.filter((view) => !view.status.mirrored);
-  const open = (live.length ? live : snapshot.tables).slice(0, OPEN_CARDS);
-  snapshot.tables.forEach((view, i) => {
-    if (!cards.has(targets[i])) cards.set(targets[i], new TableCard(byId('tables'), open.includes(view)));
-    cards.get(targets[i]).update(view, snapshot.maxLagSeconds);
-  });
+function headlineInDoubt() {
+  const gated = snapshot.tables.length === 0 || snapshot.tables.some(({ status }) => isGated(status));
+  return {
+    state: 'UNKNOWN',
+    title: gated ? 'Gate unknown' : 'Status unknown',
+    summary: doubt.reason + (gated ? ' Treat the gate as closed.' : ''),
+    troubles: [],
+    next: doubt.next,
+  };
 }
 
-function show(snapshot) {
-  const { headline } = snapshot;
+/** The table that the reader chose. Until they choose, it is one in trouble, and changes only for that. */
+function choose(views) {
+  const ranks = [
+    (status) => addressOf(status) === location.hash,
+    (status) => status.troubles.length > 0 && status.target === shownTarget,
+    (status) => status.state === 'TROUBLED' && !status.error,
+    (status) => status.troubles.length > 0 && !status.error,
+    (status) => status.target === shownTarget,
+    (status) => status.mirrored === false,
+  ];
+  return ranks.map((fits) => views.find(({ status }) => fits(status))).find(Boolean) ?? views[0];
+}
+
+function draw() {
+  const views = doubt ? snapshot.tables.map(unknown) : snapshot.tables;
+  const age = readAt === null ? null : duration((Date.now() - readAt) / 1000);
+  document.body.classList.toggle('stale', doubt !== null);
   fill(byId('name'), snapshot.name);
-  if (headline) {
-    readAt = Date.now() - snapshot.ageSeconds * 1000;
-    fill(byId('conditions'), headline.conditions.map(condition));
-    showTables(snapshot);
-  }
-  if (snapshot.stale) {
-    showStale(snapshot.problem ?? 'The monitor is waiting for Kafka.');
-  } else {
-    showVerdict(headline.state.toLowerCase(), headline.title, element('b', 'Next '), sentence(headline.next));
-    fill(byId('pulse'), 'Live');
-  }
+  fill(byId('pulse'), doubt ? (age ? `Stale for ${age}` : 'No data') : 'Live');
+  showHeadline(doubt ? headlineInDoubt() : snapshot.headline);
+  byId('overview').hidden = byId('table').hidden = views.length === 0;
+  if (views.length === 0) return;
+  const view = choose(views);
+  shownTarget = view.status.target;
+  fill(byId('overview').querySelector('tbody'), views.map(({ status }) => overviewLine(status, view.status)));
+  fill(byId('remarks'), snapshot.headline.remarks.map((remark) => none(sentence(remark))));
+  card.update(view, snapshot.maxLagSeconds, doubt && age);
 }
 
 async function ask() {
@@ -84,25 +89,56 @@ async function ask() {
     throw new Error('The monitor does not answer.');
   });
   if (!response.ok) throw new Error(`The monitor answers with status ${response.status}.`);
-  return response.json();
+  return response.json().catch(() => {
+    throw new Error("The monitor's answer cannot be read.");
+  });
 }
 
 async function refresh() {
   // A tab that slept must not show an old verdict while it waits for a new one.
-  if (readAt !== null && Date.now() - readAt > 3 * PATIENCE_MILLIS && !document.body.classList.contains('stale')) {
-    showStale('This page was asleep.');
+  if (readAt !== null && Date.now() - readAt > 3 * PATIENCE_MILLIS && !doubt) {
+    doubt = { reason: 'This page was asleep.', next: 'Wait for the monitor to answer.' };
+    draw();
   }
   try {
-    show(await ask());
+    snapshot = await ask();
+    readAt = snapshot.headline ? Date.now() - snapshot.ageSeconds * 1000 : null;
+    doubt = snapshot.stale
+      ? { reason: snapshot.problem ?? 'The monitor is waiting for Kafka.', next: 'Run `thaw check`.' }
+      : null;
   } catch (error) {
-    showStale(error.message);
+    doubt = { reason: error.message, next: 'Check that `thaw run` is running, or ask Kafka itself with `thaw status`.' };
   }
+  draw();
 }
 
 async function follow() {
-  await refresh();
+  try {
+    await refresh();
+  } catch (error) {
+    // What is on the screen would otherwise pass for live, as after an upgrade of the monitor.
+    reportError(error);
+    snapshot = { tables: [] };
+    doubt = { reason: "This page cannot show the monitor's answer.", next: 'Reload the page.' };
+    draw();
+  }
   setTimeout(follow, PAUSE_MILLIS);
 }
 
+function openTable(event) {
+  const anchor = event.target.closest('a') ?? event.target.closest('#overview tbody tr')?.querySelector('a');
+  // A drag that selects a name is no request to open it.
+  if (!anchor || event.ctrlKey || event.metaKey || (event.detail > 0 && anchor.closest('tr, li').contains(selected()))) return;
+  event.preventDefault();
+  location.hash = anchor.hash;
+  draw();
+  byId('table').focus({ preventScroll: true });
+  if (byId('table').getBoundingClientRect().top > innerHeight / 2) byId('table').scrollIntoView();
+}
+
+const selected = () => (getSelection().isCollapsed ? null : getSelection().anchorNode);
+
+document.querySelector('main').addEventListener('click', openTable);
+addEventListener('hashchange', () => snapshot.tables.length > 0 && draw());
 document.addEventListener('visibilitychange', () => document.hidden || refresh());
 follow();

@@ -1,30 +1,17 @@
-// One table's card.
-import { countsChart, lagChart } from './charts.js';
+// The detail of one table.
+import { countsChart, lagChart, paceChart, paces } from './charts.js';
 import { MinuteStrip } from './minutes.js';
-import { count, duration, element, fill, grid, minuteName, number, sentence, time } from './text.js';
+import { progressBar } from './overview.js';
+import { inState, isGated, mark, phaseName, statusOf } from './states.js';
+import { count, duration, element, fill, grid, identifier, keyed, minuteName, nextStep, none, number, sentence, time } from './text.js';
 
-const PHASES = {
-  BACKFILL: 'Backfill',
-  DUAL_WRITE: 'Dual write',
-  CUT_OVER: 'Cut over',
-  COMPLETE: 'Complete',
-  ABORTED: 'Aborted',
-};
 const LATEST_MINUTES = 5;
+/** A minute counts as still filling for this long after a record last arrived for it. */
+const FILLING_SECONDS = 60;
 
 const isOver = (status) => status.phase === 'COMPLETE' || status.phase === 'ABORTED';
-const isMet = (status, name) => status.gate.conditions.some((condition) => condition.name === name && condition.met);
-const phaseName = (status, phase) => (status.mirrored && phase === 'DUAL_WRITE' ? 'Mirrored' : PHASES[phase]);
-
-function badges(status) {
-  const gated = !status.mirrored && (status.phase === 'BACKFILL' || status.phase === 'DUAL_WRITE');
-  return [
-    status.differentMinutes > 0 && element('span.badge.bad', count(status.differentMinutes, 'different minute')),
-    status.deadLetters > 0 && element('span.badge.bad', count(status.deadLetters, 'dead letter')),
-    element('span.badge', phaseName(status, status.phase)),
-    gated && (status.gate.open ? element('span.badge.good', '✓ Gate open') : element('span.badge.bad', '✕ Gate closed')),
-  ];
-}
+const markOf = (status, name) => status.checks.find((check) => check.name === name)?.mark;
+const seconds = (instant) => Date.parse(instant) / 1000;
 
 function phases(status, history) {
   const ahead = ['BACKFILL', 'DUAL_WRITE', !status.mirrored && 'CUT_OVER', 'COMPLETE'].filter(Boolean);
@@ -33,32 +20,44 @@ function phases(status, history) {
   return path.map((phase, i) => element(i < now ? 'li.done' : i === now ? 'li.now' : 'li', phaseName(status, phase)));
 }
 
-function backfill({ rows, total, secondsLeft }) {
-  const bar = Object.assign(element('progress'), { max: Math.max(total, 1), value: rows });
-  const left = secondsLeft == null ? 'time left not known yet' : `${duration(secondsLeft)} left`;
-  return [element('p', element('b', `${number(rows)} of ${count(total, 'row')}`), ` copied, ${left}`), bar];
-}
-
-function notes(status, isStale) {
+function notes(status, staleFor) {
+  const lines = staleFor
+    ? [`This is what the monitor last saw, ${staleFor} ago. Any of it may have changed.`]
+    : [
+        status.error && status.troubles[0].detail,
+        status.phase === 'CUT_OVER' && 'Snowflake stopped at the cutover. A later row is equal if ClickHouse holds what was written to Kafka.',
+        isOver(status) && 'The migration has ended, and nothing is compared any more.',
+        ...(status.notes ?? []),
+      ];
   return [
-    isStale && 'The monitor has no fresh reading of this table, so the minutes and charts below are old.',
-    status.phase === 'CUT_OVER' && 'Snowflake stopped at the cutover. Equal now means that ClickHouse holds what was written to Kafka.',
-    isOver(status) && 'The migration has ended, and nothing is compared any more.',
-    ...status.notes,
-  ]
-    .filter(Boolean)
-    .map((note) => element('p.note', sentence(note)));
+    lines.filter(Boolean).map((note) => element('p.note', sentence(note))),
+    !staleFor && nextStep(status.next),
+  ];
 }
 
-function figures({ status, appliedRows }) {
-  const figure = (name, value, bad) => element(bad ? 'div.bad' : 'div', element('dt', name), element('dd', value));
+function check({ name, label, mark: state, detail }) {
+  const item = element('li', mark(state), element('div', element('strong', label), element('span', sentence(detail))));
+  return keyed(name, inState(state, item));
+}
+
+function figures({ status, appliedRows }, isStale) {
+  const plain = (name, value) => element('div', element('dt', name), element('dd', value));
+  const unknown = (name) => (status.backfill ? plain(name, '–') : inState('UNKNOWN', plain(name, 'Unknown')));
+  const failed = (name, value) => inState('FAILED', plain(name, value));
+  // What was found stands until it is mended, but only fresh evidence can say that there is nothing to find.
+  const faults = (name, found, isKnown) => (found > 0 ? failed(name, number(found)) : isKnown ? plain(name, '0') : unknown(name));
   const lag = status.parityLagSeconds;
+  const lagFigure = markOf(status, 'LAG') === 'FAILED' ? failed : plain;
+  const isWatched = !isStale && markOf(status, 'FRESH') === 'MET';
   return [
-    figure('Parity lag', lag == null ? '–' : duration(lag), lag != null && !isMet(status, 'LAG')),
-    figure('Different minutes', number(status.differentMinutes), status.differentMinutes > 0),
-    figure('Dead letters', number(status.deadLetters), status.deadLetters > 0),
-    figure('Foreign writes', status.mirrored ? '–' : number(status.foreignWrites.count)),
-    figure('Rows written', number(appliedRows)),
+    !isOver(status) && [
+      lag == null ? unknown('Parity lag') : lagFigure('Parity lag', duration(lag)),
+      faults('Different minutes', status.differentMinutes, markOf(status, 'EQUAL') === 'MET'),
+    ],
+    faults('Dead letters', status.deadLetters, !isStale),
+    (status.phase === 'CUT_OVER' || status.heldChanges > 0) && faults('Held changes', status.heldChanges, isWatched),
+    isGated(status) && (isWatched ? plain('Foreign writes', number(status.foreignWrites.count)) : unknown('Foreign writes')),
+    plain('Rows written', number(appliedRows)),
   ];
 }
 
@@ -76,14 +75,16 @@ function latest(minutes) {
 function letters({ status, letters: shown }) {
   if (status.deadLetters === 0) return none('None is unresolved.');
   return [
-    ...shown.map(({ id, origin, reason }) => element('p.entry', element('b', `${id} · ${origin}`), element('span', reason))),
+    ...shown.map(({ id, origin, reason }) =>
+      keyed(id, element('p.entry', element('b', sentence(`${id} · ${origin}`)), element('span', sentence(reason)))),
+    ),
     none(sentence(`${number(status.deadLetters)} in all. See \`thaw dead-letters list\`.`)),
   ];
 }
 
 function foreign(status) {
   const { count: seen, last, key } = status.foreignWrites;
-  if (status.mirrored) return none('Writes in Snowflake are expected.');
+  if (status.mirrored) return none('Writes in Snowflake are expected.', last && ` The last was at ${time(last)}.`);
   if (!last) return none('None seen.');
   return element(
     'p.entry',
@@ -103,47 +104,70 @@ function steps({ status, history }) {
   return history.map(step).reverse();
 }
 
-const none = (text) => element('p.none', text);
-
 export class TableCard {
-  constructor(parent, open) {
-    this.root = document.getElementById('table').content.firstElementChild.cloneNode(true);
-    this.root.open = open;
-    parent.append(this.root);
-    this.strip = new MinuteStrip(this.part('.strip'), this.part('.opened'));
-    this.root.addEventListener('toggle', () => this.drawBody());
+  constructor(root) {
+    this.root = root;
+    this.strip = new MinuteStrip(this.part('.minutes'));
+    this.arrivals = new Map();
   }
 
   part(selector) {
     return this.root.querySelector(selector);
   }
 
-  update(view, maxLag) {
-    Object.assign(this, { view, maxLag });
-    fill(this.part('h2'), view.status.source, ' ', element('span', `→ ${view.status.target}`));
-    fill(this.part('.badges'), badges(view.status));
-    this.drawBody();
-  }
-
-  drawBody() {
-    if (!this.root.open) return;
-    const { view, maxLag } = this;
+  /** @param staleFor the view's age in words if the monitor is silent, and otherwise null */
+  update(view, maxLag, staleFor) {
     const { status } = view;
-    const isStale = !isOver(status) && status.parityLagSeconds != null && !isMet(status, 'FRESH');
-    this.root.classList.toggle('old', isStale);
+    fill(this.part('h2'), identifier(status.source), ' ', element('span.none', '→ ', identifier(status.target)));
+    fill(this.part('.state'), statusOf(status));
+    fill(this.part('.notes'), notes(status, staleFor));
+    this.part('.body').hidden = Boolean(status.error);
+    if (status.error) return;
+
+    const isCompared = !isOver(status) && status.phase !== 'BACKFILL';
+    this.root.classList.toggle('old', isCompared && markOf(status, 'FRESH') !== 'MET');
+    ['.minutes', '.latest-minutes', '.parity-lag'].forEach((selector) => (this.part(selector).hidden = !isCompared));
+    this.part('.charts').hidden = isOver(status);
     fill(this.part('.phases'), phases(status, view.history));
-    fill(this.part('.backfill'), status.backfill && backfill(status.backfill));
-    fill(this.part('.notes'), notes(status, isStale));
-    fill(this.part('.figures'), figures(view));
-    fill(this.part('.limit'), `The gate needs under ${duration(maxLag)}`);
+    fill(this.part('.backfill'), status.backfill && [element('p', status.progress), progressBar(status.backfill)]);
+    fill(this.part('.figures'), figures(view, staleFor !== null));
+    fill(this.part('.checks-name'), isGated(status) ? "The gate's conditions" : 'Checks');
+    fill(this.part('.checks'), status.checks.map(check));
     fill(this.part('.latest'), latest(status.minutes));
     fill(this.part('.letters'), letters(view));
     fill(this.part('.foreign'), foreign(status));
     fill(this.part('.history'), steps(view));
-    this.strip.update(status.minutes, view.different, status.differentMinutes);
+    this.strip.update(view);
+    if (!isOver(status)) this.drawCharts(view, maxLag, staleFor === null);
+  }
+
+  drawCharts(view, maxLag, isLive) {
+    const { status, timeColumn } = view;
+    const now = seconds(view.readAt);
+    // Beside the backfill's pace, that of any live feed would look like none.
+    const backfillEnd = view.history[1] ? seconds(view.history[1].at) : 0;
+    const pace = paces(view.lag.filter(({ at }) => at > backfillEnd));
+    const current = isLive && pace.at(-1)?.at > now - FILLING_SECONDS ? pace.at(-1).value : null;
+    const isByEventTime = timeColumn !== null && status.minutes.length > 1;
+    this.part('.by-event-time').hidden = !isByEventTime;
+    fill(this.part('.limit'), `Must be under ${duration(maxLag)}`);
+    fill(this.part('.pace'), current !== null && `Now ${number(current)} a minute`);
     this.drawLag ??= lagChart(this.part('.lag'));
+    this.drawPace ??= paceChart(this.part('.written'));
+    this.drawLag(view.lag, now, maxLag);
+    this.drawPace(pace, now);
+    if (!isByEventTime) return;
+    fill(this.part('.by-event-time .caption'), 'By ', identifier(timeColumn), ', not by arrival. The newest minutes are low while they are still filling.');
+    this.noteArrivals(status, now);
     this.drawCounts ??= countsChart(this.part('.counts'));
-    this.drawLag(view.lag, maxLag);
-    this.drawCounts(status.minutes);
+    this.drawCounts(status.minutes, ({ minute }) => this.arrivals.get(`${status.target} ${minute}`) > now - FILLING_SECONDS);
+  }
+
+  /** A minute is pending for only a moment after each record, so the page remembers when it last was. */
+  noteArrivals(status, now) {
+    this.arrivals.forEach((at, key) => at > now - FILLING_SECONDS || this.arrivals.delete(key));
+    status.minutes
+      .filter(({ verdict }) => verdict === 'pending')
+      .forEach(({ minute }) => this.arrivals.set(`${status.target} ${minute}`, now));
   }
 }

@@ -1,23 +1,32 @@
 package dev.thaw.cli;
 
+import dev.thaw.core.Failures;
 import dev.thaw.core.Stored;
+import dev.thaw.core.ThawException;
 import dev.thaw.core.Waiting;
+import dev.thaw.core.config.TableConfig;
+import dev.thaw.core.gate.Evidence;
+import dev.thaw.core.gate.TableReport;
 import dev.thaw.core.gate.TableStatus;
-import dev.thaw.core.table.Table;
 import dev.thaw.cutover.Context;
 import dev.thaw.monitor.view.Snapshot;
 import dev.thaw.monitor.view.StatusFeed;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "status", description = "Shows each table's phase, progress and gate, and the next step.")
+@Command(name = "status", description = "Shows each table's phase, progress, gate and troubles, and the next step.")
 final class StatusCommand extends TableCommand {
+    private static final Logger LOG = LoggerFactory.getLogger(StatusCommand.class);
+
     @Option(
             names = "--watch",
             description =
@@ -26,28 +35,40 @@ final class StatusCommand extends TableCommand {
 
     @Override
     int run(Context context) {
+        List<TableConfig> tables = context.config().select(tableNames);
+        // A fault that every table shares is said once: Kafka does not answer, or nothing is set up.
+        if (context.migration().controlLog().tables(Duration.ZERO).isEmpty()) {
+            context.migration().control(tables.get(0).target());
+        }
         if (watch) {
-            watch(context, context.tables(tableNames));
+            watch(context, tables);
             return 0;
         }
-        List<TableStatus> tables =
-                context.tables(tableNames).stream().map(context::status).toList();
-        report(
-                Map.of("tables", tables),
-                tables.stream()
-                        .flatMap(table -> StatusText.lines(table).stream())
-                        .toList());
-        return 0;
+        int exitCode = 0;
+        List<TableReport> reports = new ArrayList<>();
+        for (TableConfig table : tables) {
+            try {
+                Evidence evidence = TableReport.gather(context.migration(), table.source(), table.target());
+                reports.add(TableStatus.of(evidence, context.config().gate()));
+            } catch (RuntimeException e) {
+                LOG.debug("The status of {} cannot be read", table.source(), e);
+                ThawException cause = Failures.explain(e);
+                reports.add(TableReport.Unreadable.of(table.source(), table.target(), cause));
+                exitCode = Math.max(exitCode, cause.kind().exitCode());
+            }
+        }
+        report(Map.of("tables", reports), StatusText.lines(reports));
+        return exitCode;
     }
 
-    private void watch(Context context, List<Table> tables) {
+    private void watch(Context context, List<TableConfig> tables) {
         PrintWriter out = terminal().out();
         boolean redraw = terminal().interactive() && !json;
         try (Shutdown shutdown = new Shutdown();
-                StatusFeed feed =
-                        new StatusFeed(context.migration(), context.config().gate(), tables, Set::of)) {
+                StatusFeed feed = new StatusFeed(
+                        context.migration(), tables, context.config().gate(), Set::of)) {
             Waiting.until(
-                    StatusFeed.STALE,
+                    Snapshot.STALE,
                     () -> shutdown.isRequested() || !feed.snapshot().stale());
             if (redraw) {
                 out.print("\033[2J");

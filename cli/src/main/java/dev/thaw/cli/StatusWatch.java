@@ -1,9 +1,13 @@
 package dev.thaw.cli;
 
+import static dev.thaw.cli.StatusText.safe;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.core.Words;
+import dev.thaw.core.gate.Assessment;
+import dev.thaw.core.gate.Check;
+import dev.thaw.core.gate.TableReport;
 import dev.thaw.core.gate.TableStatus;
 import dev.thaw.monitor.view.Headline;
 import dev.thaw.monitor.view.Snapshot;
@@ -18,9 +22,15 @@ import java.util.stream.Stream;
 /** What {@code status --watch} prints for a snapshot. */
 final class StatusWatch {
     private static final int STRIP_MINUTES = 60;
-    private static final int LONGEST_LINE = 600;
-    private static final Map<String, String> SIGNS =
-            Map.of("equal", Style.GOOD.on("="), "pending", Style.FAINT.on("·"), "different", Style.BAD.on("X"));
+    private static final Map<String, String> SIGNS = Map.of(
+            "equal",
+            Style.GOOD.on("="),
+            "pending",
+            Style.FAINT.on("·"),
+            "different",
+            Style.BAD.on("X"),
+            "unknown",
+            Style.WARNING.on("?"));
 
     private enum Style {
         PLAIN("0"),
@@ -54,37 +64,66 @@ final class StatusWatch {
         } else {
             lines.addAll(headline(headline));
             snapshot.tables().forEach(view -> lines.addAll(table(view.status())));
+            headline.remarks().forEach(remark -> lines.addAll(List.of("", Style.FAINT.on(remark))));
         }
         return "\033[H" + lines.stream().map(line -> line + "\033[K\n").collect(joining()) + "\033[J";
     }
 
     private static List<String> headline(Headline headline) {
-        boolean good = headline.state() == Headline.State.OPEN || headline.state() == Headline.State.CALM;
-        List<String> lines = new ArrayList<>(List.of(
-                good ? Style.GOOD.on("✓ " + headline.title()) : Style.BAD.on("✗ " + headline.title()),
-                Style.BOLD.on("Next: ") + safe(headline.next()),
-                ""));
-        headline.conditions()
-                .forEach(condition -> lines.add(
-                        condition.met()
-                                ? Style.GOOD.on("  ✓ ") + Style.FAINT.on(condition.detail())
-                                : Style.BAD.on("  ✗ ") + Style.PLAIN.on(condition.detail())));
+        String title = switch (headline.state()) {
+            case OPEN, CALM -> Style.GOOD.on("✓ " + headline.title());
+            case WAITING -> Style.BOLD.on("… " + headline.title());
+            case TROUBLED -> Style.BAD.on("✗ " + headline.title());
+            case UNKNOWN -> Style.WARNING.on("? " + headline.title());
+        };
+        List<String> lines = new ArrayList<>(List.of(title + "  " + safe(headline.summary())));
+        for (Headline.Shared shared : headline.troubles()) {
+            int others = shared.targets().size() - 1;
+            String tables = shared.targets().get(0) + (others == 0 ? "" : " and " + Words.count(others, "other table"));
+            lines.add(Style.BOLD.on(tables + ": ") + safe(shared.trouble().detail()));
+            lines.add(Style.BOLD.on("  Next: ") + safe(shared.trouble().next()));
+        }
+        if (headline.troubles().isEmpty()) {
+            lines.add(Style.BOLD.on("Next: ") + safe(headline.next()));
+        }
         return lines;
     }
 
-    private static List<String> table(TableStatus table) {
-        List<String> lines = new ArrayList<>(List.of("", Style.BOLD.on(StatusText.title(table))));
+    private static List<String> table(TableReport table) {
+        Assessment assessment = table.assessment();
+        Style style = switch (assessment.state()) {
+            case READY, HEALTHY -> Style.GOOD;
+            case WAITING, ENDED -> Style.PLAIN;
+            case TROUBLED -> Style.BAD;
+            case UNKNOWN -> Style.WARNING;
+        };
+        List<String> lines = new ArrayList<>(
+                List.of("", Style.BOLD.on(StatusText.title(table)) + "  " + style.on(assessment.summary())));
         StatusText.figures(table).forEach(line -> lines.add(safe(line)));
-        List<TableStatus.MinuteStatus> minutes = table.minutes();
-        if (!minutes.isEmpty()) {
-            lines.add("  Minutes   "
-                    + minutes.stream()
-                            .skip(Math.max(0, minutes.size() - STRIP_MINUTES))
-                            .map(minute -> SIGNS.get(minute.verdict()))
-                            .collect(joining()));
+        if (table instanceof TableStatus status) {
+            List<TableStatus.MinuteStatus> minutes = status.minutes();
+            if (!minutes.isEmpty()) {
+                lines.add("  Minutes   "
+                        + minutes.stream()
+                                .skip(Math.max(0, minutes.size() - STRIP_MINUTES))
+                                .map(minute -> SIGNS.get(minute.verdict()))
+                                .collect(joining()));
+            }
+            status.notes().forEach(note -> lines.add("  Note      " + safe(note)));
+            if (status.isBeforeCutover()) {
+                assessment.checks().forEach(check -> lines.add(check(check)));
+            }
         }
-        table.notes().forEach(note -> lines.add("  Note      " + safe(note)));
         return lines;
+    }
+
+    private static String check(Check check) {
+        return switch (check.mark()) {
+            case MET -> Style.GOOD.on("  ✓ ") + Style.FAINT.on(check.detail());
+            case WAITING -> Style.PLAIN.on("  … " + check.detail());
+            case FAILED -> Style.BAD.on("  ✗ ") + Style.PLAIN.on(check.detail());
+            case UNKNOWN -> Style.WARNING.on("  ? ") + Style.PLAIN.on(check.detail());
+        };
     }
 
     /** One line for each table, with no escape sequence. */
@@ -96,14 +135,24 @@ final class StatusWatch {
                 .toList();
     }
 
-    private static String line(TableStatus table) {
+    private static String line(TableReport table) {
+        Assessment assessment = table.assessment();
+        String figures = table instanceof TableStatus status && status.error() == null ? figures(status) : "";
+        return table.source() + " " + StatusText.phase(table) + figures + ". "
+                + (assessment.troubles().isEmpty()
+                        ? assessment.next()
+                        : assessment.troubles().stream()
+                                .map(trouble -> trouble.detail() + " " + trouble.next())
+                                .collect(joining(" ")));
+    }
+
+    private static String figures(TableStatus table) {
         TableStatus.Backfill backfill = table.backfill();
-        return table.source() + " " + table.phase()
-                + (backfill == null
+        return (backfill == null || backfill.total() == 0
                         ? ""
                         : " " + Words.number(backfill.rows()) + " of " + Words.count(backfill.total(), "row"))
                 + (!table.isBeforeCutover() ? "" : table.gate().open() ? ", gate open" : ", gate closed")
-                + ", " + StatusText.parity(table) + ". " + table.next();
+                + ", " + StatusText.parity(table);
     }
 
     /** The shape of {@code status --json}. */
@@ -117,9 +166,5 @@ final class StatusWatch {
 
     private static String unknown(Snapshot snapshot) {
         return "Gate unknown, so treat it as closed. " + requireNonNullElse(snapshot.problem(), "Waiting for Kafka.");
-    }
-
-    private static String safe(String text) {
-        return Words.excerpt(text, LONGEST_LINE);
     }
 }

@@ -8,18 +8,25 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.NoSuchElementException;
 import org.openqa.selenium.StaleElementReferenceException;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
 /** Headless Chromium from the PATH. It can reach nothing but loopback. */
 final class Browser implements AutoCloseable {
+    static final int WIDTH = 1280;
+    static final int HEIGHT = 1400;
+
     private final ChromeDriver driver;
 
     /** Skips the test if there is no browser, unless {@code -Dthaw.browser.required} is given. */
@@ -43,7 +50,7 @@ final class Browser implements AutoCloseable {
                         "--disable-component-update",
                         "--disable-sync",
                         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-                        "--window-size=1280,1400");
+                        "--window-size=" + WIDTH + "," + HEIGHT);
         if (System.getProperty("user.name").equals("root")) {
             options.addArguments("--no-sandbox");
         }
@@ -66,19 +73,50 @@ final class Browser implements AutoCloseable {
         driver.get(address.toString());
     }
 
+    /** Shows the page as a screen of this size would. */
+    void resize(int width, int height) {
+        driver.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+    }
+
+    /** What a reader sees in all that the selector finds. */
+    String text(String selector) {
+        return (String)
+                run("return [...document.querySelectorAll(arguments[0])].map(node => node.innerText).join()", selector);
+    }
+
     /** Waits until what the selector finds shows all of the texts. */
     void awaitText(String selector, String... texts) {
         Scenario.eventually()
-                .untilAsserted(() -> assertThat((String) run(
-                                "return [...document.querySelectorAll(arguments[0])].map(node => node.innerText).join()",
-                                selector))
-                        .as(selector)
-                        .contains(texts));
+                .untilAsserted(() -> assertThat(text(selector)).as(selector).contains(texts));
+    }
+
+    /** The runs of letters and digits that are wrapped onto a second line. */
+    List<?> brokenWords() {
+        return (List<?>) run("""
+                const broken = [];
+                const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+                while (texts.nextNode()) {
+                  for (const word of texts.currentNode.data.matchAll(/[A-Za-z0-9]+/g)) {
+                    const range = new Range();
+                    range.setStart(texts.currentNode, word.index);
+                    range.setEnd(texts.currentNode, word.index + word[0].length);
+                    if (new Set([...range.getClientRects()].map(box => box.top)).size > 1) broken.push(word[0]);
+                  }
+                }
+                return broken;
+                """);
+    }
+
+    void press(Keys key) {
+        new Actions(driver).sendKeys(key).perform();
     }
 
     void click(String selector) {
         Scenario.eventually()
-                .ignoreException(StaleElementReferenceException.class)
+                .ignoreExceptionsMatching(
+                        e -> e instanceof NoSuchElementException || e instanceof StaleElementReferenceException)
                 .untilAsserted(
                         () -> driver.findElement(By.cssSelector(selector)).click());
     }

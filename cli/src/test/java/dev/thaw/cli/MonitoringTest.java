@@ -4,6 +4,7 @@ import static dev.thaw.cli.Scenario.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.core.Waiting;
 import dev.thaw.core.role.RoleName;
 import java.io.BufferedReader;
 import java.io.PrintWriter;
@@ -49,6 +50,33 @@ class MonitoringTest extends ScenarioTest {
         eventually().until(() -> !view(second.address()).isMissingNode());
         assertThat(view(second.address()).get("different")).isEqualTo(first.get("different"));
         assertThat(view(second.address()).at("/lag/0")).isEqualTo(first.at("/lag/0"));
+    }
+
+    @Test
+    void aTableThatCannotBeReadSpoilsNoOther() throws Exception {
+        String table = "{source: $S.%s, target: $C.%<s, key: [ID]}";
+        it.snowflake("CREATE TABLE $S.KEPT (ID INT NOT NULL); CREATE TABLE $S.GONE (ID INT NOT NULL)");
+        String setUp = table.formatted("gone") + ", " + table.formatted("kept");
+        it.config("tables: [" + setUp + "]").init();
+        Waiting.result(it.context()
+                .migration()
+                .kafka()
+                .admin()
+                .deleteTopics(List.of(it.topics().dual()))
+                .all());
+        it.config("tables: [" + table.formatted("late") + ", " + setUp + "]");
+
+        eventually()
+                .untilAsserted(() -> assertThat(it.thaw("status").exits(2).out())
+                        .containsSubsequence(
+                                "LATE", "thaw init", "GONE", "was deleted", "KEPT", "BACKFILL", "Thaw is not running"));
+        JsonNode tables = it.thaw("status", "--json").exits(2).json().get("tables");
+        assertThat(tables).extracting(each -> each.hasNonNull("error")).containsExactly(true, true, false);
+        assertThat(watch(false).lines())
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("LATE", "thaw init"),
+                        line -> assertThat(line).contains("GONE", "was deleted").doesNotContain("0 dead letters"),
+                        line -> assertThat(line).contains("KEPT BACKFILL", "lag unknown"));
     }
 
     @Test

@@ -19,19 +19,20 @@ class PageTest extends ScenarioTest {
                 .start(RoleName.PARITY_MONITOR);
         browser.open(it.address(RoleName.PARITY_MONITOR));
         browser.run("window.firstLoad = true");
-        browser.awaitText("#gate", "Gate closed", "bridge is not running", "The backfill is not done.");
+        browser.awaitText("#gate", "Gate closed", "bridge is not running");
+        browser.awaitText(".checks", "The backfill is not done.");
 
         it.start();
         browser.awaitText("#gate", "Gate open", "thaw cutover");
         browser.awaitText(".history", "Backfill", "Dual write");
 
         it.damage("$C.notes UPDATE note = '<b>bold</b>' WHERE id != 'plain'");
-        browser.awaitText("#gate", "Gate closed", MARKUP);
+        browser.awaitText("#gate", "Gate closed", MARKUP, "thaw repair");
         browser.awaitText(".cells .different", "✕");
         browser.click(".cells .equal");
         browser.awaitText(".opened", "2024-01-01 10:05", "Snowflake 1", "ClickHouse 1");
         browser.click(".cells .different");
-        browser.awaitText(".opened", "2024-01-01 10:00", MARKUP, "NOTE", "kept", "<b>bold</b>");
+        browser.awaitText(".opened", "2024-01-01 10:00", MARKUP, "NOTE", "kept", "note", "<b>bold</b>");
         assertThat(browser.run("return document.querySelectorAll('main img').length"))
                 .isEqualTo(0L);
 

@@ -1,7 +1,9 @@
 package dev.thaw.core.gate;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.thaw.core.Words;
 import dev.thaw.core.config.Config.GateLimits;
+import dev.thaw.core.control.Authority;
 import dev.thaw.core.control.Phase;
 import dev.thaw.core.control.TableControl;
 import dev.thaw.core.parity.Difference;
@@ -28,7 +30,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mirrored whether its writers stay on Snowflake, so that it is never cut over
  * @param parityLagSeconds null while it is not known
+ * @param heldChanges rows changed in Snowflake after the cutover that wait for the operator
+ * @param unchecked why Snowflake can no longer vouch for the rows from before the cutover
  * @param notes things worth knowing that do not close the gate
+ * @param remarks risks that are allowed, which other tables may share
  */
 public record TableStatus(
         String source,
@@ -41,13 +46,18 @@ public record TableStatus(
         @Nullable Double parityLagSeconds,
         long differentMinutes,
         long deadLetters,
+        long heldChanges,
+        @Nullable String unchecked,
         Sightings foreignWrites,
         long forwardedRecords,
         List<RoleStatus> roles,
         List<MinuteStatus> minutes,
         List<Difference> differences,
         List<String> notes,
-        String next) {
+        List<String> remarks,
+        @Nullable String error,
+        @JsonUnwrapped Assessment assessment)
+        implements TableReport {
 
     /** A producer that flips may leave records to forward for this long after the seal. */
     private static final Duration FLIP = Duration.ofSeconds(3);
@@ -57,23 +67,45 @@ public record TableStatus(
     public record GateStatus(boolean open, List<String> reasons, List<Gate.Condition> conditions) {}
 
     /** @param total Snowflake's estimate */
-    public record Backfill(long rows, long total, @Nullable Long secondsLeft) {}
+    public record Backfill(long rows, long total, @Nullable Long secondsLeft) {
+        @Override
+        public String toString() {
+            if (total == 0) {
+                return "Waiting for the snapshot";
+            }
+            return Words.number(rows) + " of " + Words.count(total, "row")
+                    + (secondsLeft == null ? "" : ", " + Words.duration(Duration.ofSeconds(secondsLeft)) + " left");
+        }
+    }
 
     public record RoleStatus(
             RoleName role, boolean running, @Nullable String problem) {}
 
-    /** @param minute null for rows without an event time */
+    /**
+     * @param minute null for rows without an event time
+     * @param verdict {@code equal}, {@code pending}, {@code different} or {@code unknown}
+     */
     public record MinuteStatus(
             @Nullable Instant minute,
             long kafka,
             @Nullable Long snowflake,
             @Nullable Long clickhouse,
-            String verdict) {}
+            String verdict) {
+
+        /** A difference stands until it is mended, but equality lasts only while it is watched. */
+        MinuteStatus inDoubt() {
+            return verdict.equals("equal") ? new MinuteStatus(minute, kafka, snowflake, clickhouse, "unknown") : this;
+        }
+    }
 
     public static TableStatus of(Evidence evidence, GateLimits limits) {
         TableControl control = evidence.control();
         Ledger ledger = evidence.ledger();
         Gate gate = Gate.of(evidence, limits);
+        boolean underWay = Authority.of(control).underWay();
+        boolean vouched = gate.condition(Gate.Name.FRESH).met()
+                && gate.condition(Gate.Name.TARGET).met()
+                && evidence.unchecked().isEmpty();
         return new TableStatus(
                 control.table().source().toString(),
                 control.table().target().toString(),
@@ -82,31 +114,39 @@ public record TableStatus(
                 control.phaseSince(),
                 new GateStatus(gate.isOpen(), gate.reasons(), gate.conditions()),
                 backfill(evidence),
-                ledger.proof() == null || control.phase().isOver()
-                        ? null
-                        : ledger.lag(evidence.now()).toMillis() / 1000.0,
+                evidence.lag(limits.maxLag())
+                        .filter(lag -> underWay)
+                        .map(lag -> lag.toMillis() / 1000.0)
+                        .orElse(null),
                 ledger.differentMinutes(),
                 evidence.deadLetters(),
+                evidence.heldChanges(),
+                evidence.unchecked().orElse(null),
                 evidence.bridge().foreignWrites(),
                 evidence.forwarder().map(ForwarderProgress::records).orElse(0L),
                 Stream.of(RoleName.values())
                         .filter(role -> role.serves(control))
                         .map(role -> role(evidence, role))
                         .toList(),
-                ledger.latest().stream().map(minute -> minute(ledger, minute)).toList(),
+                ledger.latest().stream()
+                        .map(minute -> minute(ledger, minute))
+                        .map(minute -> vouched ? minute : minute.inDoubt())
+                        .toList(),
                 ledger.different().stream()
                         .flatMap(different -> different.finding().examples().stream())
                         .toList(),
                 notes(evidence),
-                next(evidence, gate));
+                underWay ? evidence.remarks() : List.of(),
+                evidence.fault().orElse(null),
+                Assessment.of(evidence, gate, limits));
     }
 
     /** Whether the table has yet to pass its gate. */
     public boolean isBeforeCutover() {
-        return !mirrored && (phase == Phase.BACKFILL || phase == Phase.DUAL_WRITE);
+        return Assessment.hasGate(Authority.of(phase, mirrored ? Writers.SNOWFLAKE : Writers.KAFKA));
     }
 
-    private static @Nullable Backfill backfill(Evidence evidence) {
+    static @Nullable Backfill backfill(Evidence evidence) {
         if (evidence.control().phase() != Phase.BACKFILL) {
             return null;
         }
@@ -158,28 +198,5 @@ public record TableStatus(
             }
         });
         return notes;
-    }
-
-    private static String next(Evidence evidence, Gate gate) {
-        Phase phase = evidence.control().phase();
-        Optional<Gate.Condition> unmet = gate.unmet().stream().findFirst();
-        Gate.Name first = unmet.map(Gate.Condition::name).orElse(Gate.Name.PHASE);
-        if (first == Gate.Name.ROLES) {
-            return evidence.troubles().get(0);
-        } else if (phase.isOver()) {
-            return "The migration has ended. Its record lists what is left to remove.";
-        } else if (phase == Phase.BACKFILL) {
-            return "Wait for the backfill.";
-        } else if (evidence.ledger().differentMinutes() > 0) {
-            return "Run `thaw verify` to list the differences, then `thaw repair`.";
-        } else if (evidence.deadLetters() > 0) {
-            return "Run `thaw dead-letters list`, then retry or dismiss them.";
-        } else if (phase == Phase.CUT_OVER) {
-            return "Move the readers to ClickHouse, then run `thaw complete`. To go back, run `thaw rollback`.";
-        } else if (evidence.control().table().writers() == Writers.SNOWFLAKE) {
-            return "Nothing: the table is mirrored. `thaw complete` ends that.";
-        }
-        return unmet.map(condition -> "Wait for the gate. " + condition.detail())
-                .orElse("Run `thaw cutover`.");
     }
 }

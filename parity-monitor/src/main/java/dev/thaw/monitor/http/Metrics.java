@@ -1,6 +1,8 @@
 package dev.thaw.monitor.http;
 
 import dev.thaw.core.control.Phase;
+import dev.thaw.core.gate.Assessment;
+import dev.thaw.core.gate.TableReport;
 import dev.thaw.core.gate.TableStatus;
 import dev.thaw.core.role.RoleRunner;
 import dev.thaw.monitor.view.Snapshot;
@@ -55,27 +57,47 @@ final class Metrics {
         flag("status.stale", "1 while the monitor cannot read the status from Kafka.", migration, snapshot.stale());
         gauge("gate.max.lag.seconds", "The config's maxLag.", migration, snapshot.maxLagSeconds());
         for (TableView view : snapshot.tables()) {
-            TableStatus status = view.status();
-            Tags table = migration.and("table", status.target());
-            if (!status.mirrored()) {
+            TableReport report = view.status();
+            Tags table = migration.and("table", report.target());
+            if (!(report instanceof TableStatus status && status.mirrored())) {
                 flag(
                         "gate.open",
                         "1 if the table may be cut over. Unknown counts as closed.",
                         table,
-                        status.gate().open() && !snapshot.stale());
+                        report instanceof TableStatus status && status.gate().open() && !snapshot.stale());
             }
             if (!snapshot.stale()) {
-                standing(status, table);
-                parity(status, table);
-                progress(view, table);
+                state(report, table);
+            }
+            if (!snapshot.stale() && report instanceof TableStatus status) {
+                for (Phase phase : Phase.values()) {
+                    flag(
+                            "phase",
+                            "1 for the table's phase.",
+                            table.and("phase", label(phase)),
+                            phase == status.phase());
+                }
+                if (status.error() == null) {
+                    standing(status, table);
+                    parity(status, table);
+                    progress(view, status, table);
+                }
             }
         }
     }
 
-    private void standing(TableStatus status, Tags table) {
-        for (Phase phase : Phase.values()) {
-            flag("phase", "1 for the table's phase.", table.and("phase", label(phase)), phase == status.phase());
+    private void state(TableReport report, Tags table) {
+        flag("table.unreadable", "1 while the table's progress cannot be read.", table, report.error() != null);
+        for (Assessment.State state : Assessment.State.values()) {
+            flag(
+                    "table.state",
+                    "1 for the table's state, as on the page.",
+                    table.and("state", label(state)),
+                    state == report.assessment().state());
         }
+    }
+
+    private void standing(TableStatus status, Tags table) {
         status.gate()
                 .conditions()
                 .forEach(condition -> flag(
@@ -99,6 +121,11 @@ final class Metrics {
         gauge("different.minutes", "Minutes in which the warehouses differ.", table, status.differentMinutes());
         gauge("dead.letters", "Dead letters that are unresolved.", table, status.deadLetters());
         if (!status.mirrored()) {
+            gauge(
+                    "held.changes",
+                    "Rows changed in Snowflake after the cutover that wait for the operator.",
+                    table,
+                    status.heldChanges());
             count(
                     "foreign.writes",
                     "Writes in Snowflake that did not come through Kafka.",
@@ -107,8 +134,7 @@ final class Metrics {
         }
     }
 
-    private void progress(TableView view, Tags table) {
-        TableStatus status = view.status();
+    private void progress(TableView view, TableStatus status, Tags table) {
         count("clickhouse.rows", "Rows that the ClickHouse sink has written.", table, view.appliedRows());
         count("forwarded.records", "Records forwarded from dual to main.", table, status.forwardedRecords());
         TableStatus.Backfill backfill = status.backfill();

@@ -13,8 +13,16 @@ import org.webjars.WebJarVersionLocator;
 
 /** The page's files by path. Nothing else on the class path can be asked for. */
 final class PageFiles {
-    private static final List<String> OWN =
-            List.of("page.css", "page.js", "table.js", "charts.js", "minutes.js", "text.js", "icon.svg");
+    private static final List<String> OWN = List.of(
+            "page.css",
+            "page.js",
+            "overview.js",
+            "table.js",
+            "states.js",
+            "charts.js",
+            "minutes.js",
+            "text.js",
+            "icon.svg");
     private static final List<String> CHART_LIBRARY = List.of("uPlot.esm.js", "uPlot.min.css");
     private static final Map<String, String> TYPES =
             Map.of("html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");

@@ -2,88 +2,123 @@ package dev.thaw.monitor.view;
 
 import dev.thaw.core.Words;
 import dev.thaw.core.control.Phase;
-import dev.thaw.core.gate.Gate;
+import dev.thaw.core.gate.Assessment;
+import dev.thaw.core.gate.TableReport;
 import dev.thaw.core.gate.TableStatus;
-import java.util.EnumSet;
+import dev.thaw.core.gate.Trouble;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
-/** Where a whole migration stands, going by the tables that are furthest behind. */
-public record Headline(State state, String title, List<Gate.Condition> conditions, String next) {
-    /** What still matters where there is no gate to pass. */
-    private static final Set<Gate.Name> WATCHED =
-            EnumSet.of(Gate.Name.ROLES, Gate.Name.EQUAL, Gate.Name.DEAD_LETTERS, Gate.Name.FRESH, Gate.Name.LAG);
+/**
+ * Where a whole migration stands, going by the table that is worst off, whatever its phase and its writers.
+ *
+ * @param remarks risks that are allowed, each said once
+ */
+public record Headline(
+        State state, String title, String summary, List<Shared> troubles, List<String> remarks, String next) {
 
     public enum State {
         OPEN,
-        CLOSED,
+        /** A table needs time, and nothing is wrong. */
+        WAITING,
         /** There is no gate to pass, and nothing is wrong. */
         CALM,
-        TROUBLED
+        TROUBLED,
+        UNKNOWN
     }
 
-    public static Headline of(List<TableStatus> tables) {
-        List<TableStatus> gated = where(tables, TableStatus::isBeforeCutover);
-        if (!gated.isEmpty()) {
-            return gated.stream().allMatch(table -> table.gate().open())
-                    ? of(State.OPEN, "Gate open", gated, EnumSet.allOf(Gate.Name.class), tables.size())
-                    : of(State.CLOSED, "Gate closed", gated, EnumSet.allOf(Gate.Name.class), tables.size());
+    /** A trouble and the tables that have it, so that a process that is down is said to be only once. */
+    public record Shared(List<String> targets, Trouble trouble) {}
+
+    public static Headline of(List<? extends TableReport> tables) {
+        // Among tables in the same state, one that is to be cut over has the more useful next step.
+        List<? extends TableReport> worstFirst = tables.stream()
+                .sorted(Comparator.comparing(Headline::urgency).thenComparing(Headline::isMirrored))
+                .toList();
+        TableReport worst = worstFirst.get(0);
+        Assessment assessment = worst.assessment();
+        State state = switch (assessment.state()) {
+            case TROUBLED -> State.TROUBLED;
+            case UNKNOWN -> State.UNKNOWN;
+            case WAITING -> State.WAITING;
+            case READY -> State.OPEN;
+            case HEALTHY, ENDED -> State.CALM;
+        };
+        boolean named = tables.size() > 1 && state != State.OPEN && state != State.CALM;
+        return new Headline(
+                state,
+                title(worst),
+                summary(tables),
+                troubles(worstFirst),
+                tables.stream()
+                        .filter(TableStatus.class::isInstance)
+                        .flatMap(table -> ((TableStatus) table).remarks().stream())
+                        .distinct()
+                        .toList(),
+                (named ? worst.source() + ": " : "") + assessment.next());
+    }
+
+    private static Assessment.State urgency(TableReport table) {
+        return table.assessment().state();
+    }
+
+    private static String title(TableReport worst) {
+        boolean gated = isGated(worst);
+        return switch (worst.assessment().state()) {
+            case TROUBLED -> gated ? "Gate closed" : "Needs attention";
+            case UNKNOWN -> gated ? "Gate unknown" : "Status unknown";
+            case WAITING -> gated ? "Gate closed" : isIn(worst, Phase.BACKFILL) ? "Copying" : "Being checked";
+            case READY -> "Gate open";
+            case HEALTHY -> isMirrored(worst) ? "Mirroring" : "Cut over";
+            case ENDED -> "Migration ended";
+        };
+    }
+
+    private static String summary(List<? extends TableReport> tables) {
+        long troubled = count(tables, table -> !table.assessment().troubles().isEmpty());
+        long waiting = count(tables, table -> urgency(table) == Assessment.State.WAITING);
+        long open = count(tables, table -> urgency(table) == Assessment.State.READY);
+        if (tables.size() == 1) {
+            return troubled == 0 ? "" : "The table needs attention.";
+        } else if (troubled > 0) {
+            return troubled + " of " + Words.count(tables.size(), "table") + (troubled == 1 ? " needs" : " need")
+                    + " attention.";
         }
-        List<TableStatus> underWay = where(tables, table -> !table.phase().isOver());
-        if (underWay.isEmpty()) {
-            return of(State.CALM, "Migration ended", tables, EnumSet.of(Gate.Name.ROLES), tables.size());
+        return "None of the " + Words.count(tables.size(), "table") + " has trouble."
+                + (open == 0 || waiting == 0
+                        ? ""
+                        : " " + open + (open == 1 ? " is" : " are") + " ready to be cut over.");
+    }
+
+    private static List<Shared> troubles(List<? extends TableReport> tables) {
+        Map<Trouble, List<String>> targets = new LinkedHashMap<>();
+        for (TableReport table : tables) {
+            for (Trouble trouble : table.assessment().troubles()) {
+                targets.computeIfAbsent(trouble, first -> new ArrayList<>()).add(table.target());
+            }
         }
-        List<TableStatus> cutOver = where(underWay, table -> table.phase() == Phase.CUT_OVER);
-        return of(
-                State.CALM,
-                cutOver.isEmpty() ? "Mirroring" : "Cut over",
-                Stream.concat(cutOver.stream(), underWay.stream()).distinct().toList(),
-                WATCHED,
-                tables.size());
+        return targets.entrySet().stream()
+                .map(entry -> new Shared(entry.getValue(), entry.getKey()))
+                .toList();
     }
 
-    private static Headline of(State state, String title, List<TableStatus> tables, Set<Gate.Name> names, int all) {
-        List<Gate.Condition> conditions =
-                names.stream().map(name -> worst(name, tables, all > 1)).toList();
-        List<TableStatus> behind = where(
-                tables,
-                table -> names.stream().anyMatch(name -> !condition(table, name).met()));
-        if (behind.isEmpty()) {
-            return new Headline(state, title, conditions, tables.get(0).next());
-        }
-        TableStatus first = behind.get(0);
-        String next = (all > 1 ? first.source() + ": " : "") + first.next();
-        return state == State.CALM
-                ? new Headline(State.TROUBLED, title + ", needs attention", conditions, next)
-                : new Headline(state, title, conditions, next);
+    private static boolean isGated(TableReport table) {
+        return table instanceof TableStatus status && status.isBeforeCutover();
     }
 
-    private static Gate.Condition worst(Gate.Name name, List<TableStatus> tables, boolean named) {
-        List<TableStatus> unmet = where(tables, table -> !condition(table, name).met());
-        if (unmet.isEmpty()) {
-            return tables.size() == 1
-                    ? condition(tables.get(0), name)
-                    : new Gate.Condition(name, true, "Met by " + Words.count(tables.size(), "table") + ".");
-        }
-        TableStatus first = unmet.get(0);
-        String others = unmet.size() > 1 ? " and " + (unmet.size() - 1) + " more" : "";
-        return new Gate.Condition(
-                name,
-                false,
-                (named ? first.source() + others + ": " : "")
-                        + condition(first, name).detail());
+    private static boolean isMirrored(TableReport table) {
+        return table instanceof TableStatus status && status.mirrored();
     }
 
-    private static Gate.Condition condition(TableStatus table, Gate.Name name) {
-        return table.gate().conditions().stream()
-                .filter(condition -> condition.name() == name)
-                .findFirst()
-                .orElseThrow();
+    private static boolean isIn(TableReport table, Phase phase) {
+        return table instanceof TableStatus status && status.phase() == phase;
     }
 
-    private static List<TableStatus> where(List<TableStatus> tables, Predicate<TableStatus> wanted) {
-        return tables.stream().filter(wanted).toList();
+    private static long count(List<? extends TableReport> tables, Predicate<TableReport> wanted) {
+        return tables.stream().filter(wanted).count();
     }
 }

@@ -1,5 +1,7 @@
 package dev.thaw.monitor.view;
 
+import dev.thaw.core.config.Config.GateLimits;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,4 +19,22 @@ public record Snapshot(
         @Nullable String problem,
         double maxLagSeconds,
         @Nullable Headline headline,
-        List<TableView> tables) {}
+        List<TableView> tables) {
+
+    /** The age from which a reading is not to be acted on. */
+    public static final Duration STALE = Duration.ofSeconds(10);
+
+    public static Snapshot of(
+            String name, GateLimits limits, List<TableView> tables, Duration age, @Nullable String problem) {
+        return new Snapshot(
+                name,
+                age.toMillis() / 1000.0,
+                tables.isEmpty() || problem != null || age.compareTo(STALE) >= 0,
+                problem,
+                limits.maxLag().toMillis() / 1000.0,
+                tables.isEmpty()
+                        ? null
+                        : Headline.of(tables.stream().map(TableView::status).toList()),
+                tables);
+    }
+}

@@ -1,19 +1,22 @@
 package dev.thaw.monitor.view;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.thaw.core.Failures;
 import dev.thaw.core.Migration;
-import dev.thaw.core.ThawException;
 import dev.thaw.core.Waiting;
 import dev.thaw.core.config.Config.GateLimits;
+import dev.thaw.core.config.TableConfig;
 import dev.thaw.core.table.Table;
+import dev.thaw.core.table.TargetName;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,16 +26,16 @@ import org.slf4j.LoggerFactory;
  * and no request ever waits for Kafka.
  */
 public final class StatusFeed implements AutoCloseable {
-    /** The age from which a reading is not to be acted on. */
-    public static final Duration STALE = Duration.ofSeconds(10);
-
     private static final Logger LOG = LoggerFactory.getLogger(StatusFeed.class);
     private static final Duration PAUSE = Duration.ofSeconds(1);
+
+    /** How long a round waits for a slow table. Two rounds and a pause must fit into {@link Snapshot#STALE}. */
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
 
     /** Reading a table is mostly waiting for Kafka, and one after another, many tables would always be stale. */
     private static final int READERS = 16;
 
-    private final String name;
+    private final Migration migration;
     private final GateLimits limits;
     private final List<TableWatcher> watchers;
     private final Supplier<Set<Table>> probed;
@@ -48,11 +51,30 @@ public final class StatusFeed implements AutoCloseable {
 
     /** @param probed the tables that this instance has the lease on */
     public StatusFeed(Migration migration, GateLimits limits, List<Table> tables, Supplier<Set<Table>> probed) {
-        this.name = migration.name();
+        this(
+                migration,
+                limits,
+                tables.stream().map(table -> new TableWatcher(migration, limits, table.source(), table.target())),
+                probed);
+    }
+
+    /**
+     * @param tables as the config names them, whether or not they are set up
+     * @param probed the tables that this instance has the lease on
+     */
+    public StatusFeed(Migration migration, List<TableConfig> tables, GateLimits limits, Supplier<Set<Table>> probed) {
+        this(
+                migration,
+                limits,
+                tables.stream().map(table -> new TableWatcher(migration, limits, table.source(), table.target())),
+                probed);
+    }
+
+    private StatusFeed(
+            Migration migration, GateLimits limits, Stream<TableWatcher> watchers, Supplier<Set<Table>> probed) {
+        this.migration = migration;
         this.limits = limits;
-        this.watchers = tables.stream()
-                .map(table -> new TableWatcher(migration, limits, table))
-                .toList();
+        this.watchers = watchers.toList();
         this.probed = probed;
         thread.setDaemon(true);
         thread.start();
@@ -60,18 +82,12 @@ public final class StatusFeed implements AutoCloseable {
 
     public Snapshot snapshot() {
         Reading reading = latest;
-        Duration age = Duration.between(reading.startedAt, Instant.now());
-        return new Snapshot(
-                name,
-                age.toMillis() / 1000.0,
-                reading.tables.isEmpty() || reading.problem != null || age.compareTo(STALE) >= 0,
-                reading.problem,
-                limits.maxLag().toMillis() / 1000.0,
-                reading.tables.isEmpty()
-                        ? null
-                        : Headline.of(
-                                reading.tables.stream().map(TableView::status).toList()),
-                reading.tables);
+        return Snapshot.of(
+                migration.name(),
+                limits,
+                reading.tables,
+                Duration.between(reading.startedAt, Instant.now()),
+                reading.problem);
     }
 
     private void run() {
@@ -84,16 +100,17 @@ public final class StatusFeed implements AutoCloseable {
     private Reading read(Reading before) {
         Instant start = Instant.now();
         try {
-            Set<Table> leased = probed.get();
-            List<Callable<TableView>> reads = watchers.stream()
-                    .<Callable<TableView>>map(table -> () -> table.read(leased))
-                    .toList();
+            // If this fails, the fault is Kafka's and not a table's.
+            migration.controlLog().tables(Duration.ZERO);
+            Set<TargetName> leased = probed.get().stream().map(Table::target).collect(toSet());
+            watchers.forEach(table -> table.refresh(readers, leased));
+            // The first round opens every table's clients, which takes longer.
+            Waiting.until(
+                    before.tables.isEmpty() ? Snapshot.STALE : PATIENCE,
+                    () -> stopping || watchers.stream().allMatch(TableWatcher::isIdle));
+            Instant end = Instant.now();
             return new Reading(
-                    start,
-                    readers.invokeAll(reads).stream().map(Waiting::result).toList(),
-                    null);
-        } catch (InterruptedException e) {
-            throw ThawException.interrupted(e);
+                    start, watchers.stream().map(table -> table.view(end)).toList(), null);
         } catch (RuntimeException e) {
             LOG.debug("The status cannot be read", e);
             return new Reading(

@@ -1,18 +1,25 @@
 package dev.thaw.monitor.view;
 
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
 import dev.thaw.core.control.ControlRecord;
 import dev.thaw.core.control.Phase;
 import dev.thaw.core.control.TableControl;
 import dev.thaw.core.gate.Evidence;
+import dev.thaw.core.gate.TableReport;
 import dev.thaw.core.gate.TableStatus;
 import dev.thaw.core.log.DeadLetter;
 import dev.thaw.core.parity.Difference;
 import dev.thaw.core.parity.Ledger;
 import dev.thaw.core.parity.ParityEvent;
 import dev.thaw.core.state.ClickHouseProgress;
+import dev.thaw.core.table.Column;
 import dev.thaw.core.table.Minutes;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,10 +27,17 @@ import org.jspecify.annotations.Nullable;
  * A table's status, and the detail that only the page and the metrics show.
  *
  * @param appliedRows what the ClickHouse sink has written so far
+ * @param compared whether every row has been compared at least once
+ * @param timeColumn the event time's name in Snowflake
+ * @param targetColumns ClickHouse's names for the columns that differ, by Snowflake's
  */
 public record TableView(
-        TableStatus status,
+        TableReport status,
+        Instant readAt,
         long appliedRows,
+        boolean compared,
+        @Nullable String timeColumn,
+        Map<String, String> targetColumns,
         List<LagHistory.Point> lag,
         List<DifferentMinute> different,
         List<Letter> letters,
@@ -60,11 +74,26 @@ public record TableView(
         }
     }
 
-    static TableView of(Evidence evidence, TableStatus status, LagHistory lag, List<Letter> letters) {
+    public static TableView of(TableReport.Unreadable table, Instant now) {
+        return new TableView(table, now, 0, false, null, Map.of(), List.of(), List.of(), List.of(), List.of());
+    }
+
+    public static TableView of(Evidence evidence, TableStatus status, LagHistory lag, List<Letter> letters) {
         TableControl control = evidence.control();
+        Set<String> differing = status.differences().stream()
+                .flatMap(row -> row.cells().stream())
+                .map(Difference.Cell::column)
+                .collect(toSet());
+        Ledger.Proof proof = evidence.ledger().proof();
         return new TableView(
                 status,
+                evidence.now(),
                 evidence.clickhouse().map(ClickHouseProgress::rows).orElse(0L),
+                proof != null && proof.whole() != null,
+                control.table().timeColumn().map(Column::sourceName).orElse(null),
+                control.table().columns().stream()
+                        .filter(column -> differing.contains(column.sourceName()))
+                        .collect(toMap(Column::sourceName, Column::targetName)),
                 lag.points(),
                 evidence.ledger().different().stream()
                         .map(Ledger.Different::finding)

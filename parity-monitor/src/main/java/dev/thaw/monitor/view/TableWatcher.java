@@ -1,54 +1,114 @@
 package dev.thaw.monitor.view;
 
+import dev.thaw.core.Failures;
 import dev.thaw.core.Migration;
+import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Config.GateLimits;
+import dev.thaw.core.control.Authority;
+import dev.thaw.core.control.TableControl;
 import dev.thaw.core.gate.Evidence;
+import dev.thaw.core.gate.TableReport;
 import dev.thaw.core.gate.TableStatus;
 import dev.thaw.core.kafka.TopicReader;
 import dev.thaw.core.log.DeadLetter;
+import dev.thaw.core.table.SourceName;
 import dev.thaw.core.table.Table;
+import dev.thaw.core.table.TargetName;
 import dev.thaw.monitor.view.TableView.Letter;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
 import org.apache.kafka.common.IsolationLevel;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Reads one table's view from Kafka, again and again. */
+/** Reads one table's view from Kafka, again and again. A table that fails or is slow holds up no other. */
 final class TableWatcher {
+    private static final Logger LOG = LoggerFactory.getLogger(TableWatcher.class);
     private static final int SHOWN_LETTERS = 10;
     private static final int SEARCHED_OFFSETS = 500;
 
     private final Migration migration;
     private final GateLimits limits;
-    private final Table table;
-    private double peakLag;
+    private final SourceName source;
+    private final TargetName target;
+    private Future<?> reading = CompletableFuture.completedFuture(null);
+    private volatile @Nullable TableView latest;
+    private @Nullable Double peakLag;
     private List<Letter> letters = List.of();
     private long lettersUnresolved;
     private int lettersResolutions;
 
-    TableWatcher(Migration migration, GateLimits limits, Table table) {
+    TableWatcher(Migration migration, GateLimits limits, SourceName source, TargetName target) {
         this.migration = migration;
         this.limits = limits;
-        this.table = table;
+        this.source = source;
+        this.target = target;
     }
 
-    /** @param probed the tables that this instance has the lease on, whose lag it is to record */
-    TableView read(Set<Table> probed) {
-        Evidence evidence = Evidence.gather(migration, table.target());
+    /**
+     * Starts a reading, unless one is under way.
+     *
+     * @param probed the tables that this instance has the lease on, whose lag it is to record
+     */
+    void refresh(ExecutorService readers, Set<TargetName> probed) {
+        if (reading.isDone()) {
+            reading = readers.submit(() -> latest = readOrExplain(probed));
+        }
+    }
+
+    boolean isIdle() {
+        return reading.isDone();
+    }
+
+    /** The latest reading, if it is recent enough to act on. */
+    TableView view(Instant now) {
+        TableView view = latest;
+        return view != null
+                        && (view.status().error() != null
+                                || view.readAt().plus(Snapshot.STALE).isAfter(now))
+                ? view
+                : unreadable(ThawException.unavailable("Kafka is slow to give this table's state. Check the brokers."));
+    }
+
+    private TableView readOrExplain(Set<TargetName> probed) {
+        try {
+            return read(probed);
+        } catch (RuntimeException e) {
+            LOG.debug("The status of {} cannot be read", source, e);
+            return unreadable(Failures.explain(e));
+        }
+    }
+
+    private TableView unreadable(ThawException cause) {
+        return TableView.of(TableReport.Unreadable.of(source, target, cause), Instant.now());
+    }
+
+    private TableView read(Set<TargetName> probed) {
+        Evidence evidence = TableReport.gather(migration, source, target);
         TableStatus status = TableStatus.of(evidence, limits);
         if (evidence.fault().isPresent()) {
             return TableView.of(evidence, status, LagHistory.EMPTY, List.of());
         }
+        Table table = evidence.control().table();
         LagHistory history = migration.board(table).get(LagHistory.ENTRY).orElse(LagHistory.EMPTY);
-        Double lag = status.parityLagSeconds();
-        if (lag != null && probed.contains(table)) {
-            peakLag = Math.max(peakLag, lag);
+        TableView view = TableView.of(evidence, status, history, letters(evidence));
+        if (probed.contains(target) && Authority.of(evidence.control()).underWay()) {
+            Double lag = status.parityLagSeconds();
+            if (lag != null && (peakLag == null || lag > peakLag)) {
+                peakLag = lag;
+            }
             if (history.isDue(evidence.now())) {
-                migration.post(table, LagHistory.ENTRY, history.plus(evidence.now(), peakLag));
-                peakLag = 0;
+                migration.post(table, LagHistory.ENTRY, history.plus(evidence.now(), peakLag, view.appliedRows()));
+                peakLag = null;
             }
         }
-        return TableView.of(evidence, status, history, letters(evidence));
+        return view;
     }
 
     /** Dead letters can be large, so they are read only when there is news of them. */
@@ -56,15 +116,16 @@ final class TableWatcher {
         long unresolved = evidence.deadLetters();
         int resolutions = evidence.control().resolutions().size();
         if (unresolved != lettersUnresolved || resolutions != lettersResolutions) {
-            letters = unresolved == 0 ? List.of() : latest(evidence.control().resolvedDeadLetters());
+            letters = unresolved == 0 ? List.of() : latestLetters(evidence.control());
             lettersUnresolved = unresolved;
             lettersResolutions = resolutions;
         }
         return letters;
     }
 
-    private List<Letter> latest(Set<Long> resolved) {
-        String topic = migration.topics(table).deadLetter();
+    private List<Letter> latestLetters(TableControl control) {
+        Set<Long> resolved = control.resolvedDeadLetters();
+        String topic = migration.topics(control.table()).deadLetter();
         List<Letter> found = new ArrayList<>();
         try (TopicReader reader = new TopicReader(migration.kafka())) {
             long end = migration

@@ -3,73 +3,90 @@ package dev.thaw.monitor.view;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.core.control.Phase;
-import dev.thaw.core.gate.Gate;
+import dev.thaw.core.gate.Assessment;
+import dev.thaw.core.gate.Assessment.State;
 import dev.thaw.core.gate.TableStatus;
+import dev.thaw.core.gate.Trouble;
 import dev.thaw.core.state.BridgeProgress.Sightings;
-import dev.thaw.monitor.view.Headline.State;
+import dev.thaw.core.table.Writers;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class HeadlineTest {
-    private static final TableStatus READY = table("READY", false, Phase.DUAL_WRITE);
-    private static final TableStatus MIRROR = table("MIRROR", true, Phase.DUAL_WRITE, Gate.Name.PHASE);
-    private static final TableStatus MOVED = table("MOVED", false, Phase.CUT_OVER, Gate.Name.PHASE);
+    private static final Trouble DOWN = new Trouble("Down", "Thaw is not running.", "Start it.");
+    private static final TableStatus READY = table("READY", Writers.KAFKA, Phase.DUAL_WRITE, State.READY);
+    private static final TableStatus MIRROR = table("MIRROR", Writers.SNOWFLAKE, Phase.DUAL_WRITE, State.HEALTHY);
+    private static final TableStatus MOVED = table("MOVED", Writers.KAFKA, Phase.CUT_OVER, State.HEALTHY);
 
     @Test
     void oneClosedGateClosesTheWholeAndIsNamed() {
-        Headline headline = Headline.of(List.of(READY, table("LATE", false, Phase.DUAL_WRITE, Gate.Name.LAG)));
-
-        assertThat(headline.state()).isEqualTo(State.CLOSED);
-        assertThat(headline.next()).isEqualTo("LATE: next for LATE");
-        assertThat(headline.conditions())
-                .filteredOn(condition -> !condition.met())
-                .containsExactly(new Gate.Condition(Gate.Name.LAG, false, "LATE: LAG"));
+        assertThat(Headline.of(List.of(READY, table("LATE", Writers.KAFKA, Phase.DUAL_WRITE, State.WAITING))))
+                .extracting(Headline::title, Headline::summary, Headline::next)
+                .containsExactly(
+                        "Gate closed",
+                        "None of the 2 tables has trouble. 1 is ready to be cut over.",
+                        "LATE: next for LATE");
     }
 
     @Test
-    void tablesWithNoGateToPassDoNotCloseIt() {
-        Headline headline = Headline.of(List.of(MIRROR, MOVED, READY));
-
-        assertThat(headline.state()).isEqualTo(State.OPEN);
-        assertThat(headline.next()).isEqualTo("next for READY");
+    void healthyTablesWithNoGateToPassDoNotCloseIt() {
+        assertThat(Headline.of(List.of(MIRROR, MOVED, READY)))
+                .extracting(Headline::state, Headline::next)
+                .containsExactly(Headline.State.OPEN, "next for READY");
     }
 
     @Test
-    void afterTheCutoverOnlyTroubleIsAlarming() {
+    void aMirrorsTroubleOrDoubtOutranksAnOpenGate() {
+        assertThat(Headline.of(List.of(READY, table("BAD", Writers.SNOWFLAKE, Phase.DUAL_WRITE, State.TROUBLED, DOWN))))
+                .extracting(Headline::title, Headline::summary, Headline::next)
+                .containsExactly("Needs attention", "1 of 2 tables needs attention.", "BAD: next for BAD");
+        assertThat(Headline.of(List.of(READY, table("OLD", Writers.SNOWFLAKE, Phase.DUAL_WRITE, State.UNKNOWN, DOWN)))
+                        .title())
+                .isEqualTo("Status unknown");
+    }
+
+    @Test
+    void aTroubleThatTablesShareIsSaidOnce() {
+        Headline headline = Headline.of(List.of(
+                table("A", Writers.KAFKA, Phase.DUAL_WRITE, State.TROUBLED, DOWN),
+                table("B", Writers.SNOWFLAKE, Phase.BACKFILL, State.TROUBLED, DOWN)));
+
+        assertThat(headline.troubles()).containsExactly(new Headline.Shared(List.of("A", "B"), DOWN));
+    }
+
+    @Test
+    void afterTheCutoverAllIsCalm() {
         assertThat(Headline.of(List.of(MIRROR, MOVED)))
                 .extracting(Headline::state, Headline::title, Headline::next)
-                .containsExactly(State.CALM, "Cut over", "next for MOVED");
-        assertThat(Headline.of(List.of(MOVED, table("BAD", true, Phase.DUAL_WRITE, Gate.Name.EQUAL)))
-                        .state())
-                .isEqualTo(State.TROUBLED);
-        assertThat(Headline.of(List.of(table("DONE", false, Phase.COMPLETE, Gate.Name.FRESH))))
+                .containsExactly(Headline.State.CALM, "Cut over", "next for MOVED");
+        assertThat(Headline.of(List.of(table("DONE", Writers.KAFKA, Phase.COMPLETE, State.ENDED))))
                 .extracting(Headline::state, Headline::title)
-                .containsExactly(State.CALM, "Migration ended");
+                .containsExactly(Headline.State.CALM, "Migration ended");
     }
 
-    private static TableStatus table(String source, boolean mirrored, Phase phase, Gate.Name... unmet) {
-        Gate gate = new Gate(Stream.of(Gate.Name.values())
-                .map(name -> new Gate.Condition(name, !List.of(unmet).contains(name), name.name()))
-                .toList());
+    private static TableStatus table(String name, Writers writers, Phase phase, State state, Trouble... troubles) {
         return new TableStatus(
-                source,
-                "target",
-                mirrored,
+                name,
+                name,
+                writers == Writers.SNOWFLAKE,
                 phase,
                 Instant.EPOCH,
-                new TableStatus.GateStatus(gate.isOpen(), gate.reasons(), gate.conditions()),
+                new TableStatus.GateStatus(state == State.READY, List.of(), List.of()),
                 null,
                 null,
                 0,
                 0,
+                0,
+                null,
                 Sightings.NONE,
                 0,
                 List.of(),
                 List.of(),
                 List.of(),
                 List.of(),
-                "next for " + source);
+                List.of(),
+                null,
+                new Assessment(state, "", "", List.of(troubles), List.of(), "next for " + name));
     }
 }
