@@ -6,6 +6,7 @@ import dev.thaw.cutover.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -20,15 +21,25 @@ final class PlanCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        String config = Plan.of(
+        Plan plan = Plan.of(
                 terminal().environment(),
                 tables.stream().map(PlanCommand::source).distinct().toList());
-        if (json) {
-            terminal().printJson(Map.of("config", config));
-        } else {
-            terminal().out().println(config.stripTrailing());
-        }
-        return 0;
+        List<Map<String, String>> leftOut = new ArrayList<>();
+        plan.leftOut().forEach((table, reason) -> {
+            terminal().err().println(table + " is left out. " + reason.getMessage());
+            leftOut.add(new TreeMap<>(Map.of("source", table.toString(), "reason", reason.getMessage())));
+        });
+        plan.config().ifPresent(config -> {
+            if (json) {
+                terminal().printJson(new TreeMap<>(Map.of("config", config, "leftOut", leftOut)));
+            } else {
+                terminal().out().println(config.stripTrailing());
+            }
+        });
+        return plan.leftOut().values().stream()
+                .mapToInt(reason -> reason.kind().exitCode())
+                .max()
+                .orElse(0);
     }
 
     private static SourceName source(String name) {

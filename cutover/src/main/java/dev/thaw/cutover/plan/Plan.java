@@ -2,7 +2,9 @@ package dev.thaw.cutover.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.thaw.core.Failures;
 import dev.thaw.core.Stored;
+import dev.thaw.core.ThawException;
 import dev.thaw.core.Words;
 import dev.thaw.core.config.Environment;
 import dev.thaw.core.table.Column;
@@ -15,8 +17,11 @@ import dev.thaw.core.table.TargetType;
 import dev.thaw.warehouse.snowflake.Profile.ColumnProfile;
 import dev.thaw.warehouse.snowflake.Snowflake;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -25,10 +30,13 @@ public final class Plan {
     private static final int LOW_CARDINALITY = 10_000;
 
     private final StringBuilder yaml = new StringBuilder();
+    private final Map<SourceName, ThawException> leftOut = new LinkedHashMap<>();
+    private boolean anyPlanned;
 
     private Plan() {}
 
-    public static String of(Environment environment, List<SourceName> tables) {
+    /** A table that cannot be planned becomes a comment, and spoils no other. */
+    public static Plan of(Environment environment, List<SourceName> tables) {
         Plan plan = new Plan();
         plan.line("name: "
                 + Identifiers.ascii(tables.get(0).database().toLowerCase(Locale.ROOT))
@@ -40,13 +48,35 @@ public final class Plan {
                                 .filter(other -> other.table().equalsIgnoreCase(table.table()))
                                 .count()
                         > 1;
-                plan.table(Survey.of(session, table), nameShared);
+                plan.survey(session, table).ifPresent(survey -> plan.table(survey, nameShared));
             }
         }
-        return plan.yaml.toString();
+        return plan;
+    }
+
+    /** Empty if every table was left out. */
+    public Optional<String> config() {
+        return anyPlanned ? Optional.of(yaml.toString()) : Optional.empty();
+    }
+
+    /** The tables that could not be planned, each with the reason. */
+    public Map<SourceName, ThawException> leftOut() {
+        return Collections.unmodifiableMap(leftOut);
+    }
+
+    private Optional<Survey> survey(Snowflake session, SourceName table) {
+        try {
+            return Optional.of(Survey.of(session, table));
+        } catch (RuntimeException e) {
+            ThawException reason = Failures.explain(e);
+            leftOut.put(table, reason);
+            comment(2, table + " is left out. " + reason.getMessage());
+            return Optional.empty();
+        }
     }
 
     private void table(Survey survey, boolean nameShared) {
+        anyPlanned = true;
         Table table = survey.table();
         long rows = survey.profile().rows();
         comment(
@@ -90,10 +120,7 @@ public final class Plan {
         }
         line("    time: " + name(time));
         if (profile(survey, time).nulls() == 0) {
-            comment(
-                    4,
-                    "Sorting by time suits most queries, and `thaw advise` measures other keys. Sorting columns become part");
-            comment(4, "of a row's identity: a producer that changes one must send the old row too.");
+            comment(4, "Sorting by time suits most queries, and `thaw advise` measures other keys.");
             comment(4, "orderBy: " + list(List.of(time)));
         }
     }
@@ -171,8 +198,9 @@ public final class Plan {
                         : "'" + text.replace("'", "''") + "'";
     }
 
+    /** The text can quote users' data, and some YAML readers end a comment at any of Unicode's line breaks. */
     private void comment(int indent, String text) {
-        line(" ".repeat(indent) + "# " + Words.excerpt(text, 600));
+        line(" ".repeat(indent) + "# " + Words.excerpt(text, 1_000).replaceAll("[\\v\\uFFFE\\uFFFF]", " "));
     }
 
     private void line(String text) {
