@@ -18,7 +18,6 @@ import dev.thaw.sink.clickhouse.ClickHouseSink;
 import dev.thaw.sink.snowflake.SnowflakeSink;
 import java.net.URI;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -26,34 +25,67 @@ import org.jspecify.annotations.Nullable;
 
 /** The roles that one process plays, and its HTTP server. */
 public final class Roles implements AutoCloseable {
+    private final Context context;
+    private final int tablesWanted;
     private final List<RoleRunner> runners = new ArrayList<>();
     private final @Nullable StreamsRunner streams;
     private final Endpoint endpoint;
-    private final Optional<StatusFeed> feed;
+    private volatile List<Table> tables = List.of();
+    private volatile Optional<StatusFeed> feed;
 
-    /** Fails at once on a wrong password or address. Once started, the roles wait out any outage. */
+    /** Starts the roles, which wait out any outage. */
     public Roles(Context context, Set<RoleName> names, List<Table> tables) {
-        if (!Collections.disjoint(names, Set.of(RoleName.BRIDGE, RoleName.SINK_SNOWFLAKE, RoleName.PARITY_MONITOR))) {
-            context.snowflake("run").close();
-        }
-        if (!Collections.disjoint(names, Set.of(RoleName.BRIDGE, RoleName.SINK_CLICKHOUSE, RoleName.PARITY_MONITOR))) {
-            context.clickhouse("run").close();
-        }
-        context.migration().registry().ping();
+        this(context, names, tables.size());
+        serve(tables);
+    }
+
+    /** Starts only the HTTP server, which calls the roles waiting until they {@link #serve} so many tables. */
+    Roles(Context context, Set<RoleName> names, int tablesWanted) {
+        this.context = context;
+        this.tablesWanted = tablesWanted;
         endpoint = new Endpoint(HttpSettings.of(context.config().http(), context.environment()));
         streams = names.contains(RoleName.PARITY_MONITOR)
                 ? new StreamsRunner(context.migration(), context.config().gate().maxLag())
                 : null;
-        names.forEach(name -> runners.add(new RoleRunner(context.migration(), name, role(context, name), tables)));
-        feed = runners.stream()
+        names.forEach(name -> runners.add(new RoleRunner(context.migration(), name, role(name), List.of())));
+        monitor().ifPresent(monitor -> monitor.dependOn(requireNonNull(streams)::problem));
+        feed = newFeed();
+        endpoint.serve(
+                context.config().name(),
+                runners,
+                this::hasAllTables,
+                feed.map(first -> () -> feed.orElseThrow().snapshot()));
+    }
+
+    /** @param all the tables served so far, and any new ones */
+    void serve(List<Table> all) {
+        tables = all;
+        runners.forEach(runner -> runner.add(all));
+        if (streams != null) {
+            streams.start();
+        }
+        Optional<StatusFeed> earlier = feed;
+        feed = newFeed();
+        earlier.ifPresent(StatusFeed::close);
+    }
+
+    boolean hasAllTables() {
+        return tables.size() == tablesWanted;
+    }
+
+    private Optional<RoleRunner> monitor() {
+        return runners.stream()
                 .filter(runner -> runner.name() == RoleName.PARITY_MONITOR)
-                .findFirst()
+                .findFirst();
+    }
+
+    private Optional<StatusFeed> newFeed() {
+        return monitor()
                 .map(monitor -> new StatusFeed(
                         context.migration(),
                         context.config().gate(),
                         tables,
                         () -> monitor.health().keySet()));
-        endpoint.serve(context.config().name(), runners, feed);
     }
 
     /** Where the page is, if this process is a monitor, with {@code health} and {@code metrics} beside it. */
@@ -61,7 +93,7 @@ public final class Roles implements AutoCloseable {
         return endpoint.address();
     }
 
-    private Role role(Context context, RoleName name) {
+    private Role role(RoleName name) {
         return switch (name) {
             case BRIDGE -> new Bridge(context.config(), context.environment());
             case SINK_CLICKHOUSE -> new ClickHouseSink(context.environment());

@@ -2,8 +2,13 @@ package dev.thaw.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.thaw.core.config.TableConfig;
 import dev.thaw.core.role.RoleName;
+import dev.thaw.core.table.Table;
 import dev.thaw.cutover.Context;
+import java.io.PrintWriter;
+import java.net.URI;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -16,6 +21,9 @@ import picocli.CommandLine.Parameters;
         name = "run",
         description = "Runs roles until stopped. Instances of a role share the tables, and take over from each other.")
 final class RunCommand extends Subcommand {
+    /** The process is gone within 10 s of a signal, of which the JVM needs some to end. */
+    private static final Duration GRACE = Duration.ofMillis(9_500);
+
     @Parameters(paramLabel = "ROLE", description = "Any of: ${COMPLETION-CANDIDATES}. Default: all.")
     private List<RoleName> roles = new ArrayList<>();
 
@@ -30,22 +38,33 @@ final class RunCommand extends Subcommand {
     public Integer call() {
         Set<RoleName> names = roles.isEmpty() ? EnumSet.allOf(RoleName.class) : EnumSet.copyOf(roles);
         try (Shutdown shutdown = new Shutdown();
-                Context context = thaw.connect();
-                Roles running = new Roles(context, names, context.tables(tableNames))) {
-            terminal()
-                    .err()
-                    .println("Running " + names.stream().map(RoleName::toString).collect(joining(", "))
-                            + ". See `thaw status`.");
-            terminal()
-                    .err()
-                    .println(
-                            names.contains(RoleName.PARITY_MONITOR)
-                                    ? "The page is at " + running.address() + ", with /metrics and /health beside it."
-                                    : "Metrics are at " + running.address().resolve("metrics")
-                                            + ", with /health beside them.");
-            shutdown.await();
-            terminal().err().println("Stopping.");
+                Context context = thaw.connect()) {
+            shutdown.abandonAfter(GRACE);
+            List<TableConfig> wanted = context.config().select(tableNames);
+            try (Roles running = new Roles(context, names, wanted.size())) {
+                Startup startup = new Startup(context, wanted, shutdown::isRequested);
+                List<Table> tables = startup.awaitTables(names);
+                if (!tables.isEmpty()) {
+                    running.serve(tables);
+                    announce(names, running.address());
+                }
+                while (!running.hasAllTables() && !shutdown.isRequested()) {
+                    startup.awaitMoreTables().ifPresent(running::serve);
+                }
+                shutdown.await();
+                terminal().err().println("Stopping.");
+            }
         }
         return 0;
+    }
+
+    private void announce(Set<RoleName> names, URI address) {
+        PrintWriter err = terminal().err();
+        err.println(
+                "Running " + names.stream().map(RoleName::toString).collect(joining(", ")) + ". See `thaw status`.");
+        err.println(
+                names.contains(RoleName.PARITY_MONITOR)
+                        ? "The page is at " + address + ", with /metrics and /health beside it."
+                        : "Metrics are at " + address.resolve("metrics") + ", with /health beside them.");
     }
 }

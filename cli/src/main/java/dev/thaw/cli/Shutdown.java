@@ -1,5 +1,7 @@
 package dev.thaw.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.thaw.core.Waiting;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -16,6 +18,7 @@ final class Shutdown implements AutoCloseable {
     private volatile boolean requested;
     private volatile boolean aborts;
     private volatile @Nullable Thread toInterrupt;
+    private volatile @Nullable Duration abandonAfter;
 
     /** Open it first and close it last, round all that has to be closed. */
     Shutdown() {
@@ -33,6 +36,11 @@ final class Shutdown implements AutoCloseable {
         aborts = true;
     }
 
+    /** For a command that loses nothing in a crash, and so has ended well even if it could not close all in time. */
+    void abandonAfter(Duration grace) {
+        abandonAfter = grace;
+    }
+
     boolean isRequested() {
         return requested;
     }
@@ -46,7 +54,8 @@ final class Shutdown implements AutoCloseable {
     private void onSignal() {
         requested = true;
         Optional.ofNullable(toInterrupt).ifPresent(Thread::interrupt);
-        if (Waiting.until(GRACE, () -> closed.getCount() == 0) && !aborts) {
+        boolean ended = Waiting.until(requireNonNullElse(abandonAfter, GRACE), () -> closed.getCount() == 0);
+        if ((ended || abandonAfter != null) && !aborts) {
             // The JVM would report the signal, though nothing went wrong.
             Runtime.getRuntime().halt(0);
         }

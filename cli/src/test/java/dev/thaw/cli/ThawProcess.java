@@ -1,5 +1,6 @@
 package dev.thaw.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.core.config.Environment;
@@ -13,6 +14,7 @@ import java.util.List;
 /** A command in a JVM of its own, so that it can be killed and paused. Its output is in {@code target/processes}. */
 final class ThawProcess implements AutoCloseable {
     private final Process process;
+    private final Path log;
 
     ThawProcess(Scenario scenario, String... arguments) {
         this(scenario, scenario.environment, arguments);
@@ -32,7 +34,7 @@ final class ThawProcess implements AutoCloseable {
                 scenario.configFile.toString()));
         command.addAll(List.of(arguments));
         try {
-            Path log = Files.createDirectories(Path.of("target", "processes")).resolve(scenario.name + ".log");
+            log = Files.createDirectories(Path.of("target", "processes")).resolve(scenario.name + ".log");
             ProcessBuilder builder = new ProcessBuilder(command)
                     .redirectErrorStream(true)
                     .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
@@ -42,6 +44,15 @@ final class ThawProcess implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+    }
+
+    /** What all of the scenario's processes have printed so far. */
+    String output() {
+        try {
+            return new String(Files.readAllBytes(log), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     boolean isAlive() {

@@ -1,7 +1,10 @@
 package dev.thaw.core;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.thaw.core.ThawException.Kind;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
@@ -13,18 +16,50 @@ import org.jspecify.annotations.Nullable;
 public final class Failures {
     private Failures() {}
 
+    /** For a command, whose user reads the message where it ran. */
     public static ThawException explain(Throwable failure) {
+        return explain(failure, "Run the command again with --verbose, and report what it prints.");
+    }
+
+    /** For work inside {@code thaw run}, whose messages are read elsewhere: in {@code status} and on the page. */
+    public static ThawException explainInRole(Throwable failure) {
+        return explain(failure, "It tries again. If this goes on, start `thaw run --verbose`, and report its log.");
+    }
+
+    private static ThawException explain(Throwable failure, String ifUnexpected) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof ThawException explained) {
                 return explained;
+            }
+            if (cause instanceof OutOfMemoryError) {
+                return new ThawException(
+                        Kind.UNAVAILABLE,
+                        "Thaw ran out of memory (" + detail(cause) + "). Start it with more, as with THAW_OPTS=-Xmx4g.",
+                        failure);
             }
             ThawException fromKafka = fromKafka(cause);
             if (fromKafka != null) {
                 return fromKafka;
             }
         }
+        Throwable root = root(failure);
+        if (root instanceof ApiException) {
+            return new ThawException(
+                    Kind.UNAVAILABLE,
+                    "Kafka could not do a request (" + detail(root) + "). Run `thaw check`, and see the brokers' log.",
+                    failure);
+        }
         return new ThawException(
-                Kind.UNAVAILABLE, "Unexpected failure: " + root(failure) + ". Add --verbose to see where.", failure);
+                Kind.UNAVAILABLE,
+                "Thaw met a failure that it did not expect. " + ifUnexpected + " The failure was: "
+                        + root.getClass().getSimpleName() + (root.getMessage() == null ? "" : ", " + detail(root)),
+                failure);
+    }
+
+    /** A library's message can be long, span lines, and quote users' data. */
+    private static String detail(Throwable cause) {
+        String message = requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+        return Words.excerpt(message.strip().replaceAll("\\s+", " "), 300);
     }
 
     public static Throwable root(Throwable failure) {

@@ -1,72 +1,83 @@
 package dev.thaw.monitor;
 
-import dev.thaw.core.Failures;
 import dev.thaw.core.Migration;
+import dev.thaw.core.ThawException;
 import dev.thaw.core.Waiting;
+import dev.thaw.core.Words;
 import dev.thaw.core.control.ControlRecord;
 import dev.thaw.core.control.TableControl;
 import dev.thaw.core.kafka.Topics;
+import dev.thaw.core.role.Liveness;
 import dev.thaw.core.role.RoleName;
+import dev.thaw.core.role.RoleRunner;
+import dev.thaw.core.role.Supervisor;
 import dev.thaw.core.table.Writers;
 import dev.thaw.monitor.ParityTopology.LiveTopic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Keeps the topology running. It is built anew after a failure, and when a table's definition changes. */
 public final class StreamsRunner implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(StreamsRunner.class);
-    private static final Duration PAUSE = Duration.ofSeconds(2);
+    private static final Duration LOOK_EVERY = Duration.ofMillis(500);
 
     private final Migration migration;
     private final Duration maxLag;
-    private final Thread thread = new Thread(this::run, "parity topology");
-    private volatile boolean stopping;
-    private volatile @Nullable Throwable failure;
+    private final Supervisor supervisor = new Supervisor("parity-monitor", "its topology", this::run);
 
     public StreamsRunner(Migration migration, Duration maxLag) {
         this.migration = migration;
         this.maxLag = maxLag;
-        thread.setDaemon(true);
-        thread.start();
     }
 
-    /** Lets the prober show the topology's trouble in {@code status}. */
+    /** Does nothing if it has started before. */
+    public void start() {
+        supervisor.start();
+    }
+
+    /** Why the topology is not working. */
+    public Optional<String> problem() {
+        return supervisor.problem();
+    }
+
+    /** Keeps the prober from reading while nothing would take its readings. */
     void requireRunning() {
-        Throwable last = failure;
-        if (last != null) {
-            throw Failures.explain(last);
-        }
+        problem().ifPresent(problem -> {
+            throw ThawException.unavailable(problem);
+        });
     }
 
     private void run() {
-        while (!stopping) {
+        try {
+            Path state = Files.createTempDirectory("thaw-monitor");
             try {
-                runOnce();
-            } catch (RuntimeException | IOException e) {
-                failure = e;
+                runOnce(state);
+            } finally {
+                Utils.delete(state.toFile());
             }
-            if (failure != null && !stopping) {
-                LOG.debug("The topology failed", failure);
-                Waiting.until(PAUSE, () -> stopping);
-            }
+        } catch (IOException e) {
+            throw new ThawException(
+                    ThawException.Kind.UNAVAILABLE,
+                    "The monitor cannot use a temporary directory (" + e.getMessage() + "). Check that "
+                            + System.getProperty("java.io.tmpdir") + " is writable and has room.",
+                    e);
         }
     }
 
-    private void runOnce() throws IOException {
+    private void runOnce(Path state) {
         List<TableControl> tables = tables();
         List<LiveTopic> live = new ArrayList<>();
         for (TableControl control : tables) {
@@ -80,32 +91,48 @@ public final class StreamsRunner implements AutoCloseable {
                 .keySet();
         live.removeIf(topic -> !existing.contains(topic.name()));
 
-        Path state = Files.createTempDirectory("thaw-monitor");
+        CompletableFuture<Void> failed = new CompletableFuture<>();
         KafkaStreams streams = new KafkaStreams(
                 ParityTopology.build(migration.name(), live, maxLag), new StreamsConfig(properties(state)));
         try {
             streams.setUncaughtExceptionHandler(thrown -> {
-                failure = thrown;
+                failed.completeExceptionally(thrown);
                 return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
             });
             streams.start();
-            while (!stopping
-                    && !streams.state().hasCompletedShutdown()
-                    && definitions(tables).equals(definitions(tables()))) {
-                if (streams.state() == KafkaStreams.State.RUNNING) {
-                    failure = null;
+            while (!supervisor.isStopping() && definitions(tables).equals(definitions(tables()))) {
+                supervisor.alive();
+                if (failed.isDone() || streams.state().hasCompletedShutdown()) {
+                    failed.getNow(null);
+                    return;
                 }
-                Waiting.until(Duration.ofMillis(500), () -> stopping);
+                requirePolling(streams);
+                if (streams.state() == KafkaStreams.State.RUNNING) {
+                    supervisor.worked();
+                }
+                Waiting.until(LOOK_EVERY, supervisor::isStopping);
             }
         } finally {
-            streams.close(CloseOptions.timeout(Duration.ofSeconds(8))
+            streams.close(CloseOptions.timeout(RoleRunner.GRACE)
                     .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
-            Utils.delete(state.toFile());
         }
     }
 
+    /** Kafka Streams calls itself running while its thread hangs, but that thread's consumer then stops polling. */
+    private static void requirePolling(KafkaStreams streams) {
+        streams.metrics().forEach((metric, value) -> {
+            if (metric.name().equals("last-poll-seconds-ago")
+                    && metric.tags().getOrDefault("client-id", "").matches(".*StreamThread-\\d+-consumer")
+                    && ((Number) value.metricValue()).longValue() >= Liveness.STUCK.toSeconds()) {
+                throw ThawException.unavailable("The monitor's topology has been stuck for "
+                        + Words.duration(Liveness.STUCK) + ", and is started again. Check that Kafka and the schema"
+                        + " registry are up.");
+            }
+        });
+    }
+
     private List<TableControl> tables() {
-        return migration.controlLog().tables(PAUSE.dividedBy(4)).values().stream()
+        return migration.controlLog().tables(LOOK_EVERY).values().stream()
                 .filter(control ->
                         control.table().writers() == Writers.KAFKA && RoleName.PARITY_MONITOR.serves(control))
                 .toList();
@@ -140,12 +167,12 @@ public final class StreamsRunner implements AutoCloseable {
 
     /** Starts to stop, so that the other roles can do so at the same time. */
     public void stop() {
-        stopping = true;
+        supervisor.stop();
     }
 
     @Override
     public void close() {
         stop();
-        Waiting.until(Duration.ofSeconds(10), () -> !thread.isAlive());
+        supervisor.awaitEnd(Instant.now().plus(RoleRunner.GRACE).plusSeconds(1));
     }
 }

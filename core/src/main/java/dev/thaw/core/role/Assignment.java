@@ -18,13 +18,17 @@ public final class Assignment {
     private static final Duration TOPIC_CHECK = Duration.ofSeconds(5);
 
     private final Migration migration;
-    private final Worker worker;
+    private final RoleName role;
+    private final Supervisor supervisor;
+    private final Liveness liveness;
     private final TableControl started;
     private long topicsCheckedAt = System.nanoTime();
 
-    Assignment(Migration migration, Worker worker, TableControl started) {
+    Assignment(Migration migration, RoleName role, Supervisor supervisor, TableControl started) {
         this.migration = migration;
-        this.worker = worker;
+        this.role = role;
+        this.supervisor = supervisor;
+        this.liveness = supervisor.liveness();
         this.started = started;
     }
 
@@ -63,12 +67,16 @@ public final class Assignment {
 
     /** Fences any earlier instance of this role on this table. */
     public FencedWriter fence() {
-        return new FencedWriter(migration.kafka(), topics().prefix() + "." + worker.role());
+        return new FencedWriter(migration.kafka(), topics().prefix() + "." + role);
     }
 
-    /** False once the process is stopping, another instance has the table, or its definition or phase says so. */
+    /**
+     * False once the process is stopping, another instance has the table, or its definition or phase says so. A call is
+     * also a sign of life: see {@link Liveness}.
+     */
     public synchronized boolean isActive() {
-        if (worker.isStopping()) {
+        liveness.sign();
+        if (supervisor.isStopping()) {
             return false;
         }
         TableControl control = control();
@@ -76,7 +84,7 @@ public final class Assignment {
             migration.requireSameTopics(control);
             topicsCheckedAt = System.nanoTime();
         }
-        return worker.role().serves(control)
+        return role.serves(control)
                 && control.defined().equals(started.defined())
                 && control.phase().isOver() == started.phase().isOver();
     }
@@ -89,6 +97,7 @@ public final class Assignment {
 
     /** Says that a step has succeeded, which clears any problem shown in {@code status}. */
     public void worked() {
-        worker.worked();
+        liveness.sign();
+        supervisor.worked();
     }
 }

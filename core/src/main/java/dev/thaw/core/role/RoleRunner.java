@@ -2,9 +2,7 @@ package dev.thaw.core.role;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.core.Failures;
 import dev.thaw.core.Migration;
-import dev.thaw.core.Waiting;
 import dev.thaw.core.state.Board;
 import dev.thaw.core.state.Health;
 import dev.thaw.core.table.Table;
@@ -14,9 +12,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
@@ -33,30 +32,41 @@ import org.slf4j.LoggerFactory;
  * assigned a table's topic is the lease on that table. The lease only spreads the work. Safety comes from fencing.
  */
 public final class RoleRunner implements AutoCloseable {
+    /** How long a step may go on after a stop. With leaving the group, it fits the 10 s that {@code run} has. */
+    public static final Duration GRACE = Duration.ofSeconds(7);
+
     private static final Logger LOG = LoggerFactory.getLogger(RoleRunner.class);
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
-    private static final Duration GRACE = Duration.ofSeconds(10);
+    private static final Duration LEAVING = Duration.ofSeconds(2);
     private static final String INSTANCE = UUID.randomUUID().toString().substring(0, 8);
 
     private final Migration migration;
     private final RoleName name;
     private final Role role;
-    private final Map<String, Table> byTopic;
+    private final Map<String, Table> byTopic = new ConcurrentHashMap<>();
     private final Map<String, Worker> workers = new ConcurrentHashMap<>();
-    private final CompletableFuture<Void> ended;
-    private volatile boolean stopping;
+    private final Supervisor lease;
+    private volatile Supplier<Optional<String>> dependency = Optional::empty;
 
     public RoleRunner(Migration migration, RoleName name, Role role, List<Table> tables) {
         this.migration = migration;
         this.name = name;
         this.role = role;
-        this.byTopic = tables.stream()
-                .collect(Collectors.toMap(table -> migration.topics(table).state(), table -> table));
-        this.ended = CompletableFuture.runAsync(this::run, task -> {
-            Thread thread = new Thread(task, name + " lease");
-            thread.setDaemon(true);
-            thread.start();
-        });
+        this.lease = new Supervisor(name.toString(), "its consumer group", this::lease);
+        add(tables);
+    }
+
+    /** Takes a share of these tables too. The work on the others goes on. */
+    public void add(List<Table> tables) {
+        tables.forEach(table -> byTopic.putIfAbsent(migration.topics(table).state(), table));
+        if (!byTopic.isEmpty()) {
+            lease.start();
+        }
+    }
+
+    /** Makes the problem of something that the role needs, such as the monitor's topology, the role's own. */
+    public void dependOn(Supplier<Optional<String>> problem) {
+        dependency = problem;
     }
 
     public RoleName name() {
@@ -65,21 +75,22 @@ public final class RoleRunner implements AutoCloseable {
 
     /** The health of each table that this instance works on now. */
     public Map<Table, Health> health() {
-        return workers.values().stream().collect(Collectors.toMap(Worker::table, worker -> worker.health(INSTANCE)));
+        return workers.values().stream().collect(Collectors.toMap(Worker::table, this::health));
     }
 
-    private void run() {
-        while (!stopping) {
-            try {
-                lease();
-            } catch (RuntimeException e) {
-                LOG.warn(
-                        "{} cannot join its group: {}",
-                        name,
-                        Failures.explain(e).getMessage());
-                Waiting.until(GRACE, () -> stopping);
-            }
-        }
+    private Health health(Worker worker) {
+        Supervisor supervisor = worker.supervisor();
+        return new Health(
+                INSTANCE,
+                Instant.now(),
+                supervisor.workedAt(),
+                supervisor.isStopping(),
+                supervisor.problem().or(dependency).orElse(null));
+    }
+
+    /** What is wrong with the role as a whole, even if it has no table. */
+    public Optional<String> problem() {
+        return lease.problem().or(dependency);
     }
 
     private void lease() {
@@ -95,28 +106,36 @@ public final class RoleRunner implements AutoCloseable {
                                 "partition.assignment.strategy",
                                 CooperativeStickyAssignor.class.getName()));
         try {
-            group.subscribe(byTopic.keySet(), new Leases(group));
+            Leases leases = new Leases(group);
             long beatAt = System.nanoTime();
-            while (!stopping) {
+            while (!lease.isStopping()) {
+                lease.alive();
+                if (group.subscription().size() != byTopic.size()) {
+                    group.subscribe(Set.copyOf(byTopic.keySet()), leases);
+                }
                 group.poll(Duration.ofMillis(100));
-                if (System.nanoTime() >= beatAt && !workers.isEmpty()) {
+                if (System.nanoTime() - beatAt >= 0 && !workers.isEmpty()) {
                     workers.values().forEach(this::beat);
                     beatAt = System.nanoTime() + HEARTBEAT.toNanos();
                 }
             }
         } finally {
-            Instant deadline = Instant.now().plus(GRACE);
-            workers.values().forEach(Worker::stop);
-            workers.values().forEach(worker -> worker.awaitEnd(deadline));
-            workers.values().forEach(this::beat);
-            workers.clear();
-            group.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+            List<Worker> ending = List.copyOf(workers.values());
+            try {
+                Instant deadline = Instant.now().plus(GRACE);
+                ending.forEach(worker -> worker.supervisor().stop());
+                ending.forEach(worker -> worker.supervisor().awaitEnd(deadline));
+                ending.forEach(this::beat);
+            } finally {
+                workers.clear();
+                group.close(CloseOptions.timeout(LEAVING));
+            }
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A lost heartbeat shows as silence.
     private void beat(Worker worker) {
-        migration.send(migration.board(worker.table()).record(Board.health(name), worker.health(INSTANCE)));
+        migration.send(migration.board(worker.table()).record(Board.health(name), health(worker)));
     }
 
     private final class Leases implements ConsumerRebalanceListener {
@@ -129,6 +148,7 @@ public final class RoleRunner implements AutoCloseable {
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
             group.pause(partitions);
+            lease.worked();
             for (TopicPartition partition : partitions) {
                 Table table = requireNonNull(byTopic.get(partition.topic()));
                 workers.computeIfAbsent(partition.topic(), topic -> new Worker(migration, name, role, table));
@@ -139,19 +159,21 @@ public final class RoleRunner implements AutoCloseable {
         @Override
         public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
             for (TopicPartition partition : partitions) {
-                Optional.ofNullable(workers.remove(partition.topic())).ifPresent(Worker::stop);
+                Optional.ofNullable(workers.remove(partition.topic()))
+                        .map(Worker::supervisor)
+                        .ifPresent(Supervisor::stop);
             }
         }
     }
 
     /** Starts to stop, so that several runners can do so at the same time. */
     public void stop() {
-        stopping = true;
+        lease.stop();
     }
 
     @Override
     public void close() {
         stop();
-        Waiting.until(GRACE.plusSeconds(3), ended::isDone);
+        lease.awaitEnd(Instant.now().plus(GRACE).plus(LEAVING));
     }
 }

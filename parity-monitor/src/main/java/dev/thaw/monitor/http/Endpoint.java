@@ -7,7 +7,7 @@ import dev.thaw.core.config.Config;
 import dev.thaw.core.config.Secret;
 import dev.thaw.core.role.RoleRunner;
 import dev.thaw.core.state.Health;
-import dev.thaw.monitor.view.StatusFeed;
+import dev.thaw.monitor.view.Snapshot;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -77,13 +78,20 @@ public final class Endpoint implements AutoCloseable {
         return URI.create("http://" + (bare ? "[" + host + "]" : host) + ":" + bound.getPort() + "/");
     }
 
-    /** @param feed present where the process is a monitor */
-    public void serve(String migration, List<RoleRunner> runners, Optional<StatusFeed> feed) {
+    /**
+     * @param hasAllTables false while the process waits for Kafka, or for a table to be set up
+     * @param status present where the process is a monitor
+     */
+    public void serve(
+            String migration,
+            List<RoleRunner> runners,
+            BooleanSupplier hasAllTables,
+            Optional<Supplier<Snapshot>> status) {
         Map<String, Supplier<Reply>> routes = new HashMap<>();
-        routes.put(HEALTH, () -> health(runners));
-        routes.put("/metrics", () -> Metrics.scrape(migration, runners, feed.map(StatusFeed::snapshot)));
-        feed.ifPresent(status -> {
-            routes.put("/status.json", () -> Reply.json(200, status.snapshot()));
+        routes.put(HEALTH, () -> health(runners, hasAllTables));
+        routes.put("/metrics", () -> Metrics.scrape(migration, runners, status.map(Supplier::get)));
+        status.ifPresent(snapshot -> {
+            routes.put("/status.json", () -> Reply.json(200, snapshot.get()));
             PageFiles.load().forEach((path, file) -> routes.put(path, () -> file));
         });
         server.setExecutor(threads);
@@ -111,18 +119,19 @@ public final class Endpoint implements AutoCloseable {
                 : Admission.refusal(http, exchange.getRequestHeaders()).orElseGet(route);
     }
 
-    private static Reply health(List<RoleRunner> runners) {
+    private static Reply health(List<RoleRunner> runners, BooleanSupplier hasAllTables) {
         Map<String, String> roles = new TreeMap<>();
-        runners.forEach(runner ->
-                roles.put(runner.name().toString(), state(runner.health().values())));
+        runners.forEach(
+                runner -> roles.put(runner.name().toString(), hasAllTables.getAsBoolean() ? state(runner) : "waiting"));
         return Reply.json(roles.containsValue("waiting") ? 503 : 200, roles);
     }
 
-    private static String state(Collection<Health> tables) {
-        if (tables.isEmpty()) {
-            return "standby";
+    private static String state(RoleRunner runner) {
+        Collection<Health> tables = runner.health().values();
+        if (runner.problem().isPresent() || tables.stream().anyMatch(table -> table.problem() != null)) {
+            return "waiting";
         }
-        return tables.stream().anyMatch(table -> table.problem() != null) ? "waiting" : "working";
+        return tables.isEmpty() ? "standby" : "working";
     }
 
     @Override

@@ -76,7 +76,7 @@ class EndpointTest {
 
     private static Endpoint serve(Config.Http http) {
         Endpoint endpoint = new Endpoint(http);
-        endpoint.serve("shop", List.of(), Optional.empty());
+        endpoint.serve("shop", List.of(), () -> true, Optional.empty());
         return endpoint;
     }
 

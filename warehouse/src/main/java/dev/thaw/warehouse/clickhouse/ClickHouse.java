@@ -2,6 +2,7 @@ package dev.thaw.warehouse.clickhouse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.clickhouse.client.api.ClickHouseException;
 import com.clickhouse.client.api.Client;
@@ -20,6 +21,7 @@ import dev.thaw.core.Trust;
 import dev.thaw.core.Waiting;
 import dev.thaw.core.Words;
 import dev.thaw.core.config.Environment;
+import dev.thaw.core.role.Liveness;
 import dev.thaw.warehouse.Cursor;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -35,11 +37,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** A client of ClickHouse's HTTP interface. Safe for several threads. */
+@SuppressWarnings("try") // A watch is only opened and closed.
 public final class ClickHouse implements AutoCloseable {
     private static final Set<Integer> SIGN_IN_REFUSED = Set.of(192, 193, 194, 516);
     private static final Set<Integer> MISCONFIGURED = Set.of(60, 81, 164, 497);
@@ -61,6 +65,7 @@ public final class ClickHouse implements AutoCloseable {
 
     private final URI url;
     private final Client client;
+    private final QueryWatcher queries;
     private final Map<String, String> readSettings;
 
     /** @param purpose ends the comment of every query in the server's log */
@@ -82,12 +87,14 @@ public final class ClickHouse implements AutoCloseable {
                 .serverSetting("log_comment", "thaw:" + purpose);
         environment.file("CLICKHOUSE_CA_FILE").ifPresent(file -> builder.setRootCertificate(file.toString()));
         client = call(builder::build);
+        queries = new QueryWatcher(client, url);
         readSettings = READ_SETTINGS;
     }
 
     private ClickHouse(ClickHouse shared, Map<String, String> readSettings) {
         this.url = shared.url;
         this.client = shared.client;
+        this.queries = shared.queries;
         this.readSettings = readSettings;
     }
 
@@ -176,8 +183,9 @@ public final class ClickHouse implements AutoCloseable {
 
     /** @param into what follows {@code INSERT INTO} and comes before the format */
     void insert(String into, InsertSettings settings, RowBinaryWriter rows) {
-        call(() -> {
-            Waiting.result(client.insert(into, rows::writeTo, ClickHouseFormat.RowBinary, settings))
+        String id = requireNonNullElse(settings.getQueryId(), UUID.randomUUID().toString());
+        call(id, () -> {
+            Waiting.result(client.insert(into, rows::writeTo, ClickHouseFormat.RowBinary, settings.setQueryId(id)))
                     .close();
             return into;
         });
@@ -199,12 +207,13 @@ public final class ClickHouse implements AutoCloseable {
     }
 
     private <T> Cursor<T> open(String sql, Map<String, Object> parameters, QuerySettings settings, Parser<T> parser) {
-        QueryResponse response = call(() -> Waiting.result(client.query(sql, parameters, settings)));
-        Io<T> rows = call(() -> parser.over(response.getInputStream()));
+        String id = UUID.randomUUID().toString();
+        QueryResponse response = call(id, () -> Waiting.result(client.query(sql, parameters, settings.setQueryId(id))));
+        Io<T> rows = call(id, () -> parser.over(response.getInputStream()));
         return new Cursor<>() {
             @Override
             public @Nullable T next() {
-                try {
+                try (Liveness.Watched unused = queries.watch(id)) {
                     return rows.run();
                 } catch (IOException | UncheckedIOException | ClickHouseException e) {
                     throw explain(e);
@@ -213,13 +222,19 @@ public final class ClickHouse implements AutoCloseable {
 
             @Override
             public void close() {
-                try {
+                try (Liveness.Watched unused = queries.watch(id)) {
                     response.close();
                 } catch (Exception e) {
                     LoggerFactory.getLogger(ClickHouse.class).debug("Could not close a response", e);
                 }
             }
         };
+    }
+
+    private <T> T call(String queryId, Io<T> call) {
+        try (Liveness.Watched unused = queries.watch(queryId)) {
+            return call(call);
+        }
     }
 
     private <T> T call(Io<T> call) {

@@ -1,6 +1,7 @@
 package dev.thaw.warehouse.snowflake;
 
 import dev.thaw.core.config.Environment;
+import dev.thaw.core.role.Liveness;
 import dev.thaw.warehouse.Cursor;
 import java.net.URI;
 import java.sql.Connection;
@@ -16,7 +17,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** A Snowflake session. */
+@SuppressWarnings("try") // A watch is only opened and closed.
 public final class Snowflake implements AutoCloseable {
+    private static final int HEARTBEAT_SECONDS = 10;
+
+    private final Liveness.CallWatcher calls =
+            Liveness.watcher("Snowflake", "Check the network, and Snowflake's status page.");
     private final URI url;
     private final Connection connection;
 
@@ -40,7 +46,7 @@ public final class Snowflake implements AutoCloseable {
     public Snowflake(Environment environment, String purpose) {
         SnowflakeLogin login = SnowflakeLogin.from(environment);
         url = login.url();
-        try {
+        try (Liveness.Watched unused = calls.begin(() -> Liveness.Reply.NONE)) {
             connection = new SnowflakeDriver().connect(login.jdbcUrl(), login.driverProperties("thaw:" + purpose));
         } catch (SQLException e) {
             throw SnowflakeException.atLogin(url, e);
@@ -89,7 +95,8 @@ public final class Snowflake implements AutoCloseable {
         return new Cursor<>() {
             @Override
             public @Nullable T next() {
-                try {
+                // The query is over, so a heartbeat cannot vouch for the download of its result.
+                try (Liveness.Watched unused = calls.begin(() -> heartbeat(Liveness.Reply.NOT_WORKING_ON_IT))) {
                     return result != null && result.next() ? mapper.map(result) : null;
                 } catch (SQLException e) {
                     throw SnowflakeException.of(url, e);
@@ -115,7 +122,8 @@ public final class Snowflake implements AutoCloseable {
 
     /** One INSERT with an array bind, which the driver sends through a stage when it is large. */
     void insertAll(String sql, List<List<@Nullable String>> rows) {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+        try (Liveness.Watched unused = watch();
+                PreparedStatement statement = connection.prepareStatement(sql)) {
             for (List<@Nullable String> row : rows) {
                 for (int i = 0; i < row.size(); i++) {
                     statement.setString(i + 1, row.get(i));
@@ -131,7 +139,7 @@ public final class Snowflake implements AutoCloseable {
     private Statement run(String sql, List<?> parameters) {
         Statement statement =
                 call(() -> parameters.isEmpty() ? connection.createStatement() : connection.prepareStatement(sql));
-        try {
+        try (Liveness.Watched unused = watch()) {
             if (statement instanceof PreparedStatement prepared) {
                 for (int i = 0; i < parameters.size(); i++) {
                     prepared.setObject(i + 1, parameters.get(i));
@@ -152,8 +160,21 @@ public final class Snowflake implements AutoCloseable {
     }
 
     private <T> T call(Call<T> call) {
-        try {
+        try (Liveness.Watched unused = watch()) {
             return call.run();
+        } catch (SQLException e) {
+            throw SnowflakeException.of(url, e);
+        }
+    }
+
+    private Liveness.Watched watch() {
+        return calls.begin(() -> heartbeat(Liveness.Reply.WORKING_ON_IT));
+    }
+
+    /** The driver's heartbeat needs no warehouse, and does not wait for the statement that is running. */
+    private Liveness.Reply heartbeat(Liveness.Reply ifAnswered) {
+        try {
+            return connection.isValid(HEARTBEAT_SECONDS) ? ifAnswered : Liveness.Reply.NONE;
         } catch (SQLException e) {
             throw SnowflakeException.of(url, e);
         }
@@ -172,6 +193,8 @@ public final class Snowflake implements AutoCloseable {
     /** Ends the session, which rolls back an open transaction. */
     @Override
     public void close() {
-        release(connection);
+        try (Liveness.Watched unused = watch()) {
+            release(connection);
+        }
     }
 }
