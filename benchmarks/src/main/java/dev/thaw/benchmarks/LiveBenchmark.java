@@ -9,6 +9,7 @@ import dev.thaw.core.role.RoleName;
 import dev.thaw.core.state.Board;
 import dev.thaw.core.state.ClickHouseProgress;
 import dev.thaw.cutover.Cutover;
+import dev.thaw.cutover.TableResults;
 import dev.thaw.cutover.Verification;
 import dev.thaw.producer.TableProducer;
 import java.util.ArrayList;
@@ -68,7 +69,7 @@ final class LiveBenchmark {
 
             // Forced, since a stand-in that falls behind would hold the gate shut. The flip itself is the same.
             CompletableFuture<?> cutover = CompletableFuture.runAsync(
-                    new Cutover(trial.context, List.of(trial.table), null, "benchmark")::run,
+                    () -> new Cutover(trial.context, TableResults.of(List.of(trial.table)), null, "benchmark").run().orElseThrow(),
                     task -> new Thread(task).start());
             List<SteadyLoad.Send> flipping =
                     load.send(60 * rate, () -> producer.topic().endsWith(".main"));

@@ -11,10 +11,11 @@ import dev.thaw.core.table.Table;
 import dev.thaw.cutover.Context;
 import dev.thaw.cutover.Cutover;
 import dev.thaw.cutover.Setup;
+import dev.thaw.cutover.TableResults;
 import dev.thaw.cutover.Verification;
+import dev.thaw.cutover.Wait;
 import dev.thaw.producer.TableProducer;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -66,11 +67,11 @@ final class Trial implements AutoCloseable {
     }
 
     void cutOver() {
-        new Cutover(context, List.of(table), Duration.ofHours(2), null).run();
+        new Cutover(context, TableResults.of(List.of(table)), Duration.ofHours(2), null).run().orElseThrow();
     }
 
     Verification verify() {
-        return Verification.of(context, table, Instant.now().plus(Duration.ofHours(2)));
+        return Verification.of(context, table, Wait.upTo(Duration.ofHours(2)));
     }
 
     @Override

@@ -1,14 +1,16 @@
 package dev.thaw.cli;
 
-import dev.thaw.core.ThawException;
 import dev.thaw.core.Words;
 import dev.thaw.core.table.Table;
 import dev.thaw.core.table.Writers;
 import dev.thaw.cutover.Context;
 import dev.thaw.cutover.Cutover;
+import dev.thaw.cutover.TableResults;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import dev.thaw.core.config.Config;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,31 +29,31 @@ final class CutoverCommand extends TableCommand {
     @Option(names = "--wait", paramLabel = "DURATION", description = "How long to wait for the gate to open.")
     private @Nullable Duration wait;
 
-    @Option(names = "--force", paramLabel = "REASON", description = "Flip without proof. The reason is recorded.")
-    private @Nullable String force;
+    @Mixin
+    private Force force = new Force();
 
     @Override
     int run(Context context) {
-        if (force != null && (force.isBlank() || force.length() > 1_000)) {
-            throw ThawException.misconfigured(
-                    "--force needs a reason of up to 1,000 characters, which goes into the record of the migration.");
-        }
-        List<Table> all = context.tablesUnderWay(tableNames);
-        List<Table> live =
-                all.stream().filter(table -> table.writers() == Writers.KAFKA).toList();
-        List<Table> tables = tableNames.isEmpty() && !live.isEmpty() ? live : all;
-        Cutover cutover = new Cutover(context, tables, wait, force);
+        TableResults<Table> all = context.eachTableUnderWay(tableNames);
+        TableResults<Table> tables = tableNames.isEmpty() ? all.preferring(table -> table.writers() == Writers.KAFKA) : all;
+        Cutover cutover = new Cutover(context, tables, wait, force.reason());
         if (dryRun) {
-            List<String> steps = cutover.dryRun();
-            report(Map.of("steps", steps), steps);
-            return 0;
+            TableResults<List<String>> checked = cutover.dryRun();
+            Config.Hooks hooks = context.config().hooks();
+            List<String> steps = checked.results().isEmpty()
+                    ? List.of()
+                    : Stream.of(wouldRun(hooks.beforeCutover()), checked.results().stream().flatMap(List::stream), wouldRun(hooks.afterCutover()))
+                            .flatMap(lines -> lines)
+                            .toList();
+            return report(new TableResults<>(steps, checked.failures()), Map.of("steps", steps), List::of);
         }
-        confirmation.ask(terminal(), "Snowflake will get no more writes to " + names(tables) + ".", "cutover");
-        List<Cutover.Outcome> outcomes = cutover.run();
-        report(
-                Map.of("tables", outcomes),
-                outcomes.stream().map(CutoverCommand::line).toList());
-        return 0;
+        confirmation.ask(terminal(), tables, "Snowflake will get no more writes to %s.", "cutover");
+        TableResults<Cutover.Outcome> outcomes = cutover.run();
+        return report(outcomes, Map.of("tables", outcomes.results()), outcome -> List.of(line(outcome)));
+    }
+
+    private static Stream<String> wouldRun(List<String> hooks) {
+        return hooks.stream().map(hook -> "Would run the hook: " + hook);
     }
 
     static String line(Cutover.Outcome outcome) {

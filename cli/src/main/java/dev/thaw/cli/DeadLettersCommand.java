@@ -2,10 +2,12 @@ package dev.thaw.cli;
 
 import dev.thaw.core.ThawException;
 import dev.thaw.core.Words;
+import dev.thaw.core.held.Hold;
 import dev.thaw.core.log.DeadLetter;
 import dev.thaw.core.table.Table;
 import dev.thaw.cutover.Context;
 import dev.thaw.cutover.DeadLetters;
+import dev.thaw.cutover.TableResults;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -18,6 +20,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "dead-letters", description = "Lists, retries or dismisses what could not be stored exactly.")
@@ -39,6 +42,11 @@ final class DeadLettersCommand extends TableCommand {
             description = "Only these, of one table. Default: all that are unresolved.")
     private Set<Long> ids = new HashSet<>();
 
+    @Mixin
+    private Confirmation confirmation = new Confirmation();
+
+    private record Handled(Map<String, Object> json, List<String> lines, boolean failed) {}
+
     /** @param value the bytes in base64, if the dead letter was asked for by id */
     private record Listed(
             long id,
@@ -50,36 +58,42 @@ final class DeadLettersCommand extends TableCommand {
 
     @Override
     int run(Context context) {
-        List<Table> tables = context.tables(tableNames);
-        if (!ids.isEmpty() && tables.size() > 1) {
+        if (!ids.isEmpty() && context.config().select(tableNames).size() > 1) {
             throw ThawException.misconfigured("Ids count within one table. Name it with --table.");
         }
-        List<Map<String, Object>> results = new ArrayList<>();
+        TableResults<Handled> tables = context.eachTable(tableNames).then(table -> table, table -> handle(context, table));
+        int code = report(tables, Map.of("tables", tables.results().stream().map(Handled::json).toList()), Handled::lines);
+        return Math.max(code, tables.results().stream().anyMatch(Handled::failed) ? 1 : 0);
+    }
+
+    private Handled handle(Context context, Table table) {
+        DeadLetters letters = new DeadLetters(context, table, ids);
+        Map<String, Object> result = new LinkedHashMap<>(Map.of("source", table.toString()));
         List<String> lines = new ArrayList<>();
         boolean failed = false;
-        for (Table table : tables) {
-            DeadLetters letters = new DeadLetters(context, table, ids);
-            Map<String, Object> result = new LinkedHashMap<>(Map.of("source", table.toString()));
-            results.add(result);
-            switch (action) {
-                case LIST -> list(table, letters, result, lines);
-                case DISMISS -> {
-                    long dismissed = letters.dismiss();
-                    result.put("dismissed", dismissed);
-                    lines.add(table + ": dismissed " + Words.count(dismissed, "dead letter")
-                            + ". The dead-letter topic keeps them.");
-                }
-                case RETRY -> {
-                    DeadLetters.Retried retried = letters.retry();
-                    result.putAll(Map.of("retried", retried.retried(), "failures", retried.failures()));
-                    lines.add(table + ": retried " + Words.count(retried.retried(), "dead letter") + ".");
-                    retried.failures().stream().limit(LISTED).forEach(failure -> lines.add("  " + failure));
-                    failed |= !retried.failures().isEmpty();
-                }
+        switch (action) {
+            case LIST -> list(table, letters, result, lines);
+            case DISMISS -> {
+                long dismissed = letters.dismiss();
+                result.put("dismissed", dismissed);
+                lines.add(table + ": dismissed " + Words.count(dismissed, "dead letter") + ". The dead-letter topic keeps them.");
+            }
+            case RETRY -> {
+                DeadLetters.Retried retried = letters.retry(counts -> confirmRemoval(table, counts));
+                result.putAll(Map.of("retried", retried.retried(), "failures", retried.failures()));
+                lines.add(table + ": retried " + Words.count(retried.retried(), "dead letter") + ".");
+                retried.failures().stream().limit(LISTED).forEach(failure -> lines.add("  " + failure));
+                failed = !retried.failures().isEmpty();
             }
         }
-        report(Map.of("tables", results), lines);
-        return failed ? 1 : 0;
+        return new Handled(result, lines, failed);
+    }
+
+    /** Someone at a terminal may have meant another dead letter than the one that holds a TRUNCATE. */
+    private void confirmRemoval(Table table, Hold.Counts counts) {
+        if (counts.deleted() > 0 && terminal().interactive()) {
+            confirmation.ask(terminal(), "The changes held for " + table + " will " + counts + " in ClickHouse.", "retry");
+        }
     }
 
     private void list(Table table, DeadLetters letters, Map<String, Object> result, List<String> lines) {

@@ -15,7 +15,9 @@ import dev.thaw.cutover.Context;
 import dev.thaw.cutover.Cutover;
 import dev.thaw.cutover.Repairs;
 import dev.thaw.cutover.Setup;
+import dev.thaw.cutover.TableResults;
 import dev.thaw.cutover.Verification;
+import dev.thaw.cutover.Wait;
 import dev.thaw.queries.compare.Report;
 import dev.thaw.queries.compare.ReportText;
 import dev.thaw.queries.compare.Suite;
@@ -105,8 +107,8 @@ final class Demo implements AutoCloseable {
         reports();
 
         narrator.chapter("Cutover, while the producer keeps sending");
-        new Cutover(context, List.of(table), WAIT, null)
-                .run()
+        new Cutover(context, TableResults.of(List.of(table)), WAIT, null)
+                .run().orElseThrow()
                 .forEach(outcome -> narrator.say(CutoverCommand.line(outcome)));
         String main = context.migration().topics(table).main();
         narrator.follow(
@@ -206,7 +208,7 @@ final class Demo implements AutoCloseable {
         expect(refusal.contains(trip), "the refusal does not name trip " + trip);
 
         narrator.chapter("Repair");
-        Repairs.Outcome repair = Repairs.repair(context, table, Instant.now().plus(WAIT));
+        Repairs.Outcome repair = Repairs.repair(context, table, Wait.upTo(WAIT));
         narrator.say("Shipped " + Words.count(repair.shipped(), "row") + ". "
                 + repair.after().summary());
         expect(repair.after().equal(), "the repair left a difference");
@@ -215,7 +217,7 @@ final class Demo implements AutoCloseable {
 
     private String refusal(Table table) {
         try {
-            new Cutover(context, List.of(table), null, null).run();
+            new Cutover(context, TableResults.of(List.of(table)), null, null).run().orElseThrow();
             return "The cutover went through.";
         } catch (ThawException e) {
             return e.getMessage();
@@ -224,7 +226,7 @@ final class Demo implements AutoCloseable {
 
     private void counts(Table table, long written) {
         Verification verification =
-                Verification.of(context, table, Instant.now().plus(WAIT));
+                Verification.of(context, table, Wait.upTo(WAIT));
         long snowflake =
                 Long.parseLong(query(Warehouse.SNOWFLAKE, "SELECT COUNT(*) FROM " + SnowflakeSql.name(table.source())));
         narrator.say("Written     %12s trips, with no failed send".formatted(Words.number(written)));

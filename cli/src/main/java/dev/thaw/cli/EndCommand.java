@@ -4,6 +4,7 @@ import dev.thaw.core.control.Phase;
 import dev.thaw.core.table.Table;
 import dev.thaw.cutover.Context;
 import dev.thaw.cutover.Ending;
+import dev.thaw.cutover.TableResults;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,9 +23,12 @@ abstract class EndCommand extends TableCommand {
             name = "complete",
             description = "Ends the migration after a cutover, and writes its record. There is no rollback afterwards.")
     static final class Complete extends EndCommand {
+        @Mixin
+        private Force force = new Force();
+
         @Override
         int run(Context context) {
-            return end(context, Phase.COMPLETE, "complete", "There will be no way back to Snowflake for ");
+            return end(context, new Ending(context, Phase.COMPLETE, force.reason()), "complete", "There will be no way back to Snowflake for %s.");
         }
     }
 
@@ -32,21 +36,24 @@ abstract class EndCommand extends TableCommand {
     static final class Abort extends EndCommand {
         @Override
         int run(Context context) {
-            return end(context, Phase.ABORTED, "abort", "ClickHouse will no longer be kept up to date for ");
+            return end(context, new Ending(context, Phase.ABORTED, null), "abort", "ClickHouse will no longer be kept up to date for %s.");
         }
     }
 
-    int end(Context context, Phase phase, String word, String warning) {
-        List<Table> tables = context.tablesUnderWay(tableNames);
-        confirmation.ask(terminal(), warning + names(tables) + ".", word);
-        List<Ending.Outcome> outcomes = new Ending(context, phase).run(tables, patience.deadline());
+    int end(Context context, Ending ending, String word, String warning) {
+        TableResults<Table> tables = context.eachTableUnderWay(tableNames);
+        confirmation.ask(terminal(), tables, warning, word);
+        TableResults<Ending.Outcome> outcomes = tables.then(table -> table, table -> ending.run(table, patience.start()));
+        int code = report(outcomes, Map.of("tables", outcomes.results()), EndCommand::lines);
+        return Math.max(code, outcomes.results().stream().anyMatch(Ending.Outcome::missedWrites) ? 1 : 0);
+    }
+
+    private static List<String> lines(Ending.Outcome outcome) {
         List<String> lines = new ArrayList<>();
-        for (Ending.Outcome outcome : outcomes) {
-            lines.add(outcome.source() + " is in " + outcome.phase() + ". The record is in " + outcome.record() + ".");
-            outcome.removed().forEach(removed -> lines.add("  Removed: " + removed));
-            outcome.left().forEach(left -> lines.add("  Left for you: " + left));
-        }
-        report(Map.of("tables", outcomes), lines);
-        return 0;
+        lines.add(outcome.source() + " is in " + outcome.phase() + ". The record is in " + outcome.record() + ".");
+        outcome.evidence().forEach(seen -> lines.add("  " + seen));
+        outcome.removed().forEach(removed -> lines.add("  Removed: " + removed));
+        outcome.left().forEach(left -> lines.add("  Left for you: " + left));
+        return lines;
     }
 }

@@ -1,7 +1,8 @@
 package dev.thaw.cli;
 
+import dev.thaw.cutover.Wait;
 import java.time.Duration;
-import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** How long a command waits for the roles to catch up. */
@@ -9,10 +10,10 @@ final class Patience {
     @Option(
             names = "--wait",
             paramLabel = "DURATION",
-            description = "How long to wait for the roles to catch up. Default: 5m.")
-    private Duration wait = Duration.ofMinutes(5);
+            description = "How long to wait for the roles to catch up. Default: 5m, unless one is down or failing.")
+    private @Nullable Duration wait;
 
-    Instant deadline() {
-        return Instant.now().plus(wait);
+    Wait start() {
+        return wait == null ? Wait.whileWorking(Duration.ofMinutes(5)) : Wait.upTo(wait);
     }
 }

@@ -3,9 +3,10 @@ package dev.thaw.cli;
 import dev.thaw.core.Words;
 import dev.thaw.cutover.Context;
 import dev.thaw.cutover.Repairs;
-import java.util.ArrayList;
+import dev.thaw.cutover.TableResults;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -16,16 +17,17 @@ final class RepairCommand extends TableCommand {
 
     @Override
     int run(Context context) {
-        List<Repairs.Outcome> outcomes = context.tablesUnderWay(tableNames).stream()
-                .map(table -> Repairs.repair(context, table, patience.deadline()))
+        TableResults<Repairs.Outcome> tables = context.eachTableUnderWay(tableNames)
+                .then(table -> table, table -> Repairs.repair(context, table, patience.start()));
+        int code = VerifyCommand.exitCode(tables, tables.results().stream().map(Repairs.Outcome::after).toList());
+        report(tables, Map.of("equal", code == 0, "tables", tables.results()), RepairCommand::lines);
+        return code;
+    }
+
+    private static List<String> lines(Repairs.Outcome outcome) {
+        return Stream.concat(
+                        Stream.of(outcome.after().source() + ": shipped " + Words.count(outcome.shipped(), "row") + "."),
+                        VerifyCommand.lines(outcome.after()).stream())
                 .toList();
-        boolean equal = outcomes.stream().allMatch(outcome -> outcome.after().equal());
-        List<String> lines = new ArrayList<>();
-        for (Repairs.Outcome outcome : outcomes) {
-            lines.add(outcome.after().source() + ": shipped " + Words.count(outcome.shipped(), "row") + ".");
-            lines.addAll(VerifyCommand.lines(outcome.after()));
-        }
-        report(Map.of("equal", equal, "tables", outcomes), lines);
-        return equal ? 0 : 1;
     }
 }

@@ -3,6 +3,7 @@ package dev.thaw.cli;
 import dev.thaw.core.table.Table;
 import dev.thaw.cutover.Context;
 import dev.thaw.cutover.Rollback;
+import dev.thaw.cutover.TableResults;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -16,12 +17,15 @@ final class RollbackCommand extends TableCommand {
     @Mixin
     private Patience patience = new Patience();
 
+    @Mixin
+    private Force force = new Force();
+
     @Override
     int run(Context context) {
-        List<Table> tables = context.tables(tableNames);
-        confirmation.ask(terminal(), "Snowflake will get the writes to " + names(tables) + " again.", "rollback");
-        List<String> lines = Rollback.run(context, tables, patience.deadline());
-        report(Map.of("results", lines), lines);
-        return 0;
+        Rollback rollback = new Rollback(context, patience::start, force.reason());
+        TableResults<Table> tables = context.eachTable(tableNames);
+        confirmation.ask(terminal(), tables, "Snowflake will get the writes to %s again.", "rollback");
+        TableResults<String> done = rollback.run(tables);
+        return report(done, Map.of("results", done.results()), List::of);
     }
 }

@@ -1,11 +1,12 @@
 package dev.thaw.cli;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.thaw.core.table.Table;
 import dev.thaw.cutover.Context;
+import dev.thaw.cutover.TableResults;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import picocli.CommandLine.Option;
 
 /** A command that reports on the tables of a config. */
@@ -26,7 +27,17 @@ abstract class TableCommand extends ReportCommand {
 
     abstract int run(Context context);
 
-    static String names(List<Table> tables) {
-        return tables.stream().map(Table::toString).collect(joining(", "));
+    /** Reports the tables that have a result, and then those that failed. Returns the exit code of the failures. */
+    <R> int report(TableResults<R> tables, Map<String, ?> asJson, Function<R, List<String>> asLines) {
+        Map<String, Object> all = new LinkedHashMap<>(asJson);
+        if (!tables.failures().isEmpty()) {
+            all.put("error", tables.failures().get(0).error());
+            all.put("failures", tables.failures());
+        }
+        report(all, tables.results().stream().flatMap(result -> asLines.apply(result).stream()).toList());
+        tables.failures().forEach(failure -> terminal().err().println(failure.error()));
+        return tables.exitCode();
     }
+
+    
 }

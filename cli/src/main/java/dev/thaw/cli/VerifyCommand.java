@@ -1,6 +1,7 @@
 package dev.thaw.cli;
 
 import dev.thaw.cutover.Context;
+import dev.thaw.cutover.TableResults;
 import dev.thaw.cutover.Verification;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,14 +18,15 @@ final class VerifyCommand extends TableCommand {
 
     @Override
     int run(Context context) {
-        List<Verification> results = context.tablesUnderWay(tableNames).stream()
-                .map(table -> Verification.of(context, table, patience.deadline()))
-                .toList();
-        boolean equal = results.stream().allMatch(Verification::equal);
-        report(
-                Map.of("equal", equal, "tables", results),
-                results.stream().flatMap(result -> lines(result).stream()).toList());
-        return equal ? 0 : 1;
+        TableResults<Verification> tables = context.eachTableUnderWay(tableNames)
+                .then(table -> table, table -> Verification.of(context, table, patience.start()));
+        int code = exitCode(tables, tables.results());
+        report(tables, Map.of("equal", code == 0, "tables", tables.results()), VerifyCommand::lines);
+        return code;
+    }
+
+    static int exitCode(TableResults<?> tables, List<Verification> results) {
+        return results.stream().mapToInt(Verification::exitCode).reduce(tables.exitCode(), Math::max);
     }
 
     static List<String> lines(Verification result) {
@@ -36,6 +38,9 @@ final class VerifyCommand extends TableCommand {
         if (result.missing() + result.extra() + result.changed() > 0) {
             lines.add(
                     "`thaw repair` ships these rows again, unless `thaw dead-letters list` says that they do not fit.");
+        }
+        if (result.foundDifferences() && result.unchecked() != null) {
+            lines.add("The rows from before the cutover were not compared. " + result.unchecked());
         }
         if (result.badKeys() > 0) {
             lines.add("Mend the keys in Snowflake: each row needs one of its own.");

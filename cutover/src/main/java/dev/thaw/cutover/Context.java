@@ -5,10 +5,11 @@ import dev.thaw.core.ThawException;
 import dev.thaw.core.Waiting;
 import dev.thaw.core.config.Config;
 import dev.thaw.core.config.Environment;
+import dev.thaw.core.config.TableConfig;
+import dev.thaw.core.control.Authority;
 import dev.thaw.core.control.TableControl;
 import dev.thaw.core.gate.Evidence;
 import dev.thaw.core.gate.TableStatus;
-import dev.thaw.core.role.RoleName;
 import dev.thaw.core.state.Board;
 import dev.thaw.core.table.Table;
 import dev.thaw.warehouse.clickhouse.ClickHouse;
@@ -18,7 +19,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
+import org.apache.kafka.common.errors.RetriableException;
 
 /**
  * What every operator's command works with.
@@ -28,7 +29,7 @@ import java.util.stream.Stream;
 public record Context(Config config, Environment environment, Migration migration, Consumer<String> progress)
         implements AutoCloseable {
     /** Long enough for a process that is just starting to show itself. */
-    private static final Duration NOT_RUNNING = Duration.ofSeconds(20);
+    private static final Duration TROUBLE = Duration.ofSeconds(20);
 
     private static final Duration HURRY = Duration.ofSeconds(10);
 
@@ -52,24 +53,30 @@ public record Context(Config config, Environment environment, Migration migratio
 
     /** The definitions that {@code init} stored for the tables that the user named, or for all. */
     public List<Table> tables(List<String> names) {
-        return config.select(names).stream()
-                .map(wanted -> {
-                    Table table = migration.control(wanted.target()).table();
-                    if (!table.source().equals(wanted.source())) {
-                        throw ThawException.misconfigured(table.target() + " was set up with the source " + table
-                                + ", not " + wanted.source() + ". Put that back in the config.");
-                    }
-                    return table;
-                })
-                .toList();
+        return config.select(names).stream().map(this::table).toList();
     }
 
-    /** Like {@link #tables}, but unless they are named it leaves out those whose migration has ended, if any other is left. */
-    public List<Table> tablesUnderWay(List<String> names) {
-        List<Table> all = tables(names);
-        List<Table> underWay =
-                all.stream().filter(table -> !control(table).phase().isOver()).toList();
-        return names.isEmpty() && !underWay.isEmpty() ? underWay : all;
+    private Table table(TableConfig wanted) {
+        Table table = migration.control(wanted.target()).table();
+        if (!table.source().equals(wanted.source())) {
+            throw ThawException.misconfigured(table.target() + " was set up with the source " + table + ", not "
+                    + wanted.source() + ". Put that back in the config.");
+        }
+        return table;
+    }
+
+    /** Like {@link #tables}, with a failure of its own for each table that is not set up. */
+    public TableResults<Table> eachTable(List<String> names) {
+        List<TableConfig> wanted = config.select(names);
+        // If Kafka is down, that is one failure and not one for each table.
+        migration.controlLog().tables(Duration.ZERO);
+        return TableResults.of(wanted, TableConfig::source, this::table);
+    }
+
+    /** Unless tables are named, leaves out those whose migration has ended, if any other is left. */
+    public TableResults<Table> eachTableUnderWay(List<String> names) {
+        TableResults<Table> all = eachTable(names);
+        return names.isEmpty() ? all.preferring(table -> Authority.of(control(table)).underWay()) : all;
     }
 
     public Evidence evidence(Table table) {
@@ -81,30 +88,36 @@ public record Context(Config config, Environment environment, Migration migratio
     }
 
     /** Watches a table, with checkpoints coming fast, and returns the last evidence whether or not it was enough. */
-    Evidence watch(Table table, Instant deadline, Predicate<Evidence> enough) {
-        Instant runningAt = Instant.now();
+    Evidence watch(Table table, Wait wait, Predicate<Evidence> enough) {
+        Instant workingAt = Instant.now();
         Instant hurriedAt = Instant.MIN;
         while (true) {
-            Evidence evidence = evidence(table);
-            Instant now = evidence.now();
-            runningAt = Stream.of(RoleName.values()).anyMatch(evidence::isRunning) ? now : runningAt;
-            if (enough.test(evidence)
-                    || evidence.fault().isPresent()
-                    || now.isAfter(deadline)
-                    || now.isAfter(runningAt.plus(NOT_RUNNING))) {
-                return evidence;
-            }
-            if (now.isAfter(hurriedAt.plus(HURRY.dividedBy(2)))) {
-                migration.post(table, Board.HURRY, now.plus(HURRY));
-                hurriedAt = now;
+            Instant now = Instant.now();
+            try {
+                Evidence evidence = evidence(table);
+                workingAt = wait.outlastsTrouble() || evidence.blockingTroubles().isEmpty() ? now : workingAt;
+                if (enough.test(evidence)
+                        || evidence.fault().isPresent()
+                        || now.isAfter(wait.deadline())
+                        || now.isAfter(workingAt.plus(TROUBLE))) {
+                    return evidence;
+                }
+                if (now.isAfter(hurriedAt.plus(HURRY.dividedBy(2)))) {
+                    migration.post(table, Board.HURRY, now.plus(HURRY));
+                    hurriedAt = now;
+                }
+            } catch (RetriableException e) {
+                if (!wait.outlastsTrouble() || now.isAfter(wait.deadline())) {
+                    throw e;
+                }
             }
             Waiting.sleep(Duration.ofMillis(100));
         }
     }
 
     /** @param what completes "Gave up waiting for" */
-    Evidence await(Table table, Instant deadline, String what, Predicate<Evidence> enough) {
-        Evidence evidence = watch(table, deadline, enough);
+    Evidence await(Table table, Wait wait, String what, Predicate<Evidence> enough) {
+        Evidence evidence = watch(table, wait, enough);
         if (evidence.fault().isPresent()) {
             throw ThawException.refused(evidence.fault().get());
         }

@@ -1,27 +1,28 @@
 package dev.thaw.cutover;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.core.ThawException;
-import dev.thaw.core.Words;
 import dev.thaw.core.control.Phase;
 import dev.thaw.core.control.TableControl;
 import dev.thaw.core.gate.Evidence;
 import dev.thaw.core.gate.Gate;
 import dev.thaw.core.parity.Difference;
 import dev.thaw.core.role.RoleName;
+import dev.thaw.core.state.Board;
 import dev.thaw.core.state.ClickHouseProgress;
 import dev.thaw.core.state.ForwarderProgress;
 import dev.thaw.core.state.SnowflakeProgress;
+import dev.thaw.core.state.TargetWatch;
 import dev.thaw.core.table.Table;
+import dev.thaw.reconcile.HazardFinder;
+import dev.thaw.warehouse.clickhouse.ClickHouse;
 import dev.thaw.warehouse.snowflake.Catalog;
 import dev.thaw.warehouse.snowflake.PositionTable;
 import dev.thaw.warehouse.snowflake.Snowflake;
 import dev.thaw.warehouse.snowflake.SnowflakeException;
 import dev.thaw.warehouse.snowflake.SourceWriter;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -32,20 +33,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code cutover}: gathers the proof for every table, and then flips each with one control record. The roles do the
+ * {@code cutover}: proves each table, and then flips each whose gate is still open with one control record. The roles do the
  * rest, so a run that is killed leaves each table in one phase or the other, and the next run finishes the job.
  */
 public final class Cutover {
     /** Conditions that a healthy table meets within moments, so they are waited for even without {@code --wait}. */
     private static final Set<Gate.Name> PASSING =
-            EnumSet.of(Gate.Name.FRESH, Gate.Name.LAG, Gate.Name.STABLE, Gate.Name.QUIET);
+            EnumSet.of(Gate.Name.FRESH, Gate.Name.LAG, Gate.Name.STABLE, Gate.Name.QUIET, Gate.Name.TARGET);
 
     private static final Duration MOMENTS = Duration.ofSeconds(15);
     private static final Duration CATCH_UP = Duration.ofMinutes(2);
     private static final Duration LANDING = Duration.ofSeconds(3);
 
     private final Context context;
-    private final List<Table> tables;
+    private final TableResults<Table> tables;
     private final @Nullable Duration wait;
     private final @Nullable String force;
 
@@ -54,10 +55,18 @@ public final class Cutover {
             String source, Phase phase, List<String> evidence, long landedRows, boolean producersOnMain) {}
 
     /** A table as it was checked, and what was seen. */
-    private record Proof(TableControl checked, List<String> evidence) {}
+    private record Proof(TableControl checked, List<String> evidence) {
+        Table table() {
+            return checked.table();
+        }
+
+        boolean isPending() {
+            return checked.phase() != Phase.CUT_OVER;
+        }
+    }
 
     /** @param force the reason to go on with a closed gate */
-    public Cutover(Context context, List<Table> tables, @Nullable Duration wait, @Nullable String force) {
+    public Cutover(Context context, TableResults<Table> tables, @Nullable Duration wait, @Nullable String force) {
         this.context = context;
         this.tables = tables;
         this.wait = wait;
@@ -65,57 +74,105 @@ public final class Cutover {
     }
 
     /** Makes every check but the hooks, changes nothing, and lists what a real run would do. */
-    public List<String> dryRun() {
-        List<String> steps = new ArrayList<>();
-        List<Table> pending = pending();
-        pending.forEach(this::awaitGate);
-        List<String> suites = passSuites(pending);
-        pending.forEach(
-                table -> prove(table, suites).evidence.forEach(line -> steps.add("Checked " + table + ": " + line)));
-        context.config().hooks().beforeCutover().forEach(hook -> steps.add("Would run the hook: " + hook));
-        pending.forEach(table -> steps.add("Would flip " + table + ": producers move to "
-                + context.migration().topics(table).main() + ", and Snowflake gets no more rows."));
-        context.config().hooks().afterCutover().forEach(hook -> steps.add("Would run the hook: " + hook));
-        return steps;
+    public TableResults<List<String>> dryRun() {
+        TableResults<Proof> ready = passGates();
+        List<String> suites = passSuites(pending(ready));
+        return ready.then(Proof::table, proof -> prove(proof, suites)).then(Proof::table, proof -> {
+            Table table = proof.table();
+            return !proof.isPending()
+                    ? List.<String>of()
+                    : Stream.concat(
+                                    recheck(proof).stream().map(line -> "Checked " + table + ": " + line),
+                                    Stream.of("Would flip " + table + ": producers move to "
+                                            + context.migration().topics(table).main() + ", and Snowflake gets no more rows."))
+                            .toList();
+        });
     }
 
-    public List<Outcome> run() {
-        List<Table> pending = pending();
-        pending.forEach(this::awaitGate);
+    public TableResults<Outcome> run() {
+        TableResults<Proof> ready = passGates();
+        List<Table> pending = pending(ready);
         if (!pending.isEmpty()) {
-            Hooks.run(context, context.config().hooks().beforeCutover(), pending)
-                    .ifPresent(failure -> {
-                        throw ThawException.refused(failure + " Nothing was cut over.");
-                    });
+            Hooks.run(context, context.config().hooks().beforeCutover(), pending).ifPresent(failure -> {
+                throw ThawException.refused(failure + " Nothing was cut over.");
+            });
         }
         List<String> suites = passSuites(pending);
-        for (Proof proof : pending.stream().map(table -> prove(table, suites)).toList()) {
-            context.migration().controlLog().transition(proof.checked, Phase.CUT_OVER, proof.evidence, force);
-            context.progress().accept(proof.checked.table() + " is cut over.");
+        TableResults<Evidence> flipped = ready.then(Proof::table, proof -> prove(proof, suites))
+                .then(Proof::table, this::flip)
+                .then(table -> table, this::awaitFlip);
+        Wait landing = Wait.upTo(LANDING);
+        TableResults<Outcome> outcomes = flipped.then(evidence -> evidence.control().table(), evidence -> landing(evidence, landing));
+        List<Table> done = flipped.results().stream().map(evidence -> evidence.control().table()).toList();
+        if (!done.isEmpty()) {
+            Hooks.run(context, context.config().hooks().afterCutover(), done).ifPresent(failure -> {
+                outcomes.failures().forEach(other -> context.progress().accept(other.error()));
+                throw ThawException.refused(failure + " The cutover stands. Run `thaw cutover` again to repeat the hooks, or `thaw rollback`.");
+            });
         }
-        List<Evidence> flipped = tables.stream().map(this::awaitFlip).toList();
-        Instant deadline = Instant.now().plus(LANDING);
-        List<Outcome> outcomes =
-                flipped.stream().map(evidence -> landing(evidence, deadline)).toList();
-        Hooks.run(context, context.config().hooks().afterCutover(), tables).ifPresent(failure -> {
-            throw ThawException.refused(
-                    failure + " The cutover stands. Run `thaw cutover` again to repeat the hooks, or `thaw rollback`.");
-        });
         return outcomes;
     }
 
-    private List<Table> pending() {
-        return tables.stream()
-                .filter(table -> context.control(table).phase() != Phase.CUT_OVER)
+    private TableResults<Proof> passGates() {
+        Wait forAll = forGate();
+        return tables.then(table -> table, table -> {
+            TableControl control = context.control(table);
+            return new Proof(control.phase() == Phase.CUT_OVER ? control : awaitGate(table, forAll).control(), List.of());
+        });
+    }
+
+    private static List<Table> pending(TableResults<Proof> ready) {
+        return ready.results().stream().filter(Proof::isPending).map(Proof::table).toList();
+    }
+
+    private Wait forGate() {
+        return wait == null ? Wait.whileWorking(MOMENTS) : Wait.upTo(wait);
+    }
+
+    private Wait forRoles() {
+        return wait == null ? Wait.whileWorking(CATCH_UP) : Wait.upTo(Collections.max(List.of(wait, CATCH_UP)));
+    }
+
+    private Table flip(Proof proof) {
+        if (proof.isPending()) {
+            context.migration().controlLog().transition(proof.checked, Phase.CUT_OVER, recheck(proof), force);
+            context.progress().accept(proof.table() + " is cut over.");
+        }
+        return proof.table();
+    }
+
+    /** Hooks and comparisons, of other tables too, can take hours. So the gate is asked again, on a new look at the target. */
+    private List<String> recheck(Proof proof) {
+        Table table = proof.table();
+        List<String> evidence = new ArrayList<>(proof.evidence);
+        if (force == null) {
+            examineSnowflake(table);
+            evidence.add("Snowflake accepts the sink's writes, so a rollback is possible.");
+            try (ClickHouse clickhouse = context.clickhouse("cutover")) {
+                context.migration().post(table, Board.HAZARDS, new HazardFinder(context.migration(), table, clickhouse).find());
+            }
+            long looks = looks(context.evidence(table));
+            // The first of them may have begun already.
+            context.await(table, forRoles(), "sink-clickhouse to look at the target", seen -> looks(seen) >= looks + 2);
+        }
+        return Stream.concat(evidence.stream(),
+                        gate(awaitGate(table, forGate())).conditions().stream()
+                                .filter(condition -> condition.name() != Gate.Name.PHASE)
+                                .map(condition -> (condition.met() ? "" : "Overridden: ") + condition.detail()))
                 .toList();
     }
 
-    private Evidence awaitGate(Table table) {
-        Instant deadline = Instant.now().plus(force != null ? Duration.ZERO : requireNonNullElse(wait, MOMENTS));
-        Evidence evidence = context.watch(table, deadline, seen -> {
-            List<Gate.Condition> unmet = gate(seen).unmet();
-            return unmet.isEmpty() || !mayOpen(seen, unmet);
-        });
+    private static long looks(Evidence evidence) {
+        return evidence.target().map(TargetWatch::looks).orElse(0L);
+    }
+
+    private Evidence awaitGate(Table table, Wait patience) {
+        Evidence evidence = context.watch(table, patience, seen -> force != null || !mayOpen(seen));
+        if (force == null && isBeingCompared(evidence)) {
+            // The monitor's verdict names the rows, which is worth more than a refusal that says to wait.
+            context.watch(table, Wait.whileWorking(CATCH_UP), seen -> !isBeingCompared(seen));
+            evidence = context.watch(table, Wait.whileWorking(MOMENTS), seen -> !mayOpen(seen));
+        }
         Gate gate = gate(evidence);
         boolean forceable = evidence.control().phase().leadsTo(Phase.CUT_OVER, table.writers());
         if (!gate.isOpen() && (force == null || !forceable)) {
@@ -124,49 +181,41 @@ public final class Cutover {
         return evidence;
     }
 
-    private boolean mayOpen(Evidence evidence, List<Gate.Condition> unmet) {
-        if (unmet.stream().anyMatch(condition -> condition.name() == Gate.Name.PHASE)) {
+    private boolean isBeingCompared(Evidence evidence) {
+        Gate gate = gate(evidence);
+        Gate.Condition target = gate.condition(Gate.Name.TARGET);
+        return target.known() && !target.met() && gate.condition(Gate.Name.ROLES).met();
+    }
+
+    /** Whether the gate is closed, and worth waiting for. */
+    private boolean mayOpen(Evidence evidence) {
+        List<Gate.Condition> unmet = gate(evidence).unmet();
+        if (unmet.isEmpty() || unmet.stream().anyMatch(condition -> condition.name() == Gate.Name.PHASE)) {
             return false;
         }
         return wait != null
                 || evidence.ledger().proof() == null
-                || unmet.stream().allMatch(condition -> PASSING.contains(condition.name()));
+                || unmet.stream().allMatch(condition -> !condition.known() || PASSING.contains(condition.name()));
     }
 
     private List<String> passSuites(List<Table> pending) {
         return pending.isEmpty() || force != null ? List.of() : Suites.pass(context);
     }
 
-    private Proof prove(Table table, List<String> suites) {
-        TableControl checked = context.control(table);
-        List<String> evidence = new ArrayList<>(suites);
-        if (force == null) {
-            examineSnowflake(table);
-            context.progress().accept("Comparing every row of " + table + ".");
-            Verification verification = Verification.of(
-                    context,
-                    table,
-                    Instant.now().plus(Collections.max(List.of(CATCH_UP, requireNonNullElse(wait, CATCH_UP)))));
-            if (!verification.equal()) {
-                throw refusal(
-                        table,
-                        "the warehouses differ. Run `thaw repair`",
-                        Stream.concat(
-                                        Stream.of(verification.summary()),
-                                        verification.differences().stream()
-                                                .limit(10)
-                                                .map(Difference::toString))
-                                .toList());
-            }
-            evidence.add("Every row was compared at " + verification.at() + ": "
-                    + Words.count(verification.rows(), "row") + ", all equal.");
-            evidence.add("Snowflake accepts the sink's writes, so a rollback is possible.");
+    private Proof prove(Proof ready, List<String> suites) {
+        if (force != null || !ready.isPending()) {
+            return ready;
         }
-        // Hooks and the comparison take time, in which the gate may have closed.
-        gate(awaitGate(table)).conditions().stream()
-                .filter(condition -> condition.name() != Gate.Name.PHASE)
-                .forEach(condition -> evidence.add((condition.met() ? "" : "Overridden: ") + condition.detail()));
-        return new Proof(checked, evidence);
+        Table table = ready.table();
+        context.progress().accept("Comparing every row of " + table + ".");
+        Verification verification = Verification.of(context, table, forRoles());
+        if (!verification.equal()) {
+            throw refusal(
+                    table,
+                    "the warehouses differ. Run `thaw repair`",
+                    Stream.concat(Stream.of(verification.summary()), verification.differences().stream().limit(10).map(Difference::toString)).toList());
+        }
+        return new Proof(ready.checked, Stream.concat(suites.stream(), Stream.of(verification.evidence())).toList());
     }
 
     /** What the gate cannot see: a policy attached since init, and whether an idle sink's next write would be refused. */
@@ -192,9 +241,7 @@ public final class Cutover {
 
     private Evidence awaitFlip(Table table) {
         Evidence evidence = context.await(
-                table,
-                Instant.now().plus(CATCH_UP),
-                "the forwarder. The table is cut over: run `thaw cutover` again to finish",
+                table, forRoles(), "the forwarder. The table is cut over: run `thaw cutover` again to finish",
                 seen -> seen.control().phase() != Phase.CUT_OVER
                         || seen.forwarder()
                                 .filter(forwarder ->
@@ -206,18 +253,17 @@ public final class Cutover {
         }
         // So that Snowflake has stopped growing when this command ends. A forced cutover may have no sink to wait for.
         return context.watch(
-                table,
-                Instant.now().plus(MOMENTS),
+                table, Wait.whileWorking(MOMENTS),
                 seen -> seen.trouble(RoleName.SINK_SNOWFLAKE).isPresent()
                         || seen.snowflake()
                                 .map(SnowflakeProgress::stoppedAt)
                                 .equals(Optional.of(evidence.control().revision())));
     }
 
-    private Outcome landing(Evidence flipped, Instant deadline) {
+    private Outcome landing(Evidence flipped, Wait patience) {
         Table table = flipped.control().table();
         Evidence later = context.watch(
-                table, deadline, seen -> stored(seen) > stored(flipped) && forwarded(seen) == forwarded(flipped));
+                table, patience, seen -> stored(seen) > stored(flipped) && forwarded(seen) == forwarded(flipped));
         long landed = stored(later) - stored(flipped);
         return new Outcome(
                 table.source().toString(),

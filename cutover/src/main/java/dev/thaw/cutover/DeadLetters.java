@@ -1,36 +1,29 @@
 package dev.thaw.cutover;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.core.Migration;
-import dev.thaw.core.Waiting;
-import dev.thaw.core.control.ControlRecord;
+import dev.thaw.core.ThawException;
+import dev.thaw.core.control.Authority;
+import dev.thaw.core.control.ControlRecord.Resolved;
+import dev.thaw.core.gate.Evidence;
+import dev.thaw.core.held.HeldChanges;
+import dev.thaw.core.held.Hold;
 import dev.thaw.core.kafka.TopicReader;
 import dev.thaw.core.log.DeadLetter;
-import dev.thaw.core.log.Version;
-import dev.thaw.core.log.Write;
-import dev.thaw.core.table.Identity;
 import dev.thaw.core.table.Table;
-import dev.thaw.core.table.UnfitException;
-import dev.thaw.core.wire.ChangeDecoder;
-import dev.thaw.warehouse.clickhouse.ClickHouse;
-import dev.thaw.warehouse.clickhouse.TargetTable;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
 
 /** Lists, retries and dismisses a table's dead letters. Resolving one is a control record: its bytes stay in the topic. */
 public final class DeadLetters {
-    private static final int OFFSETS_PER_RECORD = 20_000;
-
     private final Context context;
     private final Migration migration;
     private final Table table;
@@ -52,95 +45,97 @@ public final class DeadLetters {
         Set<Long> resolved = context.control(table).resolvedDeadLetters();
         String topic = migration.topics(table).deadLetter();
         try (TopicReader reader = new TopicReader(migration.kafka())) {
-            reader.read(
-                    topic,
-                    0,
-                    migration
-                            .kafka()
-                            .ends(topic, 1, IsolationLevel.READ_UNCOMMITTED)
-                            .get(0),
-                    record -> {
-                        if (!resolved.contains(record.offset()) && (ids.isEmpty() || ids.contains(record.offset()))) {
-                            visitor.accept(DeadLetter.read(record));
-                        }
-                    });
+            reader.read(topic, 0, migration.kafka().ends(topic, 1, IsolationLevel.READ_UNCOMMITTED).get(0), record -> {
+                if (!resolved.contains(record.offset()) && (ids.isEmpty() || ids.contains(record.offset()))) {
+                    visitor.accept(DeadLetter.read(record));
+                }
+            });
         }
     }
 
     public long dismiss() {
         List<Long> offsets = new ArrayList<>();
         visit(letter -> offsets.add(letter.record().offset()));
-        resolve(offsets, "dismissed");
+        migration.controlLog().resolve(table.target(), offsets, Resolved.DISMISSED);
         return offsets.size();
     }
 
-    /** A record is sent again if it can be stored now. A row is shipped again by a repair, or dead-lettered anew. */
-    public Retried retry() {
+    /**
+     * A record is sent again if it can be stored now. A row is shipped again by a repair, or dead-lettered anew. Held
+     * changes are applied, even dismissed ones if they are named.
+     *
+     * @param confirm is told what the held changes would do, before anything is done. It throws to stop the retry
+     */
+    public Retried retry(Consumer<Hold.Counts> confirm) {
+        Evidence evidence = context.evidence(table);
+        evidence.fault().ifPresent(fault -> {
+            throw ThawException.refused(fault);
+        });
         List<Long> done = new ArrayList<>();
         List<String> failures = new ArrayList<>();
-        AtomicBoolean repair = new AtomicBoolean();
-        ChangeDecoder decoder = migration.decoder(context.control(table));
-        Set<Identity> resent = new HashSet<>();
-        try (ClickHouse clickhouse = context.clickhouse("dead-letters")) {
+        BiConsumer<Long, String> stays = (id, reason) -> failures.add("Dead letter " + id + " stays: " + reason + ".");
+        List<Long> applied = applicable(evidence, stays, confirm);
+        List<Long> rows = new ArrayList<>();
+        RecordRetry records = new RecordRetry(context, evidence.control(), done::add, stays);
             visit(letter -> {
-                try {
-                    switch (letter.kind()) {
-                        case RECORD -> resend(letter, decoder, new TargetTable(clickhouse, table), resent);
-                        case ROW -> repair.set(true);
-                        case FOREIGN_WRITE ->
-                            throw new UnfitException(
-                                    "the bridge has shipped it. Move its writer to Kafka, then dismiss it");
+                long id = letter.record().offset();
+                switch (letter.kind()) {
+                    case RECORD -> records.add(letter);
+                    case ROW -> rows.add(id);
+                    case VIEW -> stays.accept(id, "Thaw cannot mend a view. Rebuild it, then dismiss the dead letter");
+                    case FOREIGN_WRITE -> {
+                        if (letter.hold() == null) {
+                            stays.accept(id, "the bridge has shipped it. Move its writer to Kafka, then dismiss it");
+                        }
                     }
-                    done.add(letter.record().offset());
-                } catch (UnfitException e) {
-                    failures.add("Dead letter " + letter.record().offset() + " stays: " + e.getMessage() + ".");
                 }
             });
+            records.flush();
+        if (!Authority.of(evidence.control()).underWay()) {
+            rows.forEach(id -> stays.accept(id, "the migration has ended, so no bridge ships its row"));
+        } else if (!rows.isEmpty()) {
+            migration.controlLog().requestRepair(table.target());
+            done.addAll(rows);
         }
-        if (repair.get()) {
-            Repairs.request(context, table);
-        }
-        resolve(done, "retried");
-        return new Retried(done.size(), failures);
+        migration.controlLog().resolve(table.target(), done, Resolved.RETRIED);
+        migration.controlLog().resolve(table.target(), applied, Resolved.APPLIED);
+        return new Retried(done.size() + applied.size(), failures);
     }
 
-    /** It goes to the end of the log, so it must not be sent where it would undo a later write. */
-    private void resend(DeadLetter letter, ChangeDecoder decoder, TargetTable target, Set<Identity> resent) {
-        ConsumerRecord<byte[], byte[]> record = letter.record();
-        Version original = requireNonNull(letter.version());
-        List<Write> writes = decoder.decode(record.value(), record.headers()).writes(table, original);
-        List<Identity> identities = writes.stream().map(Write::identity).toList();
-        if (identities.stream().map(table::keyOf).distinct().count() > 1) {
-            throw new UnfitException(letter.reason());
-        }
-        int partition = table.partitionOf(identities.get(0));
-        for (Write stored : target.find(identities.stream()
-                        .filter(identity -> !resent.contains(identity))
-                        .toList())
-                .values()) {
-            if (partition != original.partition() || stored.version().isAfter(original)) {
-                throw new UnfitException(
-                        "its key may have been written since. Have the producer send the row as it is now, then dismiss it");
+    private List<Long> applicable(Evidence evidence, BiConsumer<Long, String> stays, Consumer<Hold.Counts> confirm) {
+        List<HeldChanges> asked = Stream.concat(
+                        evidence.waitingChanges().stream().filter(held -> ids.isEmpty() || ids.contains(held.id())),
+                        evidence.holds().withheld().stream().filter(held -> ids.contains(held.id())))
+                .distinct()
+                .sorted(Comparator.comparingLong(HeldChanges::id))
+                .toList();
+        List<Long> applied = new ArrayList<>();
+        Hold.Counts counts = Hold.Counts.NONE;
+        for (HeldChanges held : asked) {
+            Optional<String> obstacle = obstacle(evidence, held, applied);
+            if (obstacle.isPresent()) {
+                stays.accept(held.id(), obstacle.get());
+            } else {
+                applied.add(held.id());
+                counts = counts.plus(held.hold().counts());
             }
         }
-        ProducerRecord<byte[], byte[]> again = new ProducerRecord<>(
-                migration.topics(table).dual(),
-                partition,
-                table.keyOf(identities.get(0)).getBytes(UTF_8),
-                record.value());
-        Stream.of(record.headers().toArray())
-                .filter(header -> !header.key().startsWith("thaw."))
-                .forEach(again.headers()::add);
-        Waiting.result(migration.send(again));
-        resent.addAll(identities);
+        confirm.accept(counts);
+        return applied;
     }
 
-    private void resolve(List<Long> offsets, String how) {
-        for (int from = 0; from < offsets.size(); from += OFFSETS_PER_RECORD) {
-            List<Long> some = offsets.subList(from, Math.min(offsets.size(), from + OFFSETS_PER_RECORD));
-            migration
-                    .controlLog()
-                    .append(new ControlRecord.Resolved(table.target(), some, how, ControlRecord.Signature.now()));
+    /** Changes that are not listed are applied by making ClickHouse match Snowflake, which takes earlier such ones along. */
+    private static Optional<String> obstacle(Evidence evidence, HeldChanges held, List<Long> applied) {
+        if (!Authority.of(evidence.control()).underWay()) {
+            return Optional.of("the migration has ended, so no bridge applies it");
+        } else if (held.isListed()) {
+            return Optional.empty();
+        } else if (!requireNonNull(evidence.bridge().checkpoint()).moment().hasTable()) {
+            return Optional.of("Snowflake has no table to take the rows from. Restore it, or dismiss the dead letter");
         }
+        return evidence.holds().withheld().stream()
+                .filter(earlier -> !earlier.isListed() && earlier.id() < held.id() && !applied.contains(earlier.id()))
+                .findFirst()
+                .map(earlier -> "it cannot be applied without dead letter " + earlier.id() + ". Name both, if you want both");
     }
 }

@@ -3,29 +3,27 @@ package dev.thaw.cutover;
 import dev.thaw.core.Migration;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.Waiting;
-import dev.thaw.core.Words;
+import dev.thaw.core.control.Authority;
 import dev.thaw.core.control.Phase;
 import dev.thaw.core.control.TableControl;
 import dev.thaw.core.gate.Evidence;
 import dev.thaw.core.kafka.Topics;
+import dev.thaw.core.table.SourceName;
 import dev.thaw.core.table.Table;
-import dev.thaw.core.table.Writers;
 import dev.thaw.warehouse.snowflake.PositionTable;
 import dev.thaw.warehouse.snowflake.Snowflake;
 import dev.thaw.warehouse.snowflake.SnowflakeException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
+import org.jspecify.annotations.Nullable;
 
 /** {@code complete} and {@code abort}. Both can be run again, and neither deletes any of the user's data. */
 public final class Ending {
@@ -34,27 +32,50 @@ public final class Ending {
     private final Context context;
     private final Migration migration;
     private final Phase end;
+    private final @Nullable String force;
 
-    public record Outcome(String source, Phase phase, Path record, List<String> removed, List<String> left) {}
+    /**
+     * @param evidence what was proven, and what could not be
+     * @param missedWrites whether the table was written in Snowflake in the instant that it ended
+     */
+    public record Outcome(String source, Phase phase, Path record, List<String> evidence, boolean missedWrites, List<String> removed, List<String> left) {}
 
-    /** @param end COMPLETE or ABORTED */
-    public Ending(Context context, Phase end) {
+    /**
+     * @param end COMPLETE or ABORTED
+     * @param force the reason to complete without proof
+     */
+    public Ending(Context context, Phase end, @Nullable String force) {
         this.context = context;
         this.migration = context.migration();
         this.end = end;
+        this.force = force;
     }
 
-    public List<Outcome> run(List<Table> tables, Instant deadline) {
-        Map<TableControl, List<String>> evidence = new LinkedHashMap<>();
-        for (Table table : tables) {
-            TableControl control = context.control(table);
-            if (control.phase() != end) {
-                requireLegal(control);
-                evidence.put(control, end == Phase.COMPLETE ? prove(table, deadline) : List.of());
+    public Outcome run(Table table, Wait wait) {
+        TableControl control = context.control(table);
+        List<String> left = new ArrayList<>();
+        boolean missedWrites = false;
+        if (control.phase() != end) {
+            requireLegal(control);
+            if (end == Phase.COMPLETE && force == null) {
+                missedWrites = !new Completion(context, control).complete(wait);
+            } else {
+                migration.controlLog().transition(control, end, force == null ? List.of() : List.of("No row was compared."), force);
             }
         }
-        evidence.forEach((control, seen) -> migration.controlLog().transition(control, end, seen, null));
-        return tables.stream().map(this::tidy).toList();
+        if (missedWrites) {
+            left.add("Someone wrote to " + table + " in Snowflake just as the migration ended, and ClickHouse may lack that write. Find it with CHANGES, and copy it.");
+        }
+        Evidence evidence = context.evidence(table);
+        List<String> removed = tidy(evidence, left);
+        return new Outcome(
+                table.source().toString(),
+                end,
+                MigrationRecord.write(context.config(), evidence, removed, left),
+                evidence.control().lastStep().orElseThrow().transition().evidence(),
+                missedWrites,
+                removed,
+                left);
     }
 
     private void requireLegal(TableControl control) {
@@ -67,34 +88,12 @@ public final class Ending {
         }
     }
 
-    private List<String> prove(Table table, Instant deadline) {
-        context.progress().accept("Comparing every row of " + table + ".");
-        Verification verification = Verification.of(context, table, deadline);
-        Evidence evidence = context.evidence(table);
-        List<String> unresolved = new ArrayList<>(evidence.troubles());
-        if (!verification.equal()) {
-            unresolved.add(verification.summary() + " Run `thaw verify`, then `thaw repair`.");
-        }
-        if (evidence.deadLetters() > 0) {
-            unresolved.add(
-                    Words.count(evidence.deadLetters(), "dead letter") + " to resolve. See `thaw dead-letters list`.");
-        }
-        if (!unresolved.isEmpty()) {
-            throw ThawException.refused(table + " cannot be completed yet:\n  - " + String.join("\n  - ", unresolved));
-        }
-        return List.of(
-                "Every row was compared at " + verification.at() + ": " + Words.count(verification.rows(), "row")
-                        + ", all equal.",
-                "No dead letter is unresolved.");
-    }
-
-    private Outcome tidy(Table table) {
-        Evidence evidence = context.evidence(table);
+    /** Returns what was removed, and adds to what is left. */
+    private List<String> tidy(Evidence evidence, List<String> left) {
+        Table table = evidence.control().table();
         Topics topics = migration.topics(table);
-        boolean live = table.writers() == Writers.KAFKA;
+        boolean live = Authority.of(evidence.control()).hasProducers();
         List<String> removed = new ArrayList<>();
-        List<String> left = new ArrayList<>();
-
         // An unfinished batch is read again from the backlog.
         if (end == Phase.ABORTED
                 || evidence.clickhouse()
@@ -134,24 +133,16 @@ public final class Ending {
         }
         left.add("Once nothing runs any more: the other topics whose names start with " + migration.name()
                 + ". and their subjects in the registry.");
-        return new Outcome(
-                table.source().toString(),
-                end,
-                MigrationRecord.write(context.config(), evidence, removed, left),
-                removed,
-                left);
+        return removed;
     }
 
     private void dropPositions(Table table, List<String> removed, List<String> left) {
+        SourceName name = PositionTable.name(migration.name(), table);
         try (Snowflake snowflake = context.snowflake("complete")) {
-            PositionTable positions = new PositionTable(snowflake, migration.name(), table);
-            try {
-                snowflake.execute(positions.dropStatement());
-                removed.add("The table " + positions.name() + " in Snowflake.");
-            } catch (SnowflakeException e) {
-                left.add(
-                        "Thaw could not drop its own table (" + e.getMessage() + ") Run: " + positions.dropStatement());
-            }
+            snowflake.execute(new PositionTable(snowflake, migration.name(), table).dropStatement());
+            removed.add("The table " + name + " in Snowflake.");
+        } catch (SnowflakeException e) {
+            left.add("The table " + name + " in Snowflake, which Thaw could not drop. " + e.getMessage());
         }
     }
 

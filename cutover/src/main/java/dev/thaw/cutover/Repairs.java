@@ -4,7 +4,6 @@ import dev.thaw.core.ThawException;
 import dev.thaw.core.control.Authority;
 import dev.thaw.core.gate.Evidence;
 import dev.thaw.core.table.Table;
-import java.time.Instant;
 
 /** {@code repair}: asks the bridge to ship again what differs, and then compares once more. */
 public final class Repairs {
@@ -12,7 +11,7 @@ public final class Repairs {
 
     public record Outcome(long shipped, Verification after) {}
 
-    public static Outcome repair(Context context, Table table, Instant deadline) {
+    public static Outcome repair(Context context, Table table, Wait wait) {
         Evidence before = context.evidence(table);
         if (!Authority.of(before.control()).underWay()) {
             throw ThawException.refused(
@@ -21,12 +20,12 @@ public final class Repairs {
         long request = context.migration().controlLog().requestRepair(table.target());
         Evidence after = context.await(
                 table,
-                deadline,
+                wait,
                 "the bridge, which still has the request to repair",
                 evidence -> evidence.bridge().repaired() >= request);
         return new Outcome(
                 after.bridge().shippedRows() - before.bridge().shippedRows(),
-                Verification.of(context, table, deadline));
+                Verification.of(context, table, wait));
     }
 
     static long request(Context context, Table table) {

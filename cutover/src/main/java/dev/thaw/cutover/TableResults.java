@@ -5,6 +5,7 @@ import dev.thaw.core.ThawException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
 
 /** What a command made of each of its tables. A table that fails gets a result of its own, and the others go on. */
@@ -13,9 +14,13 @@ public record TableResults<R>(List<R> results, List<Failure> failures) {
     /** @param error names the table, the cause and the next step */
     public record Failure(String source, String error, int exitCode) {}
 
+    public static <T> TableResults<T> of(List<T> tables) {
+        return new TableResults<>(tables, List.of());
+    }
+
     /** @param source gives a table's name in Snowflake */
     public static <T, R> TableResults<R> of(List<T> tables, Function<T, ?> source, Function<T, R> work) {
-        return new TableResults<>(tables, List.of()).then(source, work);
+        return of(tables).then(source, work);
     }
 
     /** Takes the tables that have not failed through one more step. */
@@ -38,6 +43,20 @@ public record TableResults<R>(List<R> results, List<Failure> failures) {
             }
         }
         return new TableResults<>(done, failed);
+    }
+
+    /** Keeps only the results that pass the test, unless none does. */
+    public TableResults<R> preferring(Predicate<R> test) {
+        List<R> passing = results.stream().filter(test).toList();
+        return passing.isEmpty() ? this : new TableResults<>(passing, failures);
+    }
+
+    /** The results, for a caller that needs every table to succeed. */
+    public List<R> orElseThrow() {
+        if (!failures.isEmpty()) {
+            throw ThawException.refused(failures.get(0).error);
+        }
+        return results;
     }
 
     /** The highest of the failures', or 0. */

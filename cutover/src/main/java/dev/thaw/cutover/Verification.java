@@ -21,6 +21,7 @@ import dev.thaw.warehouse.clickhouse.ClickHouse;
 import dev.thaw.warehouse.clickhouse.TargetTable;
 import dev.thaw.warehouse.snowflake.Snowflake;
 import dev.thaw.warehouse.snowflake.SnowflakeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -49,8 +50,8 @@ public record Verification(
         List<Difference> differences,
         @Nullable String unchecked) {
 
-    /** @param deadline for the roles to catch up; the comparison itself takes as long as it takes */
-    public static Verification of(Context context, Table table, Instant deadline) {
+    /** @param wait for the roles to catch up; the comparison itself takes as long as it takes */
+    public static Verification of(Context context, Table table, Wait wait) {
         TableControl before = context.control(table);
         if (!Authority.of(before).underWay()) {
             throw ThawException.refused(table + " is in " + before.phase()
@@ -59,14 +60,10 @@ public record Verification(
         // A session of its own, since an older one may miss another's latest commit.
         try (ClickHouse clickhouse = context.clickhouse("verify");
                 Snowflake snowflake = context.snowflake("verify")) {
-            Instant started = snowflake.now();
-            Positions end = logEnd(context, table, deadline);
-            Checkpoint checkpoint = requireNonNull(context.await(
-                            table, deadline, "a checkpoint with all that was written", evidence -> isLateEnough(evidence, started, end))
-                    .bridge()
-                    .checkpoint());
+            Positions end = logEnd(context, table, wait);
+            Checkpoint checkpoint = requireNonNull(awaitCheckpoint(context, table, wait, snowflake.now(), end).bridge().checkpoint());
             Positions upTo = end.max(checkpoint.positions());
-            TableControl control = awaitClickHouse(context, table, deadline, upTo, checkpoint).control();
+            TableControl control = awaitClickHouse(context, table, wait, upTo, checkpoint).control();
             try (Reconciler reconciler = new Reconciler(context.migration(), control, snowflake, clickhouse)) {
                 ParityEvent.Start start = reconciler.start();
                 Findings findings = reconciler.at(checkpoint).everything(upTo).findings();
@@ -84,10 +81,15 @@ public record Verification(
         }
     }
 
-    static Evidence awaitClickHouse(Context context, Table table, Instant deadline, Positions upTo, Checkpoint checkpoint) {
+    /** Waits for a checkpoint at or after a time on Snowflake's clock, with every repair done that was asked for. */
+    static Evidence awaitCheckpoint(Context context, Table table, Wait wait, Instant from, Positions end) {
+        return context.await(table, wait, "a checkpoint with all that was written", evidence -> isLateEnough(evidence, from, end));
+    }
+
+    static Evidence awaitClickHouse(Context context, Table table, Wait wait, Positions upTo, Checkpoint checkpoint) {
         return context.await(
                 table,
-                deadline,
+                wait,
                 "ClickHouse to catch up",
                 evidence -> evidence.clickhouse().filter(sink -> sink.settled().reached(upTo, checkpoint.backlogEnd())).isPresent());
     }
@@ -110,12 +112,12 @@ public record Verification(
     }
 
     /** The end of the live log, once it holds all that producers have written by now. */
-    static Positions logEnd(Context context, Table table, Instant deadline) {
+    static Positions logEnd(Context context, Table table, Wait wait) {
         context.migration().requireSameTopics(context.control(table));
         Positions dualEnd = context.migration().dualEnd(table);
         context.await(
                 table,
-                deadline,
+                wait,
                 "the forwarder",
                 evidence -> evidence.forwarder()
                         .map(forwarder -> forwarder.forwardedTo().reached(dualEnd))
@@ -137,7 +139,7 @@ public record Verification(
         Waiting.result(context.migration().send(context.migration().parityRecord(table, reading)));
         context.watch(
                 table,
-                Instant.now().plusSeconds(5),
+                Wait.upTo(Duration.ofSeconds(5)),
                 evidence -> !evidence.isRunning(RoleName.PARITY_MONITOR)
                         || Optional.ofNullable(evidence.ledger().proof())
                                 .filter(proof -> proof.readings() > reading.start().readings() && reading.start().equals(proof.whole()))

@@ -12,20 +12,21 @@ import dev.thaw.core.role.Assignment;
 import dev.thaw.core.role.Role;
 import dev.thaw.core.state.Board;
 import dev.thaw.core.state.ClickHouseProgress.Place;
-import dev.thaw.core.state.Hazards;
 import dev.thaw.core.table.Minutes;
 import dev.thaw.reconcile.ClickHouseWait;
 import dev.thaw.reconcile.Findings;
+import dev.thaw.reconcile.HazardFinder;
 import dev.thaw.reconcile.Reconciler;
 import dev.thaw.warehouse.clickhouse.ClickHouse;
 import dev.thaw.warehouse.snowflake.Snowflake;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 
 /** Reads the minutes that are due back from both warehouses, at each checkpoint, and publishes the readings. */
 public final class Prober implements Role {
+    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(5);
+
     private final Environment environment;
     private final StreamsRunner streams;
 
@@ -41,10 +42,15 @@ public final class Prober implements Role {
         try (Snowflake snowflake = new Snowflake(environment, purpose);
                 ClickHouse clickhouse = new ClickHouse(environment, purpose);
                 Reconciler reconciler = new Reconciler(migration, assignment.started(), snowflake, clickhouse)) {
+            HazardFinder hazards = new HazardFinder(migration, assignment.table(), clickhouse);
+            Instant lookAt = Instant.MIN;
             long probed = 0;
             while (assignment.isActive()) {
                 streams.requireRunning();
-                hazards(assignment);
+                if (Instant.now().isAfter(lookAt)) {
+                    migration.post(assignment.table(), Board.HAZARDS, hazards.find());
+                    lookAt = Instant.now().plus(BETWEEN_LOOKS);
+                }
                 Ledger ledger = migration.ledger(assignment.table()).orElse(Ledger.EMPTY);
                 Checkpoint checkpoint = ledger.checkpoint();
                 Ledger.Proof proof = ledger.proof();
@@ -67,11 +73,7 @@ public final class Prober implements Role {
         }
     }
 
-    private static void hazards(Assignment assignment) {
-        if (assignment.board().get(Board.HAZARDS).filter(seen -> seen.at().plusSeconds(5).isAfter(Instant.now())).isEmpty()) {
-            assignment.migration().post(assignment.table(), Board.HAZARDS, new Hazards(Instant.now(), List.of(), List.of()));
-        }
-    }
+    
 
     private static ParityEvent.Reading probe(Reconciler reconciler, Ledger ledger, Checkpoint checkpoint, Positions upTo) {
         ParityEvent.Start start = reconciler.start();

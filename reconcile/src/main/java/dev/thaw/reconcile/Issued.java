@@ -69,7 +69,7 @@ final class Issued implements AutoCloseable {
         Consumer<Write> keepSwept = write -> swept.getOrDefault(write.version().swept(), List.of()).stream()
                 .filter(stamp -> table.keyOf(stamp.identity).equals(table.keyOf(write.identity())))
                 .forEach(stamp -> found.put(stamp, new Write(stamp.identity, null, stamp.version)));
-        List<Version> live = wanted.stream().map(Stamp::version).filter(version -> version.isLive() || version.isSwept()).toList();
+        List<Version> live = wanted.stream().map(Stamp::version).filter(Version::isFromLog).toList();
         if (!live.isEmpty()) {
             readAround(live, checkpoint.positions(), migration.logEnd(table), keep.andThen(keepSwept));
         }

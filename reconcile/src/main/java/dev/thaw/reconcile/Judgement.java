@@ -52,7 +52,7 @@ public final class Judgement {
                         stored.identity(),
                         issued.row(),
                         stored,
-                        issued.version().isLive() || issued.version().isSwept() ? issued.version() : null);
+                        issued.version().isFromLog() ? issued.version() : null);
     }
 
     /**

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.core.Migration;
 import dev.thaw.core.ThawException;
+import dev.thaw.core.control.Authority;
 import dev.thaw.core.control.TableControl;
 import dev.thaw.core.held.HeldChanges;
 import dev.thaw.core.held.Holds;
@@ -172,6 +173,15 @@ public record Evidence(
         }
         return Optional.ofNullable(requireNonNull(health.get(role)).problem())
                 .map(problem -> role + " is waiting: " + problem);
+    }
+
+    /** The troubles that keep rows from moving. After the cutover, the Snowflake sink only stands by. */
+    public List<String> blockingTroubles() {
+        boolean standsBy = Authority.of(control).side() == Authority.Side.CLICKHOUSE;
+        return Stream.of(RoleName.values())
+                .filter(role -> role != RoleName.PARITY_MONITOR && !(standsBy && role == RoleName.SINK_SNOWFLAKE))
+                .flatMap(role -> trouble(role).stream())
+                .toList();
     }
 
     public List<String> troubles() {

@@ -41,6 +41,10 @@ public record Hold(long cutover, Checkpoint from, long checkpoint, Extent extent
                     deleted + (after == null ? 1 : 0));
         }
 
+        public Counts plus(Counts other) {
+            return new Counts(inserted + other.inserted, updated + other.updated, deleted + other.deleted);
+        }
+
         public long total() {
             return inserted + updated + deleted;
         }

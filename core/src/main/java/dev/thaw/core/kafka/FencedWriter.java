@@ -37,7 +37,17 @@ public final class FencedWriter implements AutoCloseable {
     /** Commits all that was sent, together with the progress that it amounts to. */
     public void commit(ProducerRecord<byte[], byte[]> progress) {
         add(progress);
+        commit();
+    }
+
+    public void commit() {
         producer.commitTransaction();
+        open = false;
+    }
+
+    /** Readers never see what was sent since the last commit. */
+    public void abort() {
+        producer.abortTransaction();
         open = false;
     }
 

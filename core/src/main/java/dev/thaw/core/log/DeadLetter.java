@@ -38,7 +38,9 @@ public record DeadLetter(
         /** A row of Snowflake's that does not fit in ClickHouse. */
         ROW,
         /** Changes made in Snowflake after the cutover. One in format 1 has no {@link Hold}: it was shipped. */
-        FOREIGN_WRITE
+        FOREIGN_WRITE,
+        /** A batch that ClickHouse has once, and of which a materialized view may have too little or too much. */
+        VIEW
     }
 
     @Stored.Format(2)
@@ -75,6 +77,10 @@ public record DeadLetter(
         return labelled(
                 new ProducerRecord<>(topics.deadLetter(), 0, null, rows.getBytes(UTF_8)),
                 new Label(Kind.FOREIGN_WRITE, hold.reason(), origin, null, hold));
+    }
+
+    public static ProducerRecord<byte[], byte[]> ofView(Topics topics, String origin, String reason) {
+        return labelled(new ProducerRecord<>(topics.deadLetter(), 0, null, null), new Label(Kind.VIEW, reason, origin, null, null));
     }
 
     public static DeadLetter read(ConsumerRecord<byte[], byte[]> record) {

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
@@ -41,6 +42,15 @@ public final class LiveLog implements AutoCloseable {
 
     public Positions positions() {
         return Positions.of(positions);
+    }
+
+    /** The earliest place from which the log can be read. Once retention has taken records of {@code dual}, that is in {@code main}. */
+    public Positions beginning() {
+        return Positions.of(IntStream.range(0, positions.length)
+                .mapToLong(partition -> reader.beginning(new TopicPartition(topics.dual(), partition)) == 0
+                        ? 0
+                        : Positions.MAIN + reader.beginning(new TopicPartition(topics.main(), partition)))
+                .toArray());
     }
 
     /** Keeps polls from passing a place. Null lifts the limit. */

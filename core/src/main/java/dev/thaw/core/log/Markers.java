@@ -1,17 +1,24 @@
 package dev.thaw.core.log;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.core.Stored;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 
-/** The records and headers that the forwarder adds to a live log. */
+/** The records and headers that Thaw adds to a live log. */
 public final class Markers {
     private static final String CUTOVER = "thaw.cutover.v1";
     private static final String FORWARDED = "thaw.forwarded";
+    private static final String RETRIED = "thaw.retried";
 
     private Markers() {}
 
@@ -41,6 +48,21 @@ public final class Markers {
                 List.of(record.headers().toArray()));
         copy.headers().add(FORWARDED, new byte[0]);
         return copy;
+    }
+
+    /** A dead letter's record, to be sent again. It names its first place in the log, which is its place among the key's writes. */
+    public static ProducerRecord<byte[], byte[]> retry(DeadLetter letter, String topic, int partition, String key) {
+        ProducerRecord<byte[], byte[]> again = new ProducerRecord<>(topic, partition, key.getBytes(UTF_8), letter.record().value());
+        Stream.of(letter.record().headers().toArray())
+                .filter(header -> !header.key().startsWith("thaw."))
+                .forEach(again.headers()::add);
+        again.headers().add(RETRIED, Stored.write(requireNonNull(letter.version())));
+        return again;
+    }
+
+    /** The version of the record that this one repeats, if it is a retry. */
+    public static Optional<Version> retried(Headers headers) {
+        return Optional.ofNullable(headers.lastHeader(RETRIED)).map(header -> Stored.read(header.value(), Version.class));
     }
 
     public static boolean isForwarded(Headers headers) {

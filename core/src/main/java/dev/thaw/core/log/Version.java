@@ -50,6 +50,16 @@ public record Version(long position, long rank) implements Comparable<Version> {
         return !isLive() && rank >>> PARTITION_BITS >= SWEPT;
     }
 
+    /** Whether a live record is behind it, and not a row of Snowflake's. */
+    public boolean isFromLog() {
+        return isLive() || isSwept();
+    }
+
+    /** A row that the user loaded has version 0, whatever its key's partition. */
+    public Version inPartition(int partition) {
+        return of(position, rank >>> PARTITION_BITS, partition);
+    }
+
     /** The version as it was first issued, before any repair. */
     public Version original() {
         return isLive() ? live(partition(), position) : isSwept() ? swept() : this;

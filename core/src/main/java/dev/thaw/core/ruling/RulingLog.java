@@ -47,7 +47,9 @@ public final class RulingLog implements AutoCloseable {
     }
 
     public synchronized ProducerRecord<byte[], byte[]> record(Ruling ruling) {
-        refresh();
+        if (reader == null) {
+            refresh();
+        }
         if (reader == null) {
             throw ThawException.refused("There is no topic " + topic + ". Run `thaw init`, which creates it.");
         }

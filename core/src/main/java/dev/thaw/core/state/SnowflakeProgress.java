@@ -14,4 +14,13 @@ import org.jspecify.annotations.Nullable;
  */
 @Stored.Format(2)
 public record SnowflakeProgress(
-        Positions applied, @Nullable Long stoppedAt, String session, boolean constrained, long deadLetters) {}
+        Positions applied, @Nullable Long stoppedAt, String session, boolean constrained, long deadLetters) {
+
+    public SnowflakeProgress at(Positions place, @Nullable Long marker) {
+        return new SnowflakeProgress(place, marker, session, constrained, deadLetters);
+    }
+
+    public SnowflakeProgress afterRefusing(long records) {
+        return new SnowflakeProgress(applied, null, session, true, deadLetters + records);
+    }
+}

@@ -43,6 +43,11 @@ public record Table(
         return identity.stream().map(columns::get).toList();
     }
 
+    /** The same table with no sorting columns, for looking rows up by key. */
+    public Table byKeyAlone() {
+        return new Table(source, target, writers, columns, key, key, time, partitionBy, partitions, firstColumns, ignoreFields);
+    }
+
     /** Whether one key can have several identities, as it can where {@code orderBy} has a column outside it. */
     public boolean hasMovableRows() {
         return identity.size() > key.size();
@@ -65,9 +70,12 @@ public record Table(
         if (key.size() == 1) {
             return text(of.values().get(identity.indexOf(key.get(0))));
         }
-        return keyText(key.stream()
-                .<@Nullable Object>map(column -> of.values().get(identity.indexOf(column)))
-                .toList());
+        return keyText(keyPartOf(of).values());
+    }
+
+    /** The values of the key's columns alone. */
+    public Identity keyPartOf(Identity of) {
+        return new Identity(key.stream().<@Nullable Object>map(column -> of.values().get(identity.indexOf(column))).toList());
     }
 
     public static String keyText(List<@Nullable Object> values) {

@@ -15,7 +15,6 @@ import dev.thaw.core.state.ClickHouseProgress.Attempt;
 import dev.thaw.core.state.ClickHouseProgress.Place;
 import dev.thaw.warehouse.clickhouse.ClickHouse;
 import dev.thaw.warehouse.clickhouse.TargetSchema;
-import dev.thaw.warehouse.clickhouse.TargetTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -61,8 +60,7 @@ public final class ClickHouseSink implements Role {
                                         assignment,
                                         delivery,
                                         feed,
-                                        new TargetTable(server, assignment.table()),
-                                        snapshot)
+                                        server, snapshot)
                                 .finish(attempt)) {
                     try (Sweep sweep = Sweep.isNeeded(assignment.table())
                             ? new Sweep(assignment, server, delivery::progress, snapshot)

@@ -75,7 +75,7 @@ final class Delivery {
             writer.add(anchors.advance(read));
         }
         byte[] tombstones = sweep == null ? null : sweep.tombstones();
-        insert(batch.rows(), attempt(upTo, tombstones == null ? null : Base64.getEncoder().encodeToString(tombstones)));
+        insert(batch.rows(), attempt(upTo, watcher.blocks(), tombstones == null ? null : Base64.getEncoder().encodeToString(tombstones)));
         Place swept = sweep == null || sweep.sweptTo() == null ? progress.swept() : sweep.sweptTo();
         commit(batch.deadLetters(), batch.rows().rows(), upTo, swept);
         if (sweep != null) {
@@ -84,9 +84,9 @@ final class Delivery {
     }
 
     /** A first attempt at a batch, under a new token. */
-    Attempt attempt(Place upTo, @Nullable String tombstones) {
+    Attempt attempt(Place upTo, long blocksBefore, @Nullable String tombstones) {
         Instant now = server.now();
-        return new Attempt(upTo, "thaw-" + UUID.randomUUID(), now.plus(TO_ARRIVE), now, watcher.blocks(), tombstones);
+        return new Attempt(upTo, "thaw-" + UUID.randomUUID(), now.plus(TO_ARRIVE), now, blocksBefore, tombstones);
     }
 
     /** Another attempt under the same token. */

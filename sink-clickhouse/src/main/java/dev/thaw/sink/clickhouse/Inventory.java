@@ -68,7 +68,7 @@ record Inventory(String table, List<Part> parts, long sinkRows) {
     }
 
     /** The parts that inserts have made since, as they were made. */
-    private List<Part> insertedIn(TargetParts.Listing listing) {
+    List<Part> insertedIn(TargetParts.Listing listing) {
         Blocks before = new Blocks(parts.stream());
         Set<Edge> seen = new HashSet<>();
         return listing.parts().stream()

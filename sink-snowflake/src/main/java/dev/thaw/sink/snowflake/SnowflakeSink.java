@@ -5,13 +5,15 @@ import dev.thaw.core.Waiting;
 import dev.thaw.core.config.Environment;
 import dev.thaw.core.kafka.FencedWriter;
 import dev.thaw.core.kafka.TopicReader;
+import dev.thaw.core.log.DeadLetter;
 import dev.thaw.core.log.LiveLog;
 import dev.thaw.core.log.LiveRecord;
-import dev.thaw.core.log.Write;
 import dev.thaw.core.role.Assignment;
 import dev.thaw.core.role.Role;
 import dev.thaw.core.role.RoleName;
 import dev.thaw.core.ruling.RecordValidator;
+import dev.thaw.core.ruling.Ruling;
+import dev.thaw.core.ruling.RulingLog;
 import dev.thaw.core.state.Anchors;
 import dev.thaw.core.state.Board;
 import dev.thaw.core.state.SnowflakeProgress;
@@ -19,11 +21,16 @@ import dev.thaw.core.table.Table;
 import dev.thaw.warehouse.snowflake.Catalog;
 import dev.thaw.warehouse.snowflake.PositionTable;
 import dev.thaw.warehouse.snowflake.Snowflake;
+import dev.thaw.warehouse.snowflake.SnowflakeException;
 import dev.thaw.warehouse.snowflake.SourceWriter;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Merges the live log into Snowflake, up to the marker of a cutover. After a rollback it goes on from there. */
@@ -46,14 +53,15 @@ public final class SnowflakeSink implements Role {
         Migration migration = assignment.migration();
         try (FencedWriter writer = assignment.fence();
                 Snowflake session = new Snowflake(environment, migration.name() + ":sink-snowflake")) {
-            assignment
-                    .board()
-                    .getSettled(Board.SNOWFLAKE)
-                    .ifPresent(earlier -> session.abortTransactionsOf(earlier.session()));
-            new Catalog(session, table.source()).requireNoDrift(table);
+            Optional<SnowflakeProgress> earlier = assignment.board().getSettled(Board.SNOWFLAKE);
+            earlier.map(SnowflakeProgress::session).ifPresent(session::abortTransactionsOf);
+            Catalog catalog = new Catalog(session, table.source());
+            catalog.requireNoDrift(table);
             PositionTable positions = new PositionTable(session, migration.name(), table);
             try (LiveLog log = migration.liveLog(table, positions.read())) {
-                new Run(assignment, writer, session, positions, log).stream();
+                SnowflakeProgress start = new SnowflakeProgress(
+                        log.positions(), null, session.sessionId(), catalog.hasCheckConstraints(), earlier.map(SnowflakeProgress::deadLetters).orElse(0L));
+                new Run(assignment, writer, new SourceWriter(session, table), positions, log, start).stream();
             }
         }
     }
@@ -66,23 +74,24 @@ public final class SnowflakeSink implements Role {
         private final SourceWriter source;
         private final RecordValidator validator;
         private final Anchors anchors;
-        private final Map<String, Write> lastOfKey = new HashMap<>();
+        private final Map<String, Pending> lastOfKey = new HashMap<>();
         private SnowflakeProgress progress;
         private long bytes;
 
-        Run(Assignment assignment, FencedWriter writer, Snowflake session, PositionTable positions, LiveLog log) {
+        Run(Assignment assignment, FencedWriter writer, SourceWriter source, PositionTable positions, LiveLog log, SnowflakeProgress start) {
             this.assignment = assignment;
             this.writer = writer;
             this.positions = positions;
             this.log = log;
-            this.source = new SourceWriter(session, assignment.table());
+            this.source = source;
             this.validator = assignment.migration().validator(assignment.started());
             this.anchors = new Anchors(assignment.migration(), assignment.table(), RoleName.SINK_SNOWFLAKE);
-            this.progress = new SnowflakeProgress(log.positions(), null, session.sessionId(), false, 0);
+            this.progress = start;
         }
 
         void stream() {
             writer.commit(assignment.board().record(Board.SNOWFLAKE, progress));
+            validator.refresh();
             long revision = assignment.control().revision();
             Instant commitAt = Instant.now().plus(BETWEEN_COMMITS);
             while (assignment.isActive()) {
@@ -109,14 +118,22 @@ public final class SnowflakeSink implements Role {
 
         private void add(LiveRecord record) {
             validator.keptWrites(record)
-                    .forEach(write -> lastOfKey.put(assignment.table().keyOf(write.identity()), write));
+                    .forEach(write -> lastOfKey.put(assignment.table().keyOf(write.identity()), new Pending(write, record)));
             bytes += record.record().serializedValueSize();
         }
 
         private void commit(@Nullable Long stoppedAt) {
-            SnowflakeProgress next = new SnowflakeProgress(log.positions(), stoppedAt, progress.session(), false, 0);
+            SnowflakeProgress next = progress.at(log.positions(), stoppedAt);
             if (!next.applied().equals(progress.applied())) {
-                source.apply(lastOfKey.values(), positions, progress.applied(), next.applied());
+                writer.commit(anchors.advance(log.takeAnchors()));
+                try {
+                    source.apply(Pending.writes(lastOfKey.values()), positions, progress.applied(), next.applied());
+                } catch (SnowflakeException e) {
+                    if (!e.isConstraintViolation()) {
+                        throw e;
+                    }
+                    next = refuse();
+                }
                 lastOfKey.clear();
                 bytes = 0;
             }
@@ -125,6 +142,26 @@ public final class SnowflakeSink implements Role {
                 progress = next;
             }
             assignment.worked();
+        }
+
+        /**
+         * Rules on the records that break a constraint, in one transaction with their dead letters. The batch is then
+         * read again without them, since an earlier write to the same key now counts.
+         */
+        private SnowflakeProgress refuse() {
+            Map<Pending, String> refused = new Violations(source).among(List.copyOf(lastOfKey.values()));
+            RulingLog rulings = assignment.migration().rulings();
+            List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
+            refused.forEach((pending, reason) -> {
+                records.add(rulings.record(new Ruling.Refused(assignment.table().target(), pending.record().version())));
+                records.add(DeadLetter.of(assignment.topics(), pending.record(), reason));
+            });
+            records.forEach(writer::add);
+            progress = progress.afterRefusing(refused.size());
+            writer.commit(assignment.board().record(Board.SNOWFLAKE, progress));
+            validator.refresh();
+            log.seek(progress.applied());
+            return progress;
         }
     }
 }

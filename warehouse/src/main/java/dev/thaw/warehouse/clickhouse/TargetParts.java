@@ -1,5 +1,7 @@
 package dev.thaw.warehouse.clickhouse;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.thaw.core.table.Table;
 import java.util.List;
@@ -8,6 +10,7 @@ import java.util.stream.LongStream;
 
 /** Lists a table's data parts. It reads no row. */
 public final class TargetParts {
+    private final ClickHouse server;
     private final Table table;
     private final Replicas replicas;
 
@@ -19,6 +22,7 @@ public final class TargetParts {
     public record Listing(String table, List<Part> parts, long blocks) {}
 
     public TargetParts(ClickHouse server, Table table) {
+        this.server = server;
         this.table = table;
         this.replicas = new Replicas(server, table.target());
     }
@@ -47,6 +51,22 @@ public final class TargetParts {
                         columnsExpire || row.get(7).asInt() == 1))
                 .toList();
         return new Listing(found.get(0).asText(), parts, blocks(parts));
+    }
+
+    /** Drops those of these parts that repeat a version of a row which another part has. One that was merged is gone by itself. */
+    public void dropRepeats(List<Part> parts) {
+        String name = ClickHouseSql.name(table.target());
+        String sql = """
+                SELECT DISTINCT _part FROM %1$s
+                WHERE _part IN (%2$s) AND (%3$s, _version) IN (
+                    SELECT %3$s, _version FROM %1$s
+                    WHERE _part NOT IN (%2$s) AND (%3$s) IN (SELECT %3$s FROM %1$s WHERE _part IN (%2$s)))""".formatted(
+                        name,
+                        parts.stream().map(part -> ClickHouseSql.literal(part.name())).collect(joining(", ")),
+                        ClickHouseSql.names(table.identityColumns()));
+        for (JsonNode row : server.rows(sql)) {
+            server.execute("ALTER TABLE " + name + " DROP PART " + ClickHouseSql.literal(row.get(0).asText()));
+        }
     }
 
     /** With replicas each partition numbers its own blocks. Without, the table does. */

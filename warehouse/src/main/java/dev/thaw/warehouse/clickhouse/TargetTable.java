@@ -100,12 +100,12 @@ public final class TargetTable {
         return replicas.read(server -> server.rows("SELECT 1 FROM " + name + " LIMIT 1")).isEmpty();
     }
 
-    /** The latest version of each identity that the key of this one has had, tombstones too. */
-    public Collection<Write> findKeyOf(Identity identity) {
-        RowBinaryWriter key = new RowBinaryWriter();
-        key.key(table, identity);
+    /** The latest version of each identity that the keys of these have had, tombstones too. */
+    public Collection<Write> findKeysOf(Collection<Identity> identities) {
+        RowBinaryWriter keys = new RowBinaryWriter();
+        identities.forEach(identity -> keys.key(table, identity));
         Map<Identity, Write> found = new HashMap<>();
-        collectLatest(table.keyColumns(), key, found);
+        collectLatest(table.keyColumns(), keys, found);
         return found.values();
     }
 

@@ -1,27 +1,16 @@
 package dev.thaw.warehouse.clickhouse;
 
 import com.clickhouse.client.api.insert.InsertSettings;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.thaw.core.table.Table;
-import dev.thaw.core.table.TargetName;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Inserts batches, each with a deadline, since Kafka cannot fence an HTTP request. */
 public final class TargetWriter {
     /** How long the server lets an insert run once it has begun. */
     private static final Duration MAX_RUN = Duration.ofSeconds(60);
-
-    /** Fewer than this, and a few inserts by others could make a table forget a token. */
-    private static final int MIN_WINDOW = 100;
-
-    private static final Pattern WINDOW = Pattern.compile("non_replicated_deduplication_window = (\\d+)");
 
     private final ClickHouse server;
     private final Table table;
@@ -80,40 +69,8 @@ public final class TargetWriter {
                 .isEmpty();
     }
 
-    /** Whether the table feeds materialized views, and it and all that they write to drop an insert that they have had. */
-    public boolean viewsCanCatchUp() {
-        List<JsonNode> fed = new ArrayList<>();
-        collect(table.target().database(), table.target().table(), fed);
-        return fed.size() > 1
-                && fed.stream().map(found -> found.get(0).asText()).allMatch(TargetWriter::remembersTokens);
-    }
-
-    private void collect(String database, String name, List<JsonNode> fed) {
-        List<JsonNode> found =
-                server.rows("""
-                SELECT engine_full, dependencies_database, dependencies_table, engine,
-                       extractGroups(create_table_query, '^CREATE MATERIALIZED VIEW \\\\S+ TO (\\\\w+)\\\\.(\\\\w+) ')
-                FROM system.tables WHERE %s""".formatted(ClickHouseSql.isTable("name", new TargetName(database, name))));
-        for (JsonNode row : found) {
-            if (row.get(4).size() == 2) {
-                collect(row.get(4).get(0).asText(), row.get(4).get(1).asText(), fed);
-            } else {
-                fed.add(row);
-            }
-            for (int i = 0; i < row.get(1).size(); i++) {
-                collect(row.get(1).get(i).asText(), row.get(2).get(i).asText(), fed);
-            }
-        }
-    }
-
-    private static boolean remembersTokens(String engine) {
-        Matcher window = WINDOW.matcher(engine);
-        return hasReplicas(engine)
-                ? !engine.contains(" replicated_deduplication_window")
-                : window.find() && Long.parseLong(window.group(1)) >= MIN_WINDOW;
-    }
-
-    private static boolean hasReplicas(String engine) {
-        return engine.startsWith("Replicated") || engine.startsWith("Shared");
+    /** Whether an insert may commit on another server, at a time that this one cannot know. */
+    public boolean hasReplicas() {
+        return replicas.exist();
     }
 }
