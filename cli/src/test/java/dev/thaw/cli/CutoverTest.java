@@ -9,6 +9,7 @@ import dev.thaw.core.control.Phase;
 import dev.thaw.core.control.TableControl;
 import dev.thaw.core.role.RoleName;
 import dev.thaw.producer.TableProducer;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -96,6 +97,18 @@ class CutoverTest extends ScenarioTest {
         assertThat(it.producer().upsert(order(1, "new")).join().topic()).endsWith(".main");
         assertThat(it.context().control(it.table()).history()).hasSize(2);
         it.verifyEqual();
+    }
+
+    @Tag("slow")
+    @Test
+    void aCutoverThatWasToldToWaitOutlastsRolesThatAreSlowToStart() {
+        it.orders().init();
+        CompletableFuture<Result> cutover = CompletableFuture.supplyAsync(() -> it.thaw("cutover", "--yes", "--wait", "3m"), task -> new Thread(task).start());
+
+        eventually().during(Duration.ofSeconds(25)).atMost(Duration.ofSeconds(40)).until(() -> !cutover.isDone());
+        it.start();
+
+        cutover.join().exits(0);
     }
 
     @Test

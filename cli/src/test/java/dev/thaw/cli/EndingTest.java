@@ -5,6 +5,7 @@ import static dev.thaw.cli.Scenario.order;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class EndingTest extends ScenarioTest {
@@ -25,7 +26,7 @@ class EndingTest extends ScenarioTest {
                 .content(UTF_8)
                 .contains(
                         "Outcome: COMPLETE",
-                        "Rows shipped from Snowflake: 6",
+                        "Rows shipped from Snowflake: 5",
                         "Forced, with the reason: \\<b\\>the nightly job",
                         "Overridden: Watched for foreign writes",
                         "1 dismissed by");
@@ -35,6 +36,22 @@ class EndingTest extends ScenarioTest {
                         .isEqualTo("6"));
         assertThat(it.snowflake("SELECT COUNT(*) FROM $S.ORDERS")).isEqualTo("5");
         it.thaw("rollback", "--yes").exits(1);
+    }
+
+    @Test
+    void aMirrorEndsOnlyOnceItsTableHasBeenQuiet() {
+        it.quietFor("4s").orders().config("tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], writers: snowflake}]").migrate();
+        Load load = it.closeLater(new Load(id -> {
+            it.snowflake("INSERT INTO $S.ORDERS VALUES (" + id + ", '2024-01-01', 'new')");
+            return CompletableFuture.completedFuture(null);
+        }));
+        load.awaitMore(3);
+
+        assertThat(it.thaw("complete", "--yes").exits(1).err()).contains("cannot be completed yet", "stop that writer");
+
+        int written = load.stop().size();
+        eventually().until(() -> it.thaw("complete", "--yes").code() == 0);
+        assertThat(it.clickhouse("SELECT count() FROM $C.orders FINAL")).isEqualTo(Integer.toString(written));
     }
 
     @Test

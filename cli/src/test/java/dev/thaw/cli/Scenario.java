@@ -30,11 +30,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -62,6 +64,7 @@ final class Scenario implements AutoCloseable {
     final Path configFile;
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
     private final Map<RoleName, Roles> running = new EnumMap<>(RoleName.class);
+    private final List<Context> contexts = new ArrayList<>();
     private Context context;
     private String quietFor = "0s";
     private String interval = "1s";
@@ -207,8 +210,19 @@ final class Scenario implements AutoCloseable {
         return this;
     }
 
-    Scenario stop(RoleName role) {
-        running.remove(role).close();
+    /** Starts a role that reaches the services through other addresses. */
+    Scenario start(Environment variables, RoleName role) {
+        Context own = Context.open(context().config(), variables, line -> {});
+        contexts.add(own);
+        running.put(role, new Roles(own, Set.of(role), own.tables(List.of())));
+        return this;
+    }
+
+    /** Stops these roles, or all. */
+    Scenario stop(RoleName... roles) {
+        List<Roles> stopping = Stream.of(roles.length == 0 ? RoleName.values() : roles).map(running::remove).filter(Objects::nonNull).toList();
+        stopping.forEach(Roles::stop);
+        stopping.forEach(Roles::close);
         return this;
     }
 
@@ -247,6 +261,14 @@ final class Scenario implements AutoCloseable {
     void awaitGateReason(String text) {
         eventually()
                 .untilAsserted(() -> assertThat(status().gate().reasons()).anyMatch(reason -> reason.contains(text)));
+    }
+
+    void awaitDeadLetters(long count) {
+        eventually().untilAsserted(() -> assertThat(status().deadLetters()).isEqualTo(count));
+    }
+
+    void awaitInClickHouse(String sql, String expected) {
+        eventually().untilAsserted(() -> assertThat(clickhouse(sql)).isEqualTo(expected));
     }
 
     JsonNode verifyEqual() {
@@ -291,8 +313,8 @@ final class Scenario implements AutoCloseable {
         for (AutoCloseable resource : resources) {
             resource.close();
         }
-        running.values().forEach(Roles::stop);
-        running.values().forEach(Roles::close);
+        stop();
+        contexts.forEach(Context::close);
         if (context != null) {
             context.close();
         }
