@@ -5,37 +5,53 @@ import dev.thaw.core.log.Change;
 import dev.thaw.core.log.Positions;
 import dev.thaw.core.log.Version;
 import dev.thaw.core.log.Write;
+import dev.thaw.core.ruling.Ruling;
+import dev.thaw.core.ruling.Rulings;
 import dev.thaw.core.table.Table;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.function.LongPredicate;
 
-/** A table's two live topics and its forwarder, in memory. */
+/** A table's two live topics, its forwarder and the rulings on its records, in memory. */
 final class SimulatedKafka {
     static final int PARTITIONS = 2;
 
     /** A change, or the marker of the cutover with this revision. */
-    private record Entry(Change change, long marks) {}
+    record Entry(Change change, long marks, String schema, Version retryOf) {
+        static Entry of(Change change, String schema) {
+            return new Entry(change, -1, schema, null);
+        }
+    }
+
+    record Placed(Version version, Entry entry) {}
 
     private final Table table;
+    private final Random random;
+    private final Rulings rulings = new Rulings();
     private final List<List<Entry>> dual = List.of(new ArrayList<>(), new ArrayList<>());
     private final List<List<Entry>> main = List.of(new ArrayList<>(), new ArrayList<>());
     private Positions forwardedTo;
     private long marked = -1;
 
-    SimulatedKafka(Table table) {
+    SimulatedKafka(Table table, Random random) {
         this.table = table;
+        this.random = random;
     }
 
-    void send(int partition, Change change, boolean toMain) {
-        (toMain ? main : dual).get(partition).add(new Entry(change, -1));
+    void send(int partition, Entry entry, boolean toMain) {
+        (toMain ? main : dual).get(partition).add(entry);
+    }
+
+    boolean isSealed() {
+        return forwardedTo != null;
     }
 
     /** One transaction of the forwarder. */
     void forward(TableControl control, int partition) {
         if (control.lastCutover() > marked) {
             marked = control.lastCutover();
-            dual.forEach(entries -> entries.add(new Entry(null, marked)));
+            dual.forEach(entries -> entries.add(new Entry(null, marked, null, null)));
             forwardedTo = forwardedTo == null ? dualEnd() : forwardedTo;
         } else if (forwardedTo != null
                 && forwardedTo.at(partition) < dual.get(partition).size()) {
@@ -75,19 +91,34 @@ final class SimulatedKafka {
         return end;
     }
 
-    List<Write> writes(Positions from, Positions to) {
-        List<Write> writes = new ArrayList<>();
+    List<Placed> records(Positions from, Positions to) {
+        List<Placed> records = new ArrayList<>();
         for (int partition = 0; partition < PARTITIONS; partition++) {
-            for (Positions at = from;
-                    at.at(partition) < to.at(partition);
-                    at = next(at, partition, revision -> false)) {
-                Change change = at(partition, at.at(partition)).change;
-                if (change != null) {
-                    writes.addAll(change.writes(table, Version.live(partition, at.at(partition))));
+            for (Positions at = from; at.at(partition) < to.at(partition); at = next(at, partition, revision -> false)) {
+                Entry entry = at(partition, at.at(partition));
+                if (entry.change != null) {
+                    records.add(new Placed(Version.live(partition, at.at(partition)), entry));
                 }
             }
         }
-        return writes;
+        return records;
+    }
+
+    /** The writes as a role reads them. */
+    List<Write> writes(Positions from, Positions to) {
+        return records(from, to).stream()
+                .filter(this::isReadable)
+                .flatMap(record -> record.entry.change.writes(table, record.version).stream())
+                .toList();
+    }
+
+    /** The registry tells each role something else, and a role may rule without having seen another's ruling. */
+    boolean isReadable(Placed record) {
+        String id = record.entry.schema;
+        while (id != null && (rulings.schemaOf(record.version, id).isEmpty() || random.nextInt(20) == 0)) {
+            rulings.apply(random.nextBoolean() ? new Ruling.SchemaFound(table.target(), id, "") : new Ruling.SchemaMissing(table.target(), id, end()));
+        }
+        return id == null || rulings.schemaOf(record.version, id).orElseThrow() instanceof Rulings.Answer.Found;
     }
 
     private Entry at(int partition, long position) {

@@ -2,11 +2,14 @@ package dev.thaw.bridge;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.thaw.core.log.Checkpoint;
+import dev.thaw.core.log.Moment;
 import dev.thaw.core.log.Positions;
 import dev.thaw.core.table.Identity;
 import dev.thaw.core.table.Row;
 import dev.thaw.core.table.Table;
 import dev.thaw.warehouse.snowflake.SourceTable;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -26,6 +29,8 @@ final class SimulatedSnowflake {
     private final List<State> history =
             new ArrayList<>(List.of(new State(Map.of(), Positions.start(SimulatedKafka.PARTITIONS))));
     private int ids;
+    private int createdAt;
+    private boolean dropped;
 
     SimulatedSnowflake(Table table) {
         this.table = table;
@@ -45,6 +50,36 @@ final class SimulatedSnowflake {
         writes.forEach((key, row) ->
                 rows.compute(key, (same, old) -> row == null ? null : new Stored(old == null ? ids++ : old.id, row)));
         history.add(new State(rows, positions));
+    }
+
+    /** The table's name goes to one that has these rows and no history. */
+    void replace(Map<Object, Row> rows) {
+        history.add(new State(Map.of(), positions(now())));
+        commit(rows, positions(now()));
+        createdAt = now();
+        dropped = false;
+    }
+
+    void drop() {
+        replace(Map.of());
+        dropped = true;
+    }
+
+    boolean exists() {
+        return !dropped;
+    }
+
+    boolean isTableOf(Checkpoint checkpoint) {
+        return !dropped && checkpoint.moment().tableCreated().equals("at " + createdAt);
+    }
+
+    Moment moment(int wanted) {
+        int time = Math.max(wanted, createdAt);
+        return new Moment(Instant.ofEpochSecond(time), positions(time), "at " + createdAt);
+    }
+
+    Map<Object, Row> byKey(int time) {
+        return rows(time).values().stream().collect(toMap(row -> row.get(0), row -> row));
     }
 
     Map<Identity, Row> rows(int time) {

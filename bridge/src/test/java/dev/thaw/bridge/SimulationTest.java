@@ -2,6 +2,9 @@ package dev.thaw.bridge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -12,17 +15,18 @@ class SimulationTest {
 
     @Test
     void noScheduleBreaksAPromise() {
-        long cutovers = LongStream.range(FIRST_SEED, FIRST_SEED + SCHEDULES)
+        Map<Simulation.Seen, Long> seen = LongStream.range(FIRST_SEED, FIRST_SEED + SCHEDULES)
                 .parallel()
-                .map(SimulationTest::run)
-                .sum();
+                .mapToObj(SimulationTest::run)
+                .flatMap(Set::stream)
+                .collect(Collectors.groupingBy(event -> event, Collectors.counting()));
 
-        assertThat(cutovers)
-                .as("cutovers, without which the schedules prove little")
-                .isGreaterThanOrEqualTo(SCHEDULES / 2);
+        assertThat(Simulation.Seen.values())
+                .as("schedules that came across each hard case: %s", seen)
+                .allMatch(event -> seen.getOrDefault(event, 0L) >= SCHEDULES / 100);
     }
 
-    private static long run(long seed) {
+    private static Set<Simulation.Seen> run(long seed) {
         try {
             return new Simulation(seed).run();
         } catch (AssertionError | RuntimeException e) {

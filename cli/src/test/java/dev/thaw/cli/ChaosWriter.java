@@ -71,16 +71,18 @@ final class ChaosWriter implements AutoCloseable {
         Map<String, Object> old = hot.put(id, row);
         if (old != null && random.nextInt(5) == 0) {
             hot.remove(id);
-            return producer.delete(old);
+            return producer.delete(random.nextBoolean() ? old : row);
         }
-        return old == null ? producer.upsert(row) : producer.update(old, row);
+        // Half of the time it is careless, and names the wrong old row or none.
+        return old == null || random.nextBoolean() ? producer.upsert(row) : producer.update(old, row);
     }
 
     /** Waits until all that was allowed is acknowledged. */
     void finish() {
         await().atMost(Duration.ofMinutes(10)).until(() -> next == allowed || sending.isDone());
+        // The tick under way may still have its last sends to make.
+        CompletableFuture.runAsync(() -> {}, clock).join();
         assertThat(sending).as("a send threw").isNotDone();
-        close();
         producer.flush();
         assertThat(failed).as("failed sends").hasValue(0);
     }

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.core.log.Positions;
 import dev.thaw.core.role.RoleName;
-import dev.thaw.core.table.Row;
 import dev.thaw.producer.TableProducer;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -21,13 +21,13 @@ class OneVerdictTest extends ScenarioTest {
     @Test
     void aRegistryThatDeniesASchemaToOneRoleLosesNoRow() {
         it.orders().init();
-        int id = ProducerSchemas.register(it, "own");
+        int id = ProducerSchemas.register(it, it.table(), "own");
         AtomicInteger denials = new AtomicInteger(1);
-        HttpProxy registry = it.closeLater(ProducerSchemas.denying(it.environment, id, () -> denials.getAndDecrement() > 0));
+        HttpProxy registry = it.closeLater(ProducerSchemas.denying(it.environment, asked -> asked == id && denials.getAndDecrement() > 0));
         it.start(registry.environment(), RoleName.SINK_SNOWFLAKE).start(RoleName.BRIDGE);
         eventually().until(() -> it.context().evidence(it.table()).bridge().first() != null);
 
-        ProducerSchemas.send(it, id, order(1, "kept"));
+        ProducerSchemas.send(it, it.table(), id, order(1, "kept"));
         eventually().until(() -> denials.get() <= 0);
         it.start().verifyEqual();
 
@@ -39,10 +39,10 @@ class OneVerdictTest extends ScenarioTest {
     @Test
     void aRecordThatOneRoleHasGivenUpOnIsADeadLetterForAllAndCanBeRetried() {
         it.orders().init();
-        int id = ProducerSchemas.register(it, "late");
-        HttpProxy registry = it.closeLater(ProducerSchemas.denying(it.environment, id, () -> true));
+        int id = ProducerSchemas.register(it, it.table(), "late");
+        HttpProxy registry = it.closeLater(ProducerSchemas.denying(it.environment, asked -> asked == id));
         it.start(registry.environment(), RoleName.SINK_SNOWFLAKE);
-        ProducerSchemas.send(it, id, order(1, "given up"));
+        ProducerSchemas.send(it, it.table(), id, order(1, "given up"));
         eventually().until(() -> it.context().evidence(it.table()).snowflake().filter(sink -> !sink.applied().equals(Positions.start(2))).isPresent());
 
         it.start().awaitDeadLetters(1);
@@ -84,10 +84,7 @@ class OneVerdictTest extends ScenarioTest {
     @Test
     void aRetryLosesToALaterWriteThatNoSinkHasSeen() {
         it.orders().migrate();
-        for (long id = 5_000; id < 5_003; id++) {
-            Row row = Row.of(id, Instant.EPOCH, "old");
-            it.send(it.topics().dual(), 1 - it.table().partitionOf(it.table().identityOf(row)), it.encode(row));
-        }
+        LongStream.range(5_000, 5_003).forEach(id -> ProducerSchemas.misroute(it, it.table(), order(id, Instant.EPOCH, "old")));
         it.awaitDeadLetters(3);
         it.stop();
 

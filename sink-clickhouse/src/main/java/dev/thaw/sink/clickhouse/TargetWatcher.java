@@ -4,6 +4,7 @@ import dev.thaw.core.ThawException;
 import dev.thaw.core.kafka.FencedWriter;
 import dev.thaw.core.state.Board;
 import dev.thaw.core.state.TargetWatch;
+import dev.thaw.warehouse.clickhouse.Inventory;
 import dev.thaw.warehouse.clickhouse.TargetParts;
 import java.time.Duration;
 import java.time.Instant;

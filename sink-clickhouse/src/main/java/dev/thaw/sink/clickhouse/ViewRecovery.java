@@ -6,6 +6,7 @@ import dev.thaw.core.table.Table;
 import dev.thaw.warehouse.clickhouse.ClickHouse;
 import dev.thaw.warehouse.clickhouse.ClickHouseSql;
 import dev.thaw.warehouse.clickhouse.DependentViews;
+import dev.thaw.warehouse.clickhouse.Inventory;
 import dev.thaw.warehouse.clickhouse.Part;
 import dev.thaw.warehouse.clickhouse.TargetParts;
 import java.time.Duration;

@@ -1,7 +1,5 @@
-package dev.thaw.sink.clickhouse;
+package dev.thaw.warehouse.clickhouse;
 
-import dev.thaw.warehouse.clickhouse.Part;
-import dev.thaw.warehouse.clickhouse.TargetParts;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,9 +18,9 @@ import java.util.stream.Stream;
  * @param parts those that no other part has replaced
  * @param sinkRows how many rows the sink had inserted by then
  */
-record Inventory(String table, List<Part> parts, long sinkRows) {
+public record Inventory(String table, List<Part> parts, long sinkRows) {
 
-    static Inventory of(TargetParts.Listing listing, long sinkRows) {
+    public static Inventory of(TargetParts.Listing listing, long sinkRows) {
         Blocks active = new Blocks(listing.parts().stream().filter(Part::active));
         return new Inventory(
                 listing.table(),
@@ -33,7 +31,7 @@ record Inventory(String table, List<Part> parts, long sinkRows) {
     }
 
     /** Says what happened, unless the sink's own inserts and the server's merges explain the listing. */
-    Optional<String> changeIn(TargetParts.Listing listing, long laterSinkRows) {
+    public Optional<String> changeIn(TargetParts.Listing listing, long laterSinkRows) {
         if (!listing.table().equals(table)) {
             return Optional.of("Another table has taken the target's name.");
         }
@@ -68,7 +66,7 @@ record Inventory(String table, List<Part> parts, long sinkRows) {
     }
 
     /** The parts that inserts have made since, as they were made. */
-    List<Part> insertedIn(TargetParts.Listing listing) {
+    public List<Part> insertedIn(TargetParts.Listing listing) {
         Blocks before = new Blocks(parts.stream());
         Set<Edge> seen = new HashSet<>();
         return listing.parts().stream()
