@@ -2,20 +2,37 @@ package dev.thaw.sandbox.snowflake.catalog;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.thaw.sandbox.process.PrivateFiles;
+import dev.thaw.sandbox.snowflake.syntax.Definition.Grant;
 import dev.thaw.sandbox.snowflake.syntax.Definition.ObjectKind;
 import dev.thaw.sandbox.snowflake.syntax.Name;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Every object that outlives a session, under its full name. Each change replaces one file. */
 public final class Catalog {
-    private record Contents(List<Entry> entries, List<Table> tables) {}
+    /** The grants are null until the first one changes. */
+    private record Contents(
+            List<Entry> entries,
+            List<Table> tables,
+            @Nullable List<Grant> grants) {}
+
+    /** ACCOUNTADMIN has these in Snowflake. The sandbox's own role is given them, so that it can do everything. */
+    private static final List<Grant> FIRST_GRANTS = Stream.of("ACCOUNTADMIN", "SYSADMIN")
+            .flatMap(role -> Stream.of("MASKING", "ROW ACCESS", "PROJECTION", "AGGREGATION")
+                    .map(kind -> Grant.onAccount("APPLY " + kind + " POLICY", role)))
+            .toList();
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -24,8 +41,9 @@ public final class Catalog {
 
     public Catalog(Path file) throws IOException {
         this.file = file;
-        this.contents =
-                Files.exists(file) ? JSON.readValue(file.toFile(), Contents.class) : new Contents(List.of(), List.of());
+        this.contents = Files.exists(file)
+                ? JSON.readValue(file.toFile(), Contents.class)
+                : new Contents(List.of(), List.of(), null);
     }
 
     public List<Table> tables() {
@@ -42,6 +60,42 @@ public final class Catalog {
 
     public Optional<Entry> entry(ObjectKind kind, Name name) {
         return entries(kind).stream().filter(entry -> entry.name().equals(name)).findFirst();
+    }
+
+    public List<Grant> grantsTo(String role) {
+        return grants().stream().filter(grant -> grant.role().equals(role)).toList();
+    }
+
+    /** Whether the role has a privilege on the account, itself or through the roles granted to it. */
+    public boolean holds(String role, String privilege) {
+        Set<String> seen = new HashSet<>(Set.of(role));
+        Deque<String> waiting = new ArrayDeque<>(seen);
+        while (!waiting.isEmpty()) {
+            for (Grant grant : grantsTo(waiting.remove())) {
+                if (grant.privilege().equals(privilege)) {
+                    return true;
+                }
+                if (grant.on().equals("ROLE") && seen.add(grant.name())) {
+                    waiting.add(grant.name());
+                }
+            }
+        }
+        return false;
+    }
+
+    public synchronized void grant(Grant grant) {
+        save(new Contents(
+                contents.entries(),
+                tables(),
+                Stream.concat(grants().stream(), Stream.of(grant)).distinct().toList()));
+    }
+
+    public synchronized void revoke(Grant grant) {
+        save(new Contents(contents.entries(), tables(), without(grants(), grant::equals)));
+    }
+
+    private List<Grant> grants() {
+        return Objects.requireNonNullElse(contents.grants(), FIRST_GRANTS);
     }
 
     public synchronized void add(Entry entry) {
@@ -78,7 +132,10 @@ public final class Catalog {
     }
 
     private void save(List<Entry> entries, List<Table> tables) {
-        Contents changed = new Contents(entries, tables);
+        save(new Contents(entries, tables, contents.grants()));
+    }
+
+    private void save(Contents changed) {
         try {
             PrivateFiles.write(file, JSON.writeValueAsString(changed));
         } catch (IOException e) {

@@ -12,6 +12,7 @@ public sealed interface Rule {
 
     record Check(String name, String clause) implements Rule {}
 
+    /** A policy or a tag. A column or a table has at most one of each kind. */
     record Policy(ObjectKind kind, Name name, @Nullable String columnId) implements Rule {}
 
     /** Every role has every privilege until it is revoked. */

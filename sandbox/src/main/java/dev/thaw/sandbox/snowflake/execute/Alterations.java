@@ -114,10 +114,12 @@ final class Alterations {
                 throw SnowflakeException.notFound(Definitions.label(attach.kind()), name);
             }
             String column = columnId(table, attach.column());
-            return with(withoutPolicy(table, column), Stream.of(new Rule.Policy(attach.kind(), name, column)));
+            return with(
+                    withoutPolicy(table, attach.kind(), column),
+                    Stream.of(new Rule.Policy(attach.kind(), name, column)));
         }
         if (alteration instanceof Definition.DetachPolicy detach) {
-            return withoutPolicy(table, columnId(table, detach.column()));
+            return withoutPolicy(table, detach.kind(), columnId(table, detach.column()));
         }
         Definition.Privileges change = (Definition.Privileges) alteration;
         List<Rule> revoked = change.privileges().stream()
@@ -149,7 +151,10 @@ final class Alterations {
         if (table.columns().size() == 1) {
             throw SnowflakeException.compilation("002109", "42601", "Cannot drop the only column of a table.");
         }
-        return withoutPolicy(table, column.id())
+        return without(
+                        table,
+                        rule -> rule instanceof Rule.Policy policy
+                                && column.id().equals(policy.columnId()))
                 .withColumns(table.columns().stream()
                         .filter(other -> !other.equals(column))
                         .toList());
@@ -211,8 +216,11 @@ final class Alterations {
         return table.withRules(table.rules().stream().filter(unwanted.negate()).toList());
     }
 
-    private static Table withoutPolicy(Table table, @Nullable String columnId) {
+    private static Table withoutPolicy(Table table, ObjectKind kind, @Nullable String columnId) {
         return without(
-                table, rule -> rule instanceof Rule.Policy policy && Objects.equals(policy.columnId(), columnId));
+                table,
+                rule -> rule instanceof Rule.Policy policy
+                        && policy.kind() == kind
+                        && Objects.equals(policy.columnId(), columnId));
     }
 }

@@ -50,6 +50,12 @@ final class Definitions {
             if (definition instanceof Definition.Create create) {
                 return create(create);
             }
+            if (definition instanceof Definition.AlterTag alter) {
+                return alterTag(alter);
+            }
+            if (definition instanceof Definition.GrantToRole change) {
+                return changeGrant(change);
+            }
             return definition instanceof Definition.Drop drop ? drop(drop) : alter((Definition.AlterTable) definition);
         }
     }
@@ -164,6 +170,30 @@ final class Definitions {
                     new Alterations(session, translator).apply(namespace.table(alter.name()), alter.alterations()));
         }
         return Executor.SUCCESS;
+    }
+
+    private Rows alterTag(Definition.AlterTag alter) {
+        Entry tag = entry(ObjectKind.TAG, alter.name());
+        String policy = alter.policy() == null
+                ? ""
+                : entry(ObjectKind.MASKING_POLICY, alter.policy()).name().toString();
+        catalog.remove(tag);
+        catalog.add(new Entry(tag.kind(), tag.name(), tag.owner(), tag.createdAt(), policy));
+        return Executor.SUCCESS;
+    }
+
+    private Rows changeGrant(Definition.GrantToRole change) {
+        if (change.granted()) {
+            catalog.grant(change.grant());
+        } else {
+            catalog.revoke(change.grant());
+        }
+        return Executor.SUCCESS;
+    }
+
+    private Entry entry(ObjectKind kind, Name given) {
+        Name name = namespace.qualify(kind, given);
+        return catalog.entry(kind, name).orElseThrow(() -> SnowflakeException.notFound(label(kind), name));
     }
 
     private void remove(Entry entry) {

@@ -15,7 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The views and functions in each database's {@code INFORMATION_SCHEMA}. */
+/** The views in each database's {@code INFORMATION_SCHEMA}. */
 public final class InformationSchema {
     private record TableColumn(Table table, Column column) {
         DataType type() {
@@ -36,27 +36,6 @@ public final class InformationSchema {
             case "CHECK_CONSTRAINTS" -> checkConstraints(tables);
             default -> throw SnowflakeException.notFound("Object", fullName);
         };
-    }
-
-    public static Rows policyReferences(Table table) {
-        return Rows.of(table.policies())
-                .text("POLICY_DB", policy -> policy.name().parts().get(0))
-                .text("POLICY_SCHEMA", policy -> policy.name().parts().get(1))
-                .text("POLICY_NAME", policy -> policy.name().last())
-                .text("POLICY_KIND", policy -> policy.kind().name())
-                .text("REF_DATABASE_NAME", policy -> table.name().parts().get(0))
-                .text("REF_SCHEMA_NAME", policy -> table.name().parts().get(1))
-                .text("REF_ENTITY_NAME", policy -> table.name().last())
-                .text("REF_ENTITY_DOMAIN", policy -> "TABLE")
-                .text(
-                        "REF_COLUMN_NAME",
-                        policy -> table.columns().stream()
-                                .filter(column -> column.id().equals(policy.columnId()))
-                                .map(Column::name)
-                                .findFirst()
-                                .orElse(null))
-                .text("POLICY_STATUS", policy -> "ACTIVE")
-                .build();
     }
 
     private static Rows tables(Session session, List<Table> tables) {

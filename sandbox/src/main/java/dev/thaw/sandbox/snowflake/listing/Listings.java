@@ -8,6 +8,7 @@ import dev.thaw.sandbox.snowflake.catalog.Table;
 import dev.thaw.sandbox.snowflake.session.Namespace;
 import dev.thaw.sandbox.snowflake.session.Session;
 import dev.thaw.sandbox.snowflake.storage.Transaction;
+import dev.thaw.sandbox.snowflake.syntax.Definition.Grant;
 import dev.thaw.sandbox.snowflake.syntax.Definition.Lifetime;
 import dev.thaw.sandbox.snowflake.syntax.Definition.ObjectKind;
 import dev.thaw.sandbox.snowflake.syntax.Name;
@@ -45,7 +46,8 @@ public final class Listings {
                 .text(
                         "policy name",
                         column -> table.policies().stream()
-                                .filter(policy -> column.id().equals(policy.columnId()))
+                                .filter(policy -> policy.kind() == ObjectKind.MASKING_POLICY
+                                        && column.id().equals(policy.columnId()))
                                 .map(policy -> policy.name().toString())
                                 .findFirst()
                                 .orElse(null))
@@ -73,6 +75,7 @@ public final class Listings {
             case "DATABASES" ->
                 containers(matching(entries(ObjectKind.DATABASE), Entry::name, show, 0))
                         .build();
+            case "GRANTS TO ROLE" -> grants(show.in().last());
             case "TRANSACTIONS" -> transactions();
             case "PARAMETERS" -> parameters(like(show.like()));
             default -> throw SnowflakeException.unsupported("SHOW " + show.subject());
@@ -144,6 +147,17 @@ public final class Listings {
                 .text("name", entry -> entry.name().last())
                 .text("is_default", entry -> "N")
                 .text("is_current", entry -> flag(session.namespace().current().startsWith(entry.name())));
+    }
+
+    /** Privileges on tables are left out, since the stand-in keeps only those that were revoked. */
+    private Rows grants(String role) {
+        return Rows.of(session.account().catalog().grantsTo(role))
+                .text("privilege", Grant::privilege)
+                .text("granted_on", Grant::on)
+                .text("name", Grant::name)
+                .text("granted_to", grant -> "ROLE")
+                .text("grantee_name", Grant::role)
+                .build();
     }
 
     private Rows transactions() {

@@ -3,6 +3,7 @@ package dev.thaw.sandbox.snowflake.session;
 import static java.util.Map.entry;
 
 import dev.thaw.sandbox.snowflake.SnowflakeException;
+import dev.thaw.sandbox.snowflake.types.JsonOutput;
 import dev.thaw.sandbox.snowflake.types.TimeValues;
 import java.time.Duration;
 import java.util.Locale;
@@ -24,6 +25,7 @@ public final class Parameters {
             entry("JDBC_TREAT_DECIMAL_AS_INT", true),
             entry("LOCK_TIMEOUT", 43_200),
             entry("QUERY_TAG", ""),
+            entry("STRICT_JSON_OUTPUT", false),
             entry("TIME_OUTPUT_FORMAT", "HH24:MI:SS"),
             entry("TIMESTAMP_LTZ_OUTPUT_FORMAT", ""),
             entry("TIMESTAMP_NTZ_OUTPUT_FORMAT", "YYYY-MM-DD HH24:MI:SS.FF3"),
@@ -75,6 +77,14 @@ public final class Parameters {
 
     public boolean autocommit() {
         return (Boolean) get("AUTOCOMMIT");
+    }
+
+    public JsonOutput jsonOutput() {
+        return (Boolean) get("STRICT_JSON_OUTPUT") ? JsonOutput.STRICT : JsonOutput.LENIENT;
+    }
+
+    public long resultChunkBytes() {
+        return (Integer) get("CLIENT_RESULT_CHUNK_SIZE") * 1_000_000L;
     }
 
     public Duration lockTimeout() {

@@ -5,6 +5,7 @@ import static org.duckdb.DuckDBColumnType.HUGEINT;
 import static org.duckdb.DuckDBColumnType.VARCHAR;
 
 import dev.thaw.sandbox.snowflake.SnowflakeException;
+import dev.thaw.sandbox.snowflake.types.JsonOutput;
 import dev.thaw.sandbox.snowflake.types.JsonValues;
 import dev.thaw.sandbox.snowflake.types.Kind;
 import dev.thaw.sandbox.snowflake.types.TimeValues;
@@ -63,6 +64,11 @@ final class JavaFunctions {
                 throw new SnowflakeException(it.text(0), it.text(1), it.text(2));
             }),
             new Definition("sf_parse_json", VARCHAR, List.of(VARCHAR), it -> JsonValues.parse(it.text(0))),
+            new Definition(
+                    "sf_print_json",
+                    VARCHAR,
+                    List.of(VARCHAR, VARCHAR),
+                    it -> JsonValues.print(it.text(0), JsonOutput.valueOf(it.text(1)))),
             new Definition(
                     "sf_parse_time",
                     HUGEINT,

@@ -13,7 +13,10 @@ public sealed interface Definition extends Statement {
         TABLE,
         VIEW,
         MASKING_POLICY,
-        ROW_ACCESS_POLICY
+        ROW_ACCESS_POLICY,
+        PROJECTION_POLICY,
+        AGGREGATION_POLICY,
+        TAG
     }
 
     enum IfExists {
@@ -43,6 +46,19 @@ public sealed interface Definition extends Statement {
     record Drop(ObjectKind kind, Name name, boolean ifExists) implements Definition {}
 
     record AlterTable(Name name, boolean ifExists, List<Alteration> alterations) implements Definition {}
+
+    /** Sets the masking policy of a tag, or with none unsets it. */
+    record AlterTag(Name name, @Nullable Name policy) implements Definition {}
+
+    /** A privilege on the account, or {@code USAGE} of another role. */
+    record GrantToRole(boolean granted, Grant grant) implements Definition {}
+
+    /** @param on {@code ACCOUNT} or {@code ROLE} */
+    record Grant(String privilege, String on, String name, String role) {
+        public static Grant onAccount(String privilege, String role) {
+            return new Grant(privilege, "ACCOUNT", "SANDBOX", role);
+        }
+    }
 
     /** A column's keys and policy follow it as {@link Alteration}s. */
     record ColumnDefinition(
@@ -74,7 +90,7 @@ public sealed interface Definition extends Statement {
 
     record DropCheck(String name) implements Alteration {}
 
-    /** A row access policy has no column. */
+    /** Also sets a tag. A row access or an aggregation policy has no column. */
     record AttachPolicy(
             ObjectKind kind, Name policy, @Nullable String column) implements Alteration {}
 

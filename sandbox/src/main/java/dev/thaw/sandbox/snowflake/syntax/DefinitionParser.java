@@ -37,7 +37,7 @@ final class DefinitionParser {
             return createTable(name, ifExists, lifetime);
         }
         options();
-        if (kind == ObjectKind.DATABASE || kind == ObjectKind.SCHEMA) {
+        if (kind == ObjectKind.DATABASE || kind == ObjectKind.SCHEMA || kind == ObjectKind.TAG) {
             return new Definition.Create(kind, name, ifExists, "");
         }
         tokens.expect("AS");
@@ -58,16 +58,43 @@ final class DefinitionParser {
 
     Definition privileges() {
         boolean granted = tokens.next().is("GRANT");
+        if (tokens.accept("ROLE")) {
+            String role = tokens.identifier();
+            return new Definition.GrantToRole(granted, new Definition.Grant("USAGE", "ROLE", role, grantee()));
+        }
+        if (tokens.accept("APPLY")) {
+            String privilege = "APPLY " + objectKind().name().replace('_', ' ');
+            tokens.expect("ON", "ACCOUNT");
+            return new Definition.GrantToRole(granted, Definition.Grant.onAccount(privilege, grantee()));
+        }
         List<String> privileges = tokens.accept("ALL") ? ALL_PRIVILEGES : tokens.list(() -> tokens.take(Form.WORD));
         tokens.accept("PRIVILEGES");
         if (!tokens.accept("ON", "TABLE")) {
             throw SnowflakeException.unsupported("privileges on anything but one table");
         }
         Name table = tokens.name();
-        tokens.expect(granted ? "TO" : "FROM");
-        tokens.accept("ROLE");
         return new Definition.AlterTable(
-                table, false, List.of(new Definition.Privileges(granted, privileges, tokens.identifier())));
+                table, false, List.of(new Definition.Privileges(granted, privileges, grantee())));
+    }
+
+    private String grantee() {
+        if (!tokens.acceptAny("TO", "FROM")) {
+            throw tokens.unexpected();
+        }
+        tokens.accept("ROLE");
+        return tokens.identifier();
+    }
+
+    Definition alterTag() {
+        tokens.expect("ALTER", "TAG");
+        Name tag = tokens.name();
+        boolean set = tokens.accept("SET");
+        if (!set) {
+            tokens.expect("UNSET");
+        }
+        tokens.expect("MASKING", "POLICY");
+        Name policy = tokens.name();
+        return new Definition.AlterTag(tag, set ? policy : null);
     }
 
     Definition alterTable() {
@@ -227,6 +254,12 @@ final class DefinitionParser {
     }
 
     private List<Alteration> alterations() {
+        if (tokens.accept("SET", "AGGREGATION", "POLICY")) {
+            return List.of(new Definition.AttachPolicy(ObjectKind.AGGREGATION_POLICY, tokens.name(), null));
+        }
+        if (tokens.accept("UNSET", "AGGREGATION", "POLICY")) {
+            return List.of(new Definition.DetachPolicy(ObjectKind.AGGREGATION_POLICY, null));
+        }
         if (tokens.accept("SET") || tokens.at("CLUSTER")) {
             return List.of(new Definition.SetOptions(options()));
         }
@@ -294,11 +327,23 @@ final class DefinitionParser {
     private Alteration columnChange() {
         tokens.accept("COLUMN");
         String column = tokens.identifier();
-        if (tokens.accept("SET", "MASKING", "POLICY")) {
-            return new Definition.AttachPolicy(ObjectKind.MASKING_POLICY, tokens.name(), column);
+        for (String kind : List.of("MASKING", "PROJECTION")) {
+            if (tokens.accept("SET", kind, "POLICY")) {
+                return new Definition.AttachPolicy(ObjectKind.valueOf(kind + "_POLICY"), tokens.name(), column);
+            }
+            if (tokens.accept("UNSET", kind, "POLICY")) {
+                return new Definition.DetachPolicy(ObjectKind.valueOf(kind + "_POLICY"), column);
+            }
         }
-        if (tokens.accept("UNSET", "MASKING", "POLICY")) {
-            return new Definition.DetachPolicy(ObjectKind.MASKING_POLICY, column);
+        if (tokens.accept("SET", "TAG")) {
+            Name tag = tokens.name();
+            tokens.expect("=");
+            tokens.take(Form.STRING);
+            return new Definition.AttachPolicy(ObjectKind.TAG, tag, column);
+        }
+        if (tokens.accept("UNSET", "TAG")) {
+            tokens.name();
+            return new Definition.DetachPolicy(ObjectKind.TAG, column);
         }
         if (tokens.accept("DROP", "NOT", "NULL")) {
             return new Definition.AllowNulls(column, true);

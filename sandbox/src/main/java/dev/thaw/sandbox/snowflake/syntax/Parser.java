@@ -92,9 +92,16 @@ public final class Parser {
             case "CREATE" -> definitions.create();
             case "DROP" -> definitions.drop();
             case "GRANT", "REVOKE" -> definitions.privileges();
-            case "ALTER" -> tokens.accept("ALTER", "SESSION") ? alterSession() : definitions.alterTable();
+            case "ALTER" -> alter();
             default -> throw tokens.unexpected();
         };
+    }
+
+    private Statement alter() {
+        if (tokens.accept("ALTER", "SESSION")) {
+            return alterSession();
+        }
+        return tokens.at("ALTER", "TAG") ? definitions.alterTag() : definitions.alterTable();
     }
 
     private Statement explain() {
@@ -214,6 +221,9 @@ public final class Parser {
 
     private Statement show() {
         tokens.expect("SHOW");
+        if (tokens.accept("GRANTS", "TO", "ROLE")) {
+            return new Statement.Show("GRANTS TO ROLE", "%", "", Name.of(tokens.identifier()));
+        }
         String subject = tokens.take(Form.WORD);
         String like = tokens.accept("LIKE") ? tokens.take(Form.STRING) : "%";
         if (!tokens.accept("IN")) {

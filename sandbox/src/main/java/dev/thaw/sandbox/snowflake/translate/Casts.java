@@ -2,6 +2,8 @@ package dev.thaw.sandbox.snowflake.translate;
 
 import dev.thaw.sandbox.snowflake.SnowflakeException;
 import dev.thaw.sandbox.snowflake.types.DataType;
+import dev.thaw.sandbox.snowflake.types.JsonOutput;
+import dev.thaw.sandbox.snowflake.types.JsonValues;
 import dev.thaw.sandbox.snowflake.types.Kind;
 import dev.thaw.sandbox.snowflake.types.TimeValues;
 import java.math.BigDecimal;
@@ -10,9 +12,11 @@ import java.util.List;
 /** Snowflake's conversions between types. */
 final class Casts {
     private final Times times;
+    private final JsonOutput jsonOutput;
 
-    Casts(Times times) {
+    Casts(Times times, JsonOutput jsonOutput) {
         this.times = times;
+        this.jsonOutput = jsonOutput;
     }
 
     Sql cast(Sql value, DataType to) {
@@ -23,7 +27,15 @@ final class Casts {
             return Sql.converted(to, "NULL");
         }
         if (value.kind() == Kind.VARIANT && !to.kind().isJson()) {
-            return cast(Sql.of(DataType.TEXT, "json_extract_string(%s, '$')", value), to);
+            return cast(
+                    Sql.of(
+                            DataType.TEXT,
+                            "replace(replace(json_extract_string(%s, '$'), '%s', '%s'), '%s', '')",
+                            value,
+                            JsonValues.UNDEFINED,
+                            JsonValues.print(JsonValues.UNDEFINED, jsonOutput),
+                            JsonValues.MARK),
+                    to);
         }
         return switch (to.kind()) {
             case NUMBER -> toNumber(value, to);
@@ -38,6 +50,16 @@ final class Casts {
             case GEOGRAPHY -> toText(value).as(to);
             case NULL -> throw CommonType.mismatch(value.type(), to);
         };
+    }
+
+    /** Nearly every value prints as it is held, which saves a call into Java for each row. */
+    Sql printJson(Sql value) {
+        return Sql.of(
+                DataType.TEXT,
+                "CASE WHEN regexp_matches(%1$s, '%2$s') THEN sf_print_json(%1$s, '%3$s') ELSE %1$s END",
+                value,
+                JsonValues.NEEDS_PRINTING,
+                jsonOutput);
     }
 
     /** Brings the values to their common type. */
@@ -122,6 +144,7 @@ final class Casts {
             case DATE -> Sql.of(DataType.TEXT, "strftime(%s, '%%Y-%%m-%%d')", value);
             case TIMESTAMP_NTZ -> times.print(value, Sql.literal("YYYY-MM-DD HH24:MI:SS.FF3"));
             case TIMESTAMP_LTZ, TIMESTAMP_TZ -> times.print(value, Sql.literal("YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM"));
+            case VARIANT, OBJECT, ARRAY -> printJson(value);
             default -> Sql.converted(DataType.TEXT, "%s", value);
         };
     }
@@ -178,8 +201,9 @@ final class Casts {
                         ? toText(value).as(DataType.VARIANT)
                         : Sql.of(DataType.VARIANT, "rtrim(rtrim(%s, '0'), '.')", toText(value));
             case FLOAT -> Sql.of(DataType.VARIANT, """
-                    replace(replace(replace(printf('%%.15e', %s), '-nan', 'nan'), 'nan', 'NaN'), 'inf', 'Infinity')""", value);
-            default -> Sql.converted(DataType.VARIANT, "to_json(%s)", toText(value));
+                    sf_parse_json(replace(replace(replace(printf('%%.16e', %s), '-nan', 'nan'), 'nan', 'NaN'), 'inf', 'Infinity'))""", value);
+            case TEXT -> Sql.converted(DataType.VARIANT, "to_json(%s)", value);
+            default -> Sql.converted(DataType.VARIANT, "to_json('%s' || %s)", JsonValues.MARK, toText(value));
         };
     }
 

@@ -21,7 +21,7 @@ final class Context {
         this.binds = binds;
         this.describeOnly = describeOnly;
         this.times = new Times(session.parameters().timeZone());
-        this.casts = new Casts(times);
+        this.casts = new Casts(times, session.parameters().jsonOutput());
     }
 
     Session session() {

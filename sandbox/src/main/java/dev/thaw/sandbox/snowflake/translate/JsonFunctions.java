@@ -11,6 +11,7 @@ import static dev.thaw.sandbox.snowflake.types.DataType.VARIANT;
 import dev.thaw.sandbox.snowflake.SnowflakeException;
 import dev.thaw.sandbox.snowflake.syntax.Expression;
 import dev.thaw.sandbox.snowflake.syntax.Parser;
+import dev.thaw.sandbox.snowflake.types.JsonValues;
 import dev.thaw.sandbox.snowflake.types.Kind;
 import java.util.Comparator;
 import java.util.List;
@@ -21,7 +22,7 @@ final class JsonFunctions {
     private JsonFunctions() {}
 
     static void defineIn(Functions functions) {
-        functions.define("TO_JSON", 1, 1, call -> json(call.get(0), "TO_JSON").as(TEXT));
+        functions.define("TO_JSON", 1, 1, call -> call.casts().printJson(json(call.get(0), "TO_JSON")));
         functions.define(
                 "GET", 2, MANY, call -> get(call.get(0), call.arguments().subList(1, call.count())));
         functions.define("GET_PATH", 2, 2, call -> getPath(call.get(0), call.constantText(1)));
@@ -64,7 +65,12 @@ final class JsonFunctions {
                         ? "'[' || CAST(" + step + " AS BIGINT) || ']'"
                         : "'.\"' || replace(replace(" + step + ", '\\', '\\\\'), '\"', '\\\"') || '\"'")
                 .toList();
-        return Sql.converted(VARIANT, "json_extract(%s, '$' || %s)", json(value, "GET"), Sql.join(" || ", path));
+        return Sql.of(
+                VARIANT,
+                "nullif(CAST(json_extract(%s, '$' || %s) AS VARCHAR), '%s')",
+                json(value, "GET"),
+                Sql.join(" || ", path),
+                JsonValues.UNDEFINED);
     }
 
     /** A member whose value is null makes its whole text null, and {@code concat_ws} then leaves it out. */
@@ -88,7 +94,7 @@ final class JsonFunctions {
         return enclosed(
                         "[",
                         call.all(VARIANT).stream()
-                                .map(value -> "coalesce(" + value + ", 'null')")
+                                .map(value -> "coalesce(" + value + ", '" + JsonValues.UNDEFINED + "')")
                                 .toList(),
                         "]")
                 .as(ARRAY);

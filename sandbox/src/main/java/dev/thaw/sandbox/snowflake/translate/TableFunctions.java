@@ -6,12 +6,12 @@ import static dev.thaw.sandbox.snowflake.types.DataType.VARIANT;
 
 import dev.thaw.sandbox.snowflake.SnowflakeException;
 import dev.thaw.sandbox.snowflake.catalog.Table;
-import dev.thaw.sandbox.snowflake.listing.InformationSchema;
-import dev.thaw.sandbox.snowflake.listing.Rows;
+import dev.thaw.sandbox.snowflake.listing.PolicyReferences;
 import dev.thaw.sandbox.snowflake.syntax.Expression;
 import dev.thaw.sandbox.snowflake.syntax.Parser;
 import dev.thaw.sandbox.snowflake.syntax.Source;
 import dev.thaw.sandbox.snowflake.types.Field;
+import dev.thaw.sandbox.snowflake.types.JsonValues;
 import java.util.List;
 
 /** The functions that yield rows. */
@@ -26,7 +26,7 @@ final class TableFunctions {
 
     /** DuckDB unnests lists side by side and pads the shorter with nulls, so a list of one makes the join outer. */
     private static final String FLATTEN = """
-            SELECT 1::BIGINT, k, coalesce(k, '[' || i || ']'), i, CAST(v AS VARCHAR), %1$s
+            SELECT 1::BIGINT, k, coalesce(k, '[' || i || ']'), i, nullif(CAST(v AS VARCHAR), '%3$s'), %1$s
             FROM (
               SELECT unnest(json_keys(%1$s)) AS k, unnest(range(CAST(json_array_length(%1$s) AS BIGINT))) AS i,
                 unnest(if(starts_with(%1$s, '['), json_extract(%1$s, '$[*]'), json_extract(%1$s, '$.*'))) AS v,
@@ -66,7 +66,7 @@ final class TableFunctions {
             input = JsonFunctions.getPath(input, path);
         }
         boolean outer = Boolean.TRUE.equals(argument(function, "OUTER", 2).constant());
-        return new Relation(FLATTEN.formatted(input, outer ? 1 : 0), FLATTENED);
+        return new Relation(FLATTEN.formatted(input, outer ? 1 : 0, JsonValues.UNDEFINED), FLATTENED);
     }
 
     private Relation policyReferences(Source.Function function) {
@@ -74,10 +74,7 @@ final class TableFunctions {
             throw SnowflakeException.unsupported("POLICY_REFERENCES without REF_ENTITY_NAME");
         }
         Table found = context.session().namespace().table(Parser.name(table));
-        Rows all = InformationSchema.policyReferences(found);
-        // Being able to read a table is not enough to see its policies.
-        return LiteralRows.of(
-                found.owner().equals(context.session().role()) ? all : new Rows(all.fields(), List.of()), context);
+        return LiteralRows.of(PolicyReferences.of(context.session(), found), context);
     }
 
     private Sql argument(Source.Function function, String name, int position) {

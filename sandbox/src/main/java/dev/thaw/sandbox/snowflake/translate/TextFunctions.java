@@ -107,13 +107,22 @@ final class TextFunctions {
 
     private static Sql concatenate(Invocation call) {
         DataType type = isBinary(call) ? BINARY : TEXT;
-        return Sql.of(type, "(%s)", Sql.join(" || ", call.all(type)));
+        return Sql.of(type, "%s", joined(call.all(type), " || "));
     }
 
     /** DuckDB's own function passes over a null, where Snowflake returns it. */
     private static Sql concatenateWithSeparator(Invocation call) {
         List<Sql> parts = call.all(TEXT);
-        return Sql.of(TEXT, "(%s)", Sql.join(" || " + parts.get(0) + " || ", parts.subList(1, parts.size())));
+        return Sql.of(TEXT, "%s", joined(parts.subList(1, parts.size()), " || " + parts.get(0) + " || "));
+    }
+
+    /** A balanced tree, since a chain of some hundred parts is deeper than DuckDB allows. */
+    private static String joined(List<Sql> parts, String operator) {
+        int half = parts.size() / 2;
+        return half == 0
+                ? parts.get(0).text()
+                : "(" + joined(parts.subList(0, half), operator) + operator
+                        + joined(parts.subList(half, parts.size()), operator) + ")";
     }
 
     private static boolean isBinary(Invocation call) {

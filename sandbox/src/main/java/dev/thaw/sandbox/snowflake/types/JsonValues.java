@@ -20,10 +20,30 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A {@code VARIANT} is held as the text that {@code TO_JSON} gives: compact, with sorted keys and trimmed numbers. */
+/**
+ * A {@code VARIANT} is held as JSON that DuckDB can read: compact, with sorted keys and trimmed numbers. It differs from
+ * what {@code TO_JSON} gives in the strings that start with {@link #MARK}, and in the doubles that need 17 digits.
+ */
 public final class JsonValues {
+    /** Two noncharacters. They start a string that stands for what JSON lacks, such as a date or a binary. */
+    public static final String MARK = "\uFDD0\uFDD1";
+
+    /** A SQL NULL in an array. */
+    public static final String UNDEFINED = "\"" + MARK + "undefined\"";
+
+    private static final String LONG_DOUBLE = "\\d\\.\\d{16}e[+-]\\d+";
+
+    /** A regular expression that is found in every value that {@link #print} changes. */
+    public static final String NEEDS_PRINTING = MARK + "|NaN|Infinity|" + LONG_DOUBLE;
+
+    private static final String STRING = "\"[^\"\\\\]*+(?:\\\\.[^\"\\\\]*+)*+\"";
+    private static final Pattern HELD_TOKEN = Pattern.compile(STRING + "|NaN|-?Infinity|" + LONG_DOUBLE);
+    private static final Pattern GIVEN_TOKEN = Pattern.compile(STRING + "|(?<=[\\[,])\\s*+(undefined)(?=\\s*+[,\\]])");
+
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .enable(JsonReadFeature.ALLOW_SINGLE_QUOTES)
@@ -42,7 +62,10 @@ public final class JsonValues {
 
     /** {@code PARSE_JSON}, which makes SQL NULL of blank text. */
     public static @Nullable String parse(String text) {
-        try (JsonParser parser = JSON.createParser(text)) {
+        String marked = text.contains("undefined")
+                ? GIVEN_TOKEN.matcher(text).replaceAll(token -> token.group(1) == null ? "$0" : UNDEFINED)
+                : text;
+        try (JsonParser parser = JSON.createParser(marked)) {
             if (parser.nextToken() == null) {
                 return null;
             }
@@ -56,6 +79,26 @@ public final class JsonValues {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** What Snowflake prints for a value that is held as this text. */
+    public static String print(String held, JsonOutput output) {
+        return HELD_TOKEN
+                .matcher(held)
+                .replaceAll(token -> Matcher.quoteReplacement(printToken(token.group(), output)));
+    }
+
+    private static String printToken(String token, JsonOutput output) {
+        if (token.equals(UNDEFINED)) {
+            return output == JsonOutput.STRICT ? "null" : "undefined";
+        }
+        if (token.startsWith("\"")) {
+            return token.replace(MARK, "");
+        }
+        if (Character.isDigit(token.charAt(0))) {
+            return String.format(Locale.ROOT, "%.15e", Double.parseDouble(token));
+        }
+        return output == JsonOutput.STRICT ? quote(token) : token;
     }
 
     /** The form in which Snowflake sends a value to a client that does not ask for {@code TO_JSON}. */
@@ -113,7 +156,7 @@ public final class JsonValues {
         return array.toString();
     }
 
-    /** A number with an exponent, or too long for {@code NUMBER}, is a double, which Snowflake prints to 16 digits. */
+    /** A number with an exponent, or too long for {@code NUMBER}, is a double. */
     private static String number(String text) {
         if (text.indexOf('e') < 0 && text.indexOf('E') < 0) {
             BigDecimal exact = new BigDecimal(text).stripTrailingZeros();
@@ -122,6 +165,8 @@ public final class JsonValues {
                 return exact.toPlainString();
             }
         }
-        return String.format(Locale.ROOT, "%.15e", Double.parseDouble(text));
+        double value = Double.parseDouble(text);
+        String printed = String.format(Locale.ROOT, "%.15e", value);
+        return Double.parseDouble(printed) == value ? printed : String.format(Locale.ROOT, "%.16e", value);
     }
 }

@@ -2,6 +2,7 @@ package dev.thaw.sandbox.snowflake.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thaw.sandbox.snowflake.session.Parameters;
 import dev.thaw.sandbox.snowflake.types.DataType;
 import dev.thaw.sandbox.snowflake.types.Field;
 import dev.thaw.sandbox.snowflake.types.JsonValues;
@@ -15,6 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjIntConsumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.DecimalVector;
@@ -31,14 +33,33 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 final class ArrowChunks {
     private final BufferAllocator allocator;
     private final List<Field> fields;
+    private final Parameters parameters;
 
-    ArrowChunks(BufferAllocator allocator, List<Field> fields) {
+    ArrowChunks(BufferAllocator allocator, List<Field> fields, Parameters parameters) {
+        this.parameters = parameters;
         this.allocator = allocator;
         this.fields = fields;
     }
 
+    /** Hands over each chunk with its number of rows. Only a single row may pass the session's chunk size. */
+    void encode(VectorSchemaRoot batch, ObjIntConsumer<byte[]> chunks) {
+        int rows = batch.getRowCount();
+        long size = batch.getFieldVectors().stream()
+                .mapToLong(FieldVector::getBufferSize)
+                .sum();
+        if (rows < 2 || size <= parameters.resultChunkBytes()) {
+            chunks.accept(encode(batch), rows);
+            return;
+        }
+        try (VectorSchemaRoot first = batch.slice(0, rows / 2);
+                VectorSchemaRoot second = batch.slice(rows / 2)) {
+            encode(first, chunks);
+            encode(second, chunks);
+        }
+    }
+
     /** A whole Arrow stream, since each chunk has its own schema. */
-    byte[] encode(VectorSchemaRoot batch) {
+    private byte[] encode(VectorSchemaRoot batch) {
         List<FieldVector> vectors = new ArrayList<>();
         List<org.apache.arrow.vector.types.pojo.Field> schema = new ArrayList<>();
         try {
@@ -119,9 +140,9 @@ final class ArrowChunks {
         VarCharVector texts = new VarCharVector("", allocator);
         for (int row = 0; row < rows; row++) {
             if (!source.isNull(row)) {
+                String held = JsonValues.indent(new String(source.get(row), UTF_8));
                 texts.setSafe(
-                        row,
-                        JsonValues.indent(new String(source.get(row), UTF_8)).getBytes(UTF_8));
+                        row, JsonValues.print(held, parameters.jsonOutput()).getBytes(UTF_8));
             }
         }
         texts.setValueCount(rows);

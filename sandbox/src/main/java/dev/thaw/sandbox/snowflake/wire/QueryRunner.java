@@ -86,21 +86,23 @@ final class QueryRunner {
         ArrayNode list = data.putArray("chunks");
         // Without a header of its own for chunks, the driver would send a decryption key.
         data.putObject("chunkHeaders").put("Accept", "*/*");
-        ArrowChunks encoder = new ArrowChunks(allocator, query.fields());
-        session.connection().stream(query.sql(), allocator, batch -> {
-            byte[] bytes = encoder.encode(batch);
-            long before = data.path("total").asLong();
-            if (before == 0 && bytes.length <= MAX_INLINE_BYTES) {
-                data.put("rowsetBase64", Base64.getEncoder().encodeToString(bytes));
-            } else {
-                list.addObject()
-                        .put("url", chunkUrl + chunks.add(session.id(), bytes))
-                        .put("rowCount", batch.getRowCount())
-                        .put("uncompressedSize", bytes.length)
-                        .put("compressedSize", bytes.length);
-            }
-            data.put("total", before + batch.getRowCount());
-        });
+        ArrowChunks encoder = new ArrowChunks(allocator, query.fields(), session.parameters());
+        session.connection().stream(
+                query.sql(),
+                allocator,
+                batch -> encoder.encode(batch, (bytes, rows) -> {
+                    long before = data.path("total").asLong();
+                    if (before == 0 && bytes.length <= MAX_INLINE_BYTES) {
+                        data.put("rowsetBase64", Base64.getEncoder().encodeToString(bytes));
+                    } else {
+                        list.addObject()
+                                .put("url", chunkUrl + chunks.add(session.id(), bytes))
+                                .put("rowCount", rows)
+                                .put("uncompressedSize", bytes.length)
+                                .put("compressedSize", bytes.length);
+                    }
+                    data.put("total", before + rows);
+                }));
         return data;
     }
 
@@ -115,6 +117,6 @@ final class QueryRunner {
             }
             bindings.add(new Binding(binding.path("type").asText(), values));
         }
-        return bindings;
+        return BindStage.roundTrip(bindings);
     }
 }
