@@ -16,6 +16,7 @@ import picocli.CommandLine.Command;
 final class CheckCommand extends TableCommand {
     @Override
     int run(Context context) {
+        context.config().maxLagWarning().ifPresent(context.progress());
         Checklist list = Preflight.run(context, context.config().select(tableNames));
         List<String> lines = new ArrayList<>();
         for (Checklist.Item item : list.items()) {

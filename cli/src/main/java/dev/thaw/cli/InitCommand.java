@@ -3,6 +3,8 @@ package dev.thaw.cli;
 import dev.thaw.core.config.TableConfig;
 import dev.thaw.cutover.Context;
 import dev.thaw.cutover.Setup;
+import dev.thaw.cutover.TableResults;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -25,15 +27,27 @@ final class InitCommand extends TableCommand {
     @Override
     int run(Context context) {
         List<TableConfig> tables = context.config().select(tableNames);
+        context.config().maxLagWarning().ifPresent(context.progress());
         try (Setup setup = new Setup(context)) {
             if (print) {
-                String script = setup.print(tables, adopt);
-                report(Map.of("script", script), List.of(script));
-            } else {
-                List<String> lines = setup.apply(tables, adopt);
-                report(Map.of("results", lines), lines);
+                Setup.Script script = setup.print(tables, adopt);
+                return report("script", script.text(), List.of(script.text()), script.tables());
             }
+            TableResults<String> lines = setup.applyEach(tables, adopt);
+            return report("results", lines.results(), lines.results(), lines);
         }
-        return 0;
+    }
+
+    private int report(String field, Object value, List<String> lines, TableResults<?> tables) {
+        List<String> errors =
+                tables.failures().stream().map(TableResults.Failure::error).toList();
+        Map<String, Object> asJson = new LinkedHashMap<>(Map.of(field, value));
+        asJson.put("failures", tables.failures());
+        if (!errors.isEmpty()) {
+            asJson.put("error", String.join("\n", errors));
+        }
+        report(asJson, tables.results().isEmpty() ? List.of() : lines);
+        errors.forEach(terminal().err()::println);
+        return tables.exitCode();
     }
 }

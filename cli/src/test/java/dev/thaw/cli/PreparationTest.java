@@ -123,6 +123,32 @@ class PreparationTest extends ScenarioTest {
         assertThat(it.thaw("init").exits(0).out()).contains("was set up already");
     }
 
+    @Test
+    void aDroppedTableSpoilsNoOtherTablesResult() {
+        it.snowflake("CREATE TABLE $S.A (ID INTEGER); CREATE TABLE $S.B (ID INTEGER)");
+        it.config("tables: [{source: $S.A, target: $C.a, key: [ID]}, {source: $S.B, target: $C.b, key: [ID]}]");
+        it.snowflake("DROP TABLE $S.A");
+
+        Result printed = it.thaw("init", "--print").exits(2);
+        Result applied = it.thaw("init").exits(2);
+
+        assertThat(printed.out()).contains("`b`").doesNotContain("`a`");
+        assertThat(printed.err()).contains(it.expand("Snowflake has no table $S.A"));
+        assertThat(applied.out()).contains(it.expand("$S.B → $C.b is set up."));
+        assertThat(applied.out() + applied.err()).contains(it.expand("Snowflake has no table $S.A"));
+        assertThat(it.thaw("check").exits(2).out())
+                .contains(it.expand("FAILED  $S.A"), it.expand("ok      $S.B: target table"))
+                .doesNotContain(it.expand("FAILED  $S.B"));
+    }
+
+    @Test
+    void aMaxLagThatTheIntervalOutrunsIsNamedAndStillAllowed() {
+        it.interval("5m").orders();
+
+        assertThat(it.thaw("init").exits(0).err()).contains("`gate.maxLag` is 1m");
+        assertThat(it.thaw("check").exits(0).err()).contains("`gate.maxLag` is 1m");
+    }
+
     private Map<String, String> failures() {
         return it.thaw("check", "--json")
                 .exits(1)

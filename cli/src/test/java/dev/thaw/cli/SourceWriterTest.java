@@ -12,9 +12,12 @@ import dev.thaw.warehouse.snowflake.Catalog;
 import dev.thaw.warehouse.snowflake.PositionTable;
 import dev.thaw.warehouse.snowflake.Snowflake;
 import dev.thaw.warehouse.snowflake.SnowflakeException;
+import dev.thaw.warehouse.snowflake.SourceTable;
 import dev.thaw.warehouse.snowflake.SourceWriter;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SourceWriterTest extends ScenarioTest {
@@ -49,6 +52,23 @@ class SourceWriterTest extends ScenarioTest {
         assertThat(writer.refusal(List.of(bad))).isEmpty();
         it.snowflake("DROP SCHEMA $S");
         assertThat(catalog.findFacts()).isEmpty();
+    }
+
+    @Test
+    void textsStayExactInABatchThatIsLargeEnoughToBeStaged() {
+        Table table = it.orders().init().table();
+        Snowflake session = it.closeLater(new Snowflake(it.environment, "test"));
+        SourceWriter writer = new SourceWriter(session, table);
+        List<String> notes =
+                Arrays.asList("\\N", "a\rb", "\r", "\r\n", "", null, ",", "\"", "\uFEFFx", " \\", "\u0301😀");
+        List<Row> rows = IntStream.range(0, 17_000)
+                .mapToObj(id -> Row.of((long) id, Instant.EPOCH, notes.get(id % notes.size())))
+                .toList();
+
+        writer.insert(rows);
+
+        assertThat(new SourceTable(session, table).snapshot(session.now(), 0).toList())
+                .isEqualTo(rows);
     }
 
     private static Write write(Table table, long id, String note) {

@@ -140,6 +140,12 @@ public final class Preflight {
                 () -> Profile.of(snowflake, table.source(), table.columns()).columns().stream()
                         .flatMap(profile -> misfit(table, profile).stream())
                         .toList());
+        list.check(
+                subject,
+                "JSON holds the values exactly",
+                () -> JsonFidelity.problems(snowflake, table, config).stream()
+                        .map(problem -> new Failure(problem, null))
+                        .toList());
         if (table.writers() == Writers.KAFKA) {
             list.check(subject, "rights in Snowflake", () -> writable(table, snowflake, initialised));
         }

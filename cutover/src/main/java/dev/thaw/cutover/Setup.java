@@ -9,6 +9,8 @@ import dev.thaw.core.control.ControlRecord.Defined;
 import dev.thaw.core.control.ControlRecord.Signature;
 import dev.thaw.core.control.TableControl;
 import dev.thaw.core.kafka.Topics;
+import dev.thaw.core.table.Column;
+import dev.thaw.core.table.SourceName;
 import dev.thaw.core.table.Table;
 import dev.thaw.core.table.TargetName;
 import dev.thaw.core.table.Writers;
@@ -28,20 +30,36 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** {@code init}: works out all that is missing, refuses before it touches anything, and then creates it. */
+/** {@code init}: works out all that a table lacks, refuses it before touching it, and then creates that. Each table stands alone. */
 public final class Setup implements AutoCloseable {
     private final Context context;
     private final Migration migration;
     private final Snowflake snowflake;
     private final ClickHouse clickhouse;
 
+    /** @param tables the sources of the tables that the text covers, and why it leaves out the others */
+    public record Script(String text, TableResults<SourceName> tables) {}
+
     /** What one table needs. */
     private record Steps(
+            TableConfig config,
             Table table,
             @Nullable TableControl earlier,
             List<String> snowflake,
             List<String> clickhouse,
-            @Nullable TargetName keptAs) {}
+            @Nullable TargetName keptAs) {
+        boolean isOver() {
+            return earlier != null && earlier.phase().isOver();
+        }
+
+        /** All of them, for a table that is new. */
+        List<Column> addedColumns() {
+            return table.columns()
+                    .subList(
+                            earlier == null ? 0 : earlier.table().columns().size(),
+                            table.columns().size());
+        }
+    }
 
     public Setup(Context context) {
         this.context = context;
@@ -51,16 +69,32 @@ public final class Setup implements AutoCloseable {
     }
 
     /** Returns a line for each table. */
-    public List<String> apply(List<TableConfig> tables, boolean adopt) {
+    public TableResults<String> applyEach(List<TableConfig> tables, boolean adopt) {
         migration.registry().ping();
-        List<Steps> all = plan(tables, adopt);
-        TopicPlan.create(migration.kafka(), TopicPlan.shared(migration.name()));
-        return all.stream().map(this::apply).toList();
+        TableResults<Steps> planned = plan(tables, adopt).then(Steps::table, this::requireExactJson);
+        if (!planned.results().isEmpty()) {
+            TopicPlan.create(migration.kafka(), TopicPlan.shared(migration.name()));
+        }
+        return planned.then(Steps::table, this::apply);
+    }
+
+    /** Like {@link #applyEach}, for a caller that cannot go on without every table. */
+    public List<String> apply(List<TableConfig> tables, boolean adopt) {
+        TableResults<String> lines = applyEach(tables, adopt);
+        if (!lines.failures().isEmpty()) {
+            throw ThawException.refused(
+                    lines.failures().stream().map(TableResults.Failure::error).collect(joining("\n")));
+        }
+        return lines.results();
     }
 
     /** The same as a script for someone else to apply, with the rights that Thaw needs. */
-    public String print(List<TableConfig> tables, boolean adopt) {
-        List<Steps> all = plan(tables, adopt);
+    public Script print(List<TableConfig> tables, boolean adopt) {
+        TableResults<Steps> planned = plan(tables, adopt);
+        return new Script(script(planned.results()), planned.then(Steps::table, steps -> steps.table.source()));
+    }
+
+    private String script(List<Steps> all) {
         List<Table> defined = all.stream().map(Steps::table).toList();
         Stream<String> topics = Stream.concat(
                         TopicPlan.shared(migration.name()).stream(),
@@ -84,7 +118,7 @@ public final class Setup implements AutoCloseable {
         return statements.map(statement -> statement + ";").collect(joining("\n"));
     }
 
-    private List<Steps> plan(List<TableConfig> tables, boolean adopt) {
+    private TableResults<Steps> plan(List<TableConfig> tables, boolean adopt) {
         Map<TargetName, TableControl> known = migration.controlLog().tables(Duration.ZERO);
         for (TableControl other : known.values()) {
             int partitions = other.table().partitions();
@@ -94,14 +128,27 @@ public final class Setup implements AutoCloseable {
             }
         }
         Definitions definitions = new Definitions(context, snowflake, clickhouse);
-        return tables.stream()
-                .map(config -> plan(definitions, config, known.get(config.target()), adopt))
-                .toList();
+        return TableResults.of(
+                tables, TableConfig::source, config -> plan(definitions, config, known.get(config.target()), adopt));
+    }
+
+    /** Columns that are already on their way are left to `check` and `cutover`. */
+    private Steps requireExactJson(Steps steps) {
+        if (!steps.isOver()) {
+            refuseIfAny(steps.table, JsonFidelity.problems(snowflake, steps.table, steps.config, steps.addedColumns()));
+        }
+        return steps;
+    }
+
+    private static void refuseIfAny(Table table, List<String> problems) {
+        if (!problems.isEmpty()) {
+            throw ThawException.refused(table + ": " + String.join(" ", problems));
+        }
     }
 
     private Steps plan(Definitions definitions, TableConfig config, @Nullable TableControl earlier, boolean adopt) {
         if (earlier != null && earlier.phase().isOver()) {
-            return new Steps(earlier.table(), earlier, List.of(), List.of(), null);
+            return new Steps(config, earlier.table(), earlier, List.of(), List.of(), null);
         }
         if (earlier != null) {
             migration.requireSameTopics(earlier);
@@ -126,7 +173,7 @@ public final class Setup implements AutoCloseable {
         TargetSchema schema = new TargetSchema(clickhouse, table);
         schema.requirePartitionByIdentity();
         if (!schema.exists()) {
-            return new Steps(table, earlier, inSnowflake, schema.createStatements(), null);
+            return new Steps(config, table, earlier, inSnowflake, schema.createStatements(), null);
         }
         List<String> differences =
                 new ArrayList<>(new TargetSchema(clickhouse, earlier == null ? table : earlier.table()).differences());
@@ -136,6 +183,7 @@ public final class Setup implements AutoCloseable {
         if (differences.isEmpty()) {
             int had = (earlier == null ? table : earlier.table()).columns().size();
             return new Steps(
+                    config,
                     table,
                     earlier,
                     inSnowflake,
@@ -150,14 +198,22 @@ public final class Setup implements AutoCloseable {
                             + String.join("\n  - ", differences)
                             + "\nNothing was changed. `thaw init --adopt` copies it into the right shape, and keeps the old table.");
         }
-        return new Steps(table, earlier, inSnowflake, schema.adoptStatements(), schema.keptName());
+        return new Steps(config, table, earlier, inSnowflake, schema.adoptStatements(), schema.keptName());
     }
 
     private String apply(Steps steps) {
         Table table = steps.table;
         TableControl earlier = steps.earlier;
-        if (earlier != null && earlier.phase().isOver()) {
+        if (earlier != null && steps.isOver()) {
             return table + " is in " + earlier.phase() + ". To move it again, use a config with another `name`.";
+        }
+        // A target that is made again lacks rows. The request comes first, since after a crash nothing would show that
+        // it
+        // is still owed. A definition with more columns is a request in itself.
+        if (earlier != null
+                && !steps.clickhouse.isEmpty()
+                && steps.addedColumns().isEmpty()) {
+            migration.controlLog().requestRepair(table.target());
         }
         steps.snowflake.forEach(snowflake::execute);
         steps.clickhouse.forEach(clickhouse::execute);
@@ -168,14 +224,9 @@ public final class Setup implements AutoCloseable {
             migration.registry().register(topics.dual(), ChangeEncoder.schema(table));
             migration.registry().register(topics.main(), ChangeEncoder.schema(table));
         }
-        // Rows that were there before a new column, or before a new target table, need their values. The request goes
-        // after the definition, so that the repair uses it.
         boolean changed = earlier == null || !earlier.table().equals(table);
         if (changed) {
             migration.controlLog().append(new Defined(table, schemaId, topicIds, Signature.now()));
-        }
-        if (earlier != null && !steps.clickhouse.isEmpty()) {
-            Repairs.request(context, table);
         }
         return table + " → " + table.target()
                 + (changed || !steps.clickhouse.isEmpty() ? " is set up." : " was set up already.")

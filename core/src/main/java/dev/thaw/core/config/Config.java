@@ -3,10 +3,13 @@ package dev.thaw.core.config;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.core.Words;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +41,23 @@ public record Config(
 
     /** Shell commands. */
     public record Hooks(List<String> beforeCutover, List<String> afterCutover) {}
+
+    /** A write may wait a whole interval for its checkpoint, which leaves as long again to ship and prove it. */
+    static Duration defaultMaxLag(Duration interval, Duration settle) {
+        return Collections.max(
+                List.of(Duration.ofSeconds(60), interval.multipliedBy(2).plus(settle)));
+    }
+
+    /** Such a config is allowed, since a command that waits for the gate asks for checkpoints sooner. */
+    public Optional<String> maxLagWarning() {
+        if (gate.maxLag.compareTo(interval.plus(settle)) > 0) {
+            return Optional.empty();
+        }
+        return Optional.of("`gate.maxLag` is " + Words.duration(gate.maxLag) + ", but checkpoints are "
+                + Words.duration(interval) + " apart and " + Words.duration(settle)
+                + " behind, so the gate will close between them. Remove `maxLag`, whose default would be "
+                + Words.duration(defaultMaxLag(interval, settle)) + ", or shorten `interval`.");
+    }
 
     /** The tables that the user named, by source, target or the last part of either; all if none is named. */
     public List<TableConfig> select(List<String> names) {

@@ -39,17 +39,19 @@ public final class ConfigFile {
         Section http = root.section("http").allow("host", "port", "token");
         Section hooks = root.section("hooks").allow("beforeCutover", "afterCutover");
         Section kafka = root.section("kafka");
+        Duration interval = root.duration("interval", Duration.ofSeconds(10));
+        Duration settle = root.duration("settle", Duration.ofSeconds(2));
         return new Config(
                 requireNonNull(file.toAbsolutePath().getParent()),
                 root.parse("name", ConfigFile::name),
                 tables(root),
                 new Config.GateLimits(
-                        gate.duration("maxLag", Duration.ofSeconds(60)),
+                        gate.duration("maxLag", Config.defaultMaxLag(interval, settle)),
                         gate.duration("stableFor", Duration.ofMinutes(5)),
                         gate.duration("quietFor", Duration.ofHours(25))),
                 gate.texts("suites").stream().map(file::resolveSibling).toList(),
-                root.duration("interval", Duration.ofSeconds(10)),
-                root.duration("settle", Duration.ofSeconds(2)),
+                interval,
+                settle,
                 root.integer("partitions", 4, 1, 256),
                 root.integer("backfillRate", 0, 0, 999_999_999),
                 new Config.Http(
@@ -99,7 +101,8 @@ public final class ConfigFile {
                 "partitionBy",
                 "columns",
                 "ignoreFields",
-                "exemptPolicies");
+                "exemptPolicies",
+                "inexactJson");
         if (table.texts("key").isEmpty()) {
             throw table.error("key", "is missing. List the columns that identify a row.");
         }
@@ -123,6 +126,7 @@ public final class ConfigFile {
                 table.findText("partitionBy").orElse(null),
                 overrides,
                 table.texts("ignoreFields"),
-                table.texts("exemptPolicies"));
+                table.texts("exemptPolicies"),
+                table.texts("inexactJson"));
     }
 }

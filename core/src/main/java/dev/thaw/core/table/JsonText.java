@@ -14,6 +14,7 @@ import java.math.BigDecimal;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** JSON in one spelling: no spaces, keys sorted, numbers plain. It is the spelling that Snowflake prints. */
 public final class JsonText {
@@ -21,8 +22,23 @@ public final class JsonText {
     private static final int EXACT_DIGITS = 38;
     private static final int DOUBLE_DIGITS = 16;
     private static final int DOUBLE_EXPONENT = 307;
+    private static final Pattern STRING_OR_EXTENSION =
+            Pattern.compile("\"[^\"\\\\]*+(?:\\\\.[^\"\\\\]*+)*+\"|(undefined)|(NaN|-?Infinity)");
 
     private JsonText() {}
+
+    /** Replaces what Snowflake may print and JSON lacks, as its {@code STRICT_JSON_OUTPUT} does. */
+    public static String strict(String printed) {
+        if (!printed.contains("undefined") && !printed.contains("NaN") && !printed.contains("Infinity")) {
+            return printed;
+        }
+        return STRING_OR_EXTENSION.matcher(printed).replaceAll(token -> {
+            if (token.group(1) != null) {
+                return "null";
+            }
+            return token.group(2) == null ? "$0" : "\"$0\"";
+        });
+    }
 
     /** @throws UnfitException if the text is not JSON that Snowflake would keep as it is */
     public static String canonical(String text) {

@@ -57,6 +57,11 @@ class ConfigFileTest {
     }
 
     @Test
+    void theDefaultMaxLagFollowsTheInterval() throws IOException {
+        assertThat(read(SMALLEST + "interval: 5m").gate().maxLag()).isEqualTo(Duration.ofSeconds(602));
+    }
+
+    @Test
     void aFileSavedOnWindowsReadsTheSame() throws IOException {
         assertThat(read("\uFEFF" + SMALLEST.replace("\n", "\r\n\r\n"))).isEqualTo(read(SMALLEST));
     }

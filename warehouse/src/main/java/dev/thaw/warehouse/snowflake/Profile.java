@@ -13,9 +13,12 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a table's data looks like, from one scan. */
+/** What a table's data looks like, from one reading of each column. */
 public record Profile(long rows, List<ColumnProfile> columns) {
     private static final int MEASURES = 5;
+
+    /** Keeps a statement short and quick to plan. A scan reads only the columns that it names. */
+    private static final int COLUMNS_PER_STATEMENT = 50;
 
     /**
      * @param values how many are not NULL
@@ -46,6 +49,17 @@ public record Profile(long rows, List<ColumnProfile> columns) {
     }
 
     public static Profile of(Snowflake session, SourceName table, List<Column> columns) {
+        Profile first = scan(session, table, columns.subList(0, Math.min(columns.size(), COLUMNS_PER_STATEMENT)));
+        if (columns.size() <= COLUMNS_PER_STATEMENT) {
+            return first;
+        }
+        Profile rest = of(session, table, columns.subList(COLUMNS_PER_STATEMENT, columns.size()));
+        return new Profile(
+                first.rows,
+                Stream.concat(first.columns.stream(), rest.columns.stream()).toList());
+    }
+
+    private static Profile scan(Snowflake session, SourceName table, List<Column> columns) {
         String sql = "SELECT COUNT(*)"
                 + columns.stream().map(column -> ", " + measures(column)).collect(joining()) + " FROM "
                 + SnowflakeSql.name(table);

@@ -4,6 +4,8 @@ import dev.thaw.core.ThawException;
 import dev.thaw.core.Words;
 import java.net.URI;
 import java.sql.SQLException;
+import java.util.Set;
+import java.util.regex.Pattern;
 
 /** A failure that Snowflake or its driver reported. */
 public final class SnowflakeException extends ThawException {
@@ -18,10 +20,19 @@ public final class SnowflakeException extends ThawException {
     private static final int NO_CHANGE_TRACKING = 91930;
     private static final int BAD_PRIVATE_KEY = 200045;
 
+    private static final int FIRST_DRIVER_CODE = 200_000;
+    private static final int FIRST_SESSION_CODE = 390_000;
+    private static final Set<Integer> NETWORK_CODES = Set.of(200_002, 200_015, 200_016, 200_022);
+
+    /** The classes of SQL state for a statement that was not at fault: it met a limit, a timeout or an internal error. */
+    private static final Pattern COULD_NOT_RUN = Pattern.compile("(08|40|53|54|57|58|XX)...");
+
+    private final SQLException failure;
     private final int code;
 
     private SnowflakeException(Kind kind, String message, SQLException cause) {
         super(kind, message, cause);
+        this.failure = cause;
         this.code = cause.getErrorCode();
     }
 
@@ -34,7 +45,7 @@ public final class SnowflakeException extends ThawException {
                             + " an encrypted one needs the right SNOWFLAKE_PRIVATE_KEY_PASSPHRASE.",
                     failure);
         }
-        if (code >= 390_000 && code < 400_000) {
+        if (code >= FIRST_SESSION_CODE && code < 400_000) {
             return new SnowflakeException(
                     Kind.MISCONFIGURED,
                     "Snowflake refused the sign-in: " + oneLine(failure)
@@ -46,15 +57,24 @@ public final class SnowflakeException extends ThawException {
 
     static SnowflakeException of(URI url, SQLException failure) {
         int code = failure.getErrorCode();
-        // From 200000 on, codes are the driver's own or are about the session.
-        if (code >= 200_000 || code <= 0) {
+        if (code <= 0 || NETWORK_CODES.contains(code)) {
             return unreachable(url, failure);
+        }
+        if (code >= FIRST_DRIVER_CODE) {
+            return new SnowflakeException(
+                    Kind.UNAVAILABLE,
+                    (code >= FIRST_SESSION_CODE ? "Snowflake" : "Snowflake's driver") + " failed with error " + code
+                            + ": " + oneLine(failure),
+                    failure);
         }
         if (code == NO_WAREHOUSE) {
             return new SnowflakeException(
                     Kind.MISCONFIGURED,
                     "Snowflake has no warehouse for this session. Set SNOWFLAKE_WAREHOUSE to one that the role may use.",
                     failure);
+        }
+        if (COULD_NOT_RUN.matcher(String.valueOf(failure.getSQLState())).matches()) {
+            return new SnowflakeException(Kind.UNAVAILABLE, "Snowflake: " + oneLine(failure), failure);
         }
         return code == NO_PRIVILEGE
                 ? new SnowflakeException(
@@ -71,14 +91,27 @@ public final class SnowflakeException extends ThawException {
         return new SnowflakeException(
                 Kind.UNAVAILABLE,
                 "Cannot reach Snowflake at " + url + " (error " + failure.getErrorCode()
-                        + "). Check SNOWFLAKE_ACCOUNT or SNOWFLAKE_URL, and the network.",
+                        + "). Check SNOWFLAKE_ACCOUNT or SNOWFLAKE_URL, and the network. The driver says: "
+                        + oneLine(failure),
                 failure);
     }
 
+    /** The query of a URL is left out, since that of a result chunk is a credential. */
     private static String oneLine(SQLException failure) {
         String message = Words.excerpt(
-                String.valueOf(failure.getMessage()).replaceAll("\\s+", " ").strip(), 500);
+                String.valueOf(failure.getMessage())
+                        .replaceAll("\\?\\w[\\w.-]*=\\S*", "?…")
+                        .replaceAll("\\s+", " ")
+                        .strip(),
+                500);
         return message.endsWith(".") ? message : message + ".";
+    }
+
+    /** For a comparison, whose refusal would read as "the warehouses differ". */
+    SnowflakeException asInconclusive() {
+        return kind() == Kind.REFUSED && !isHistoryGone()
+                ? new SnowflakeException(Kind.UNAVAILABLE, "The comparison could not run. " + getMessage(), failure)
+                : this;
     }
 
     public boolean isNotFound() {

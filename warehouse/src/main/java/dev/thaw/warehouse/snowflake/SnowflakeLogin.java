@@ -94,12 +94,16 @@ record SnowflakeLogin(URI url, Map<String, Secret> properties) {
         all.put("disablePlatformDetection", "true");
         all.put("CLIENT_TELEMETRY_ENABLED", "false");
         all.put("CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED", "false");
-        // Thaw retries by itself, where status can show it.
+        // Thaw retries by itself, where status can show it. But the driver fetches a result chunk that passed its
+        // memory
+        // limit as a retry, and with a limit of 1 it gives up before that retry has ended.
         all.put("loginTimeout", "15");
-        all.put("maxHttpRetries", "1");
+        all.put("maxHttpRetries", "2");
         all.put("CLIENT_SESSION_KEEP_ALIVE", "true");
-        // Bounds the result chunks that the driver holds, in MB.
-        all.put("CLIENT_MEMORY_LIMIT", "192");
+        // In MB. A result holds up to four chunks, and the limit is for all results in the JVM together.
+        all.put(
+                "CLIENT_MEMORY_LIMIT",
+                Long.toString(Math.max(192, Runtime.getRuntime().maxMemory() / 2 >> 20)));
         all.put("CLIENT_RESULT_CHUNK_SIZE", "48");
         all.put("CLIENT_PREFETCH_THREADS", "2");
         // Pinned, since an account's own defaults would change what statements mean.
@@ -110,7 +114,7 @@ record SnowflakeLogin(URI url, Map<String, Secret> properties) {
         all.put("LOCK_TIMEOUT", "30");
         all.put("MULTI_STATEMENT_COUNT", "1");
         all.put("ROWS_PER_RESULTSET", "0");
-        all.put("STRICT_JSON_OUTPUT", "false");
+        all.put("STRICT_JSON_OUTPUT", "true");
         // On a table that logs errors, a MERGE would leave out a row that it cannot store, and still succeed.
         all.put("OPT_OUT_ERROR_LOGGING", "true");
         all.put("QUERY_TAG", queryTag);

@@ -2,6 +2,7 @@ package dev.thaw.warehouse.snowflake;
 
 import dev.thaw.core.table.Binary;
 import dev.thaw.core.table.Column;
+import dev.thaw.core.table.JsonText;
 import dev.thaw.core.table.SourceType;
 import dev.thaw.core.table.Values;
 import java.math.BigDecimal;
@@ -45,7 +46,10 @@ final class SnowflakeValues {
             case TIME ->
                 Optional.ofNullable(row.getString(index)).map(LocalTime::parse).orElse(null);
             case TIMESTAMP_NTZ, TIMESTAMP_LTZ, TIMESTAMP_TZ -> instant(row.getBigDecimal(index));
-            case VARCHAR, VARIANT, OBJECT, ARRAY -> row.getString(index);
+            case VARCHAR -> row.getString(index);
+            // The manual does not promise that TO_JSON obeys STRICT_JSON_OUTPUT.
+            case VARIANT, OBJECT, ARRAY ->
+                Optional.ofNullable(row.getString(index)).map(JsonText::strict).orElse(null);
         };
         return row.wasNull() ? null : value;
     }

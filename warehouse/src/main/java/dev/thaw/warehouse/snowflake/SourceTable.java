@@ -125,13 +125,17 @@ public final class SourceTable {
                         at(time),
                         SnowflakeSql.where(table, slice));
         Map<Long, Fingerprint> groups = new HashMap<>();
-        session.query(
-                        sql,
-                        row -> Map.entry(
-                                row.getLong(1),
-                                new Fingerprint(
-                                        row.getLong(2), row.getBigDecimal(3).longValue())))
-                .drain(group -> groups.put(group.getKey(), group.getValue()));
+        try {
+            session.query(
+                            sql,
+                            row -> Map.entry(
+                                    row.getLong(1),
+                                    new Fingerprint(
+                                            row.getLong(2), row.getBigDecimal(3).longValue())))
+                    .drain(group -> groups.put(group.getKey(), group.getValue()));
+        } catch (SnowflakeException e) {
+            throw e.asInconclusive();
+        }
         return groups;
     }
 

@@ -8,6 +8,7 @@ import dev.thaw.core.log.Positions;
 import dev.thaw.core.log.Write;
 import dev.thaw.core.table.Column;
 import dev.thaw.core.table.Row;
+import dev.thaw.core.table.SourceType;
 import dev.thaw.core.table.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,6 +19,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes rows to Snowflake through a temporary table of texts, since only INSERT takes an array bind. */
 public final class SourceWriter {
+    /**
+     * Goes before each free text. The driver sends a large bind as CSV, in which {@code \N} means NULL, a byte order mark
+     * at the start is dropped, and a carriage return is not quoted. A field that starts with a comma is safe from all three.
+     */
+    private static final String GUARD = ",";
+
     private final Snowflake session;
     private final Table table;
     private final String stage;
@@ -153,10 +160,11 @@ public final class SourceWriter {
         return texts(Arrays.asList(values), true);
     }
 
-    private static List<@Nullable String> texts(List<@Nullable Object> values, boolean deleted) {
+    private List<@Nullable String> texts(List<@Nullable Object> values, boolean deleted) {
         List<@Nullable String> texts = new ArrayList<>(values.size() + 1);
-        for (Object value : values) {
-            texts.add(SnowflakeSql.text(value));
+        for (int i = 0; i < values.size(); i++) {
+            String text = SnowflakeSql.text(values.get(i));
+            texts.add(text != null && isFreeText(table.columns().get(i)) ? GUARD + text : text);
         }
         texts.add(Boolean.toString(deleted));
         return texts;
@@ -167,7 +175,13 @@ public final class SourceWriter {
     }
 
     private String typed(Column column) {
-        return SnowflakeSql.fromText(column.sourceType(), staged(column));
+        return SnowflakeSql.fromText(
+                column.sourceType(), isFreeText(column) ? "SUBSTR(" + staged(column) + ", 2)" : staged(column));
+    }
+
+    private static boolean isFreeText(Column column) {
+        return column.sourceType().kind() == SourceType.Kind.VARCHAR
+                || column.sourceType().isJson();
     }
 
     private String staged(Column column) {
