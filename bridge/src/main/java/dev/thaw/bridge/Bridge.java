@@ -17,7 +17,6 @@ import dev.thaw.reconcile.Reconciler;
 import dev.thaw.warehouse.clickhouse.ClickHouse;
 import dev.thaw.warehouse.clickhouse.TargetTable;
 import dev.thaw.warehouse.snowflake.Snowflake;
-import dev.thaw.warehouse.snowflake.SourceTable;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.RecordChangeEvent;
@@ -63,7 +62,7 @@ public final class Bridge implements Role {
             TargetTable target = new TargetTable(clickhouse, table);
             ReadPlan plan = plan(table, shipment.progress(), target);
             EventConsumer consumer = new EventConsumer(
-                    assignment, config, shipment, log, new SourceTable(snowflake, table), target, reconciler, turn);
+                    assignment, config, shipment, log, new SourceLookup(snowflake, table), target, reconciler, turn);
             runEngine(assignment, plan, consumer);
         }
     }

@@ -14,13 +14,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tells what Snowflake alone knows from the echo of what the Snowflake sink wrote, within one window. It does no I/O.
  *
- * <p>Give it the window's live writes, then each change, and last a change for each identity that is {@link #unseen}:
- * Snowflake's net changes hide a live write that someone undid.
+ * <p>Give it the window's live writes, then each change, and last the {@link #hidden} changes of the identities that are
+ * {@link #unseen}: Snowflake's net changes hide a live write that someone undid.
  */
 final class Echoes {
     private final Table table;
@@ -70,16 +71,30 @@ final class Echoes {
 
     Cause explain(RowChange change) {
         Live live = lastLive.get(change.identity());
-        if (live != null) {
-            seen.add(change.identity());
-            if (live.says.test(change.after())) {
-                return Cause.ECHO;
-            }
-        } else if (table.same(change.before(), change.after())) {
-            return Cause.REWRITTEN;
+        Identity ofKey = lastOfKey.get(table.keyOf(change.identity()));
+        if (ofKey == null) {
+            return table.same(change.before(), change.after()) ? Cause.REWRITTEN : Cause.FOREIGN;
         }
-        Identity ofKey = change.after() == null ? lastOfKey.get(table.keyOf(change.identity())) : null;
-        return ofKey != null && !ofKey.equals(change.identity()) ? Cause.STRAY : Cause.FOREIGN;
+        seen.add(change.identity());
+        if (live != null && live.says.test(change.after()) && (change.after() == null || ofKey.equals(change.identity()))) {
+            return Cause.ECHO;
+        }
+        return change.after() == null && !ofKey.equals(change.identity()) ? Cause.STRAY : Cause.FOREIGN;
+    }
+
+    /**
+     * The changes that these unseen identities stand for. A key that was moved back is where no change and no live
+     * write says, and the sweep has ended its row there.
+     *
+     * @param rows Snowflake's at the end of the window, for the keys of these identities
+     */
+    List<RowChange> hidden(List<Identity> unseen, Map<Identity, Row> rows) {
+        Stream<Identity> movedBack = rows.keySet().stream()
+                .filter(identity -> !lastLive.containsKey(identity) && !seen.contains(identity))
+                .sorted(Comparator.comparing(table::keyOf));
+        return Stream.concat(unseen.stream(), movedBack)
+                .map(identity -> new RowChange(identity, rows.get(identity), rows.get(identity)))
+                .toList();
     }
 
     /** The identities that were written live and that no change has named, in a repeatable order. */

@@ -22,7 +22,6 @@ import dev.thaw.core.table.Identity;
 import dev.thaw.reconcile.ClickHouseWait;
 import dev.thaw.reconcile.Reconciler;
 import dev.thaw.warehouse.clickhouse.TargetTable;
-import dev.thaw.warehouse.snowflake.SourceTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -43,7 +42,7 @@ final class EventConsumer {
     private final LiveLog log;
     private final RecordValidator validator;
     private final TargetTable target;
-    private final SourceTable source;
+    private final SourceLookup source;
     private final Reconciler reconciler;
     private final SnapshotTurn turn;
     private final List<Write> refused = new ArrayList<>();
@@ -56,7 +55,7 @@ final class EventConsumer {
             Config config,
             Shipment shipment,
             LiveLog log,
-            SourceTable source, TargetTable target, Reconciler reconciler,
+            SourceLookup source, TargetTable target, Reconciler reconciler,
             SnapshotTurn turn) {
         this.assignment = assignment;
         this.config = config;
@@ -83,7 +82,7 @@ final class EventConsumer {
             if (!undoRefused()) {
                 return;
             }
-            requireNonNull(shipper).finish(source::find, assignment.control().lastCutover());
+            requireNonNull(shipper).finish(source, assignment.control().lastCutover());
             shipper = null;
             rest(end.behind());
         } else if (event instanceof SourceEvent.Unknown unknown) {

@@ -11,13 +11,10 @@ import dev.thaw.core.table.Identity;
 import dev.thaw.core.table.Minutes;
 import dev.thaw.core.table.Row;
 import dev.thaw.core.table.Table;
-import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** Ships the snapshot, or the changes between two checkpoints less their echoes. After the cutover it holds them. */
@@ -98,21 +95,16 @@ final class WindowShipper {
     }
 
     /**
-     * @param lookup reads rows by identity at a time
-     * @param cutover the revision of the latest cutover
-     */
-    void finish(BiFunction<Instant, List<Identity>, Map<Identity, Row>> lookup, long cutover) {
+     @param cutover the revision of the latest cutover */
+    void finish(SourceLookup lookup, long cutover) {
         List<Identity> unseen = echoes.unseen();
         for (int from = 0; from < unseen.size(); from += LOOKUP_BATCH) {
             List<Identity> batch = unseen.subList(from, Math.min(unseen.size(), from + LOOKUP_BATCH));
-            Map<Identity, Row> rows = lookup.apply(window.target().time(), batch);
-            ship(batch.stream()
-                    .map(identity -> new RowChange(identity, rows.get(identity), rows.get(identity)))
-                    .toList());
+            ship(echoes.hidden(batch, lookup.ofKeys(window.target().time(), batch)));
         }
         Checkpoint last = shipment.progress().checkpoint();
         if (last != null) {
-            held.build(cutover, last, window.target(), identities -> lookup.apply(last.time(), identities)).ifPresent(shipment::hold);
+            held.build(cutover, last, window.target(), identities -> lookup.of(last.time(), identities)).ifPresent(shipment::hold);
         }
         shipment.complete(window.target(), touched.plus(Minutes.around(looseMinutes)), foreign,
                 shipment.progress().repaired());

@@ -16,6 +16,7 @@ import dev.thaw.core.table.Table;
 import dev.thaw.warehouse.snowflake.SourceTable;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -121,8 +122,10 @@ final class SimulatedBridge {
             }
         };
         Stream.generate(pairing::next).takeWhile(Objects::nonNull).forEach(examine);
-        Map<Identity, Row> rows = snowflake.rows(time(target));
-        echoes.unseen().forEach(identity -> examine.accept(new RowChange(identity, rows.get(identity), rows.get(identity))));
+        List<Identity> unseen = echoes.unseen();
+        Map<Identity, Row> rows = new HashMap<>(snowflake.rows(time(target)));
+        rows.keySet().removeIf(identity -> unseen.stream().map(Simulation::key).noneMatch(Simulation.key(identity)::equals));
+        echoes.hidden(unseen, rows).forEach(examine);
         return shipped;
     }
 

@@ -100,7 +100,7 @@ public record Verification(
                 table.target().toString(),
                 findings.total() == 0 && findings.unchecked().isEmpty(),
                 rows,
-                findings.total(Difference.Kind.MISSING),
+                findings.total(Difference.Kind.MISSING) + findings.total(Difference.Kind.LOST_DELETE),
                 findings.total(Difference.Kind.EXTRA) + findings.total(Difference.Kind.STALE),
                 findings.total(Difference.Kind.CHANGED),
                 findings.total(Difference.Kind.DUPLICATE_KEY) + findings.total(Difference.Kind.NULL_KEY),

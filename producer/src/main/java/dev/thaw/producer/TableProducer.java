@@ -86,7 +86,7 @@ public final class TableProducer implements AutoCloseable {
         }
     }
 
-    /** Inserts a row, or replaces the one with its key. To change a column of {@code orderBy}, use {@link #update}. */
+    /** Inserts a row, or replaces the one with its key. {@link #update} ends the old row sooner if a column of {@code orderBy} changes. */
     public CompletableFuture<RecordMetadata> upsert(Map<String, ?> row) {
         Shape now = shapeFor(row);
         return send(now, new Change(null, row(now, row)));

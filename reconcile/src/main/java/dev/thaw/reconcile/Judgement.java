@@ -40,7 +40,11 @@ public final class Judgement {
         if (stored != null && !sameRecord && stored.version().isAfter(write.version())) {
             return new Outcome.Superseded(stored);
         }
-        return outcome(Mismatch.of(table, write.identity(), write.row(), stored, write.version()));
+        // Without its tombstone, an older row of the key would pass for right, and a repair would even bring it back.
+        return outcome(Mismatch.of(table, write.identity(), write.row(), stored, write.version())
+                .or(() -> write.row() == null && write.isNewerThan(stored)
+                        ? Optional.of(new Mismatch(Difference.Kind.LOST_DELETE, write.identity(), null, stored, write.version()))
+                        : Optional.empty()));
     }
 
     /** @param issued the write in Kafka with the stored row's identity and version, if there is one */

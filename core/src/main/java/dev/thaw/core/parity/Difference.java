@@ -21,6 +21,7 @@ public record Difference(
         MISSING("is missing from ClickHouse"),
         EXTRA("is in ClickHouse only"),
         CHANGED("differs"),
+        LOST_DELETE("was deleted, and ClickHouse has lost the tombstone"),
         STALE("has a row in ClickHouse that a later write should have ended"),
         DUPLICATE_KEY("is in Snowflake more than once"),
         NULL_KEY("has a NULL key in Snowflake"),
