@@ -3,6 +3,7 @@ package dev.thaw.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.bridge.Bridge;
+import dev.thaw.core.config.TableConfig;
 import dev.thaw.core.role.Role;
 import dev.thaw.core.role.RoleName;
 import dev.thaw.core.role.RoleRunner;
@@ -30,62 +31,53 @@ public final class Roles implements AutoCloseable {
     private final List<RoleRunner> runners = new ArrayList<>();
     private final @Nullable StreamsRunner streams;
     private final Endpoint endpoint;
-    private volatile List<Table> tables = List.of();
-    private volatile Optional<StatusFeed> feed;
+    private final Optional<StatusFeed> feed;
+    private volatile int tablesServed;
 
     /** Starts the roles, which wait out any outage. */
     public Roles(Context context, Set<RoleName> names, List<Table> tables) {
-        this(context, names, tables.size());
+        this(context, configsOf(context, tables), names);
         serve(tables);
     }
 
-    /** Starts only the HTTP server, which calls the roles waiting until they {@link #serve} so many tables. */
-    Roles(Context context, Set<RoleName> names, int tablesWanted) {
+    /** Starts only the HTTP server, which calls the roles waiting until they {@link #serve} all of these tables. */
+    Roles(Context context, List<TableConfig> wanted, Set<RoleName> names) {
         this.context = context;
-        this.tablesWanted = tablesWanted;
+        this.tablesWanted = wanted.size();
         endpoint = new Endpoint(HttpSettings.of(context.config().http(), context.environment()));
         streams = names.contains(RoleName.PARITY_MONITOR)
                 ? new StreamsRunner(context.migration(), context.config().gate().maxLag())
                 : null;
         names.forEach(name -> runners.add(new RoleRunner(context.migration(), name, role(name), List.of())));
-        monitor().ifPresent(monitor -> monitor.dependOn(requireNonNull(streams)::problem));
-        feed = newFeed();
-        endpoint.serve(
-                context.config().name(),
-                runners,
-                this::hasAllTables,
-                feed.map(first -> () -> feed.orElseThrow().snapshot()));
+        Optional<RoleRunner> monitor = runners.stream()
+                .filter(runner -> runner.name() == RoleName.PARITY_MONITOR)
+                .findFirst();
+        monitor.ifPresent(runner -> runner.dependOn(requireNonNull(streams)::problem));
+        feed = monitor.map(runner -> new StatusFeed(
+                context.migration(),
+                wanted,
+                context.config().gate(),
+                () -> runner.health().keySet()));
+        endpoint.serve(context.config().name(), runners, this::hasAllTables, feed.map(status -> status::snapshot));
+    }
+
+    private static List<TableConfig> configsOf(Context context, List<Table> tables) {
+        return context.config().tables().stream()
+                .filter(config -> tables.stream().map(Table::target).anyMatch(config.target()::equals))
+                .toList();
     }
 
     /** @param all the tables served so far, and any new ones */
     void serve(List<Table> all) {
-        tables = all;
+        tablesServed = all.size();
         runners.forEach(runner -> runner.add(all));
         if (streams != null) {
             streams.start();
         }
-        Optional<StatusFeed> earlier = feed;
-        feed = newFeed();
-        earlier.ifPresent(StatusFeed::close);
     }
 
     boolean hasAllTables() {
-        return tables.size() == tablesWanted;
-    }
-
-    private Optional<RoleRunner> monitor() {
-        return runners.stream()
-                .filter(runner -> runner.name() == RoleName.PARITY_MONITOR)
-                .findFirst();
-    }
-
-    private Optional<StatusFeed> newFeed() {
-        return monitor()
-                .map(monitor -> new StatusFeed(
-                        context.migration(),
-                        context.config().gate(),
-                        tables,
-                        () -> monitor.health().keySet()));
+        return tablesServed >= tablesWanted;
     }
 
     /** Where the page is, if this process is a monitor, with {@code health} and {@code metrics} beside it. */

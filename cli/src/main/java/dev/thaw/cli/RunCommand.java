@@ -41,7 +41,7 @@ final class RunCommand extends Subcommand {
                 Context context = thaw.connect()) {
             shutdown.abandonAfter(GRACE);
             List<TableConfig> wanted = context.config().select(tableNames);
-            try (Roles running = new Roles(context, names, wanted.size())) {
+            try (Roles running = new Roles(context, wanted, names)) {
                 Startup startup = new Startup(context, wanted, shutdown::isRequested);
                 List<Table> tables = startup.awaitTables(names);
                 if (!tables.isEmpty()) {
