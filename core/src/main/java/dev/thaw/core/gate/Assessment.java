@@ -43,8 +43,8 @@ public record Assessment(
         List<Trouble> troubles =
                 Stream.concat(faults.stream(), diagnosis.doubts().stream()).toList();
         if (!troubles.isEmpty()) {
-            String summary =
-                    troubles.get(0).summary() + (troubles.size() > 1 ? ", and " + (troubles.size() - 1) + " more" : "");
+            String others = troubles.size() > 1 ? ", and " + Words.count(troubles.size() - 1, "other trouble") : "";
+            String summary = troubles.get(0).summary() + others;
             State state = faults.isEmpty() ? State.UNKNOWN : State.TROUBLED;
             return new Assessment(
                     state, summary, progress, troubles, checks, troubles.get(0).next());
