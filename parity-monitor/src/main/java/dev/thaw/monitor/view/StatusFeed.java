@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,32 +48,16 @@ public final class StatusFeed implements AutoCloseable {
             List<TableView> tables,
             @Nullable String problem) {}
 
-    /** @param probed the tables that this instance has the lease on */
-    public StatusFeed(Migration migration, GateLimits limits, List<Table> tables, Supplier<Set<Table>> probed) {
-        this(
-                migration,
-                limits,
-                tables.stream().map(table -> new TableWatcher(migration, limits, table.source(), table.target())),
-                probed);
-    }
-
     /**
      * @param tables as the config names them, whether or not they are set up
      * @param probed the tables that this instance has the lease on
      */
     public StatusFeed(Migration migration, List<TableConfig> tables, GateLimits limits, Supplier<Set<Table>> probed) {
-        this(
-                migration,
-                limits,
-                tables.stream().map(table -> new TableWatcher(migration, limits, table.source(), table.target())),
-                probed);
-    }
-
-    private StatusFeed(
-            Migration migration, GateLimits limits, Stream<TableWatcher> watchers, Supplier<Set<Table>> probed) {
         this.migration = migration;
         this.limits = limits;
-        this.watchers = watchers.toList();
+        this.watchers = tables.stream()
+                .map(table -> new TableWatcher(migration, limits, table.source(), table.target()))
+                .toList();
         this.probed = probed;
         thread.setDaemon(true);
         thread.start();
