@@ -9,10 +9,12 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 @Tag("slow")
 class LargeTablesTest extends ScenarioTest {
@@ -44,6 +46,7 @@ class LargeTablesTest extends ScenarioTest {
     }
 
     @Test
+    @Timeout(value = 15, unit = TimeUnit.MINUTES)
     void aTableWithAsManyColumnsAsAreAllowedTakesEveryPath() {
         it.snowflake("CREATE TABLE $S.WIDE (ID INTEGER NOT NULL" + columns(i -> name(i) + " " + kind(i).type) + ")"
                 + " CHANGE_TRACKING = TRUE");

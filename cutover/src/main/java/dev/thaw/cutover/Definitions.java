@@ -14,6 +14,8 @@ import dev.thaw.warehouse.snowflake.Catalog;
 import dev.thaw.warehouse.snowflake.Profile;
 import dev.thaw.warehouse.snowflake.Profile.ColumnProfile;
 import dev.thaw.warehouse.snowflake.Snowflake;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,28 +40,38 @@ final class Definitions {
         Catalog catalog = new Catalog(snowflake, config.source());
         List<CatalogColumn> columns = earlier == null ? catalog.columns() : catalog.requireNoDrift(earlier);
         List<Column> kept = earlier == null ? List.of() : earlier.columns();
-        Table table = new Definition(config, columns)
+        Function<Function<Column, TargetType>, Table> withTypes = unconfigured -> new Definition(config, columns)
                 .table(
                         context.config().partitions(),
                         earlier == null ? columns.size() : earlier.firstColumns(),
                         earlier == null ? allYears : kept.get(0).allYears(),
-                        column -> kept.stream()
-                                .filter(old -> old.sourceName().equals(column.sourceName()))
-                                .map(Column::targetType)
-                                .findAny()
-                                .orElseGet(() -> wideEnough(config.source(), column)));
+                        unconfigured);
+        Map<String, TargetType> chosen = new HashMap<>();
+        kept.forEach(column -> chosen.put(column.sourceName(), column.targetType()));
+        // A first pass finds the columns whose type depends on their values, so that they are profiled together.
+        List<Column> undecided = new ArrayList<>();
+        Table draft = withTypes.apply(column -> {
+            if (column.sourceType().isCalendar() && !chosen.containsKey(column.sourceName())) {
+                undecided.add(column);
+            }
+            return column.targetType();
+        });
+        if (!undecided.isEmpty()) {
+            Profile.of(snowflake, draft.source(), undecided)
+                    .columns()
+                    .forEach(
+                            profile -> chosen.put(profile.column().sourceName(), wideEnough(config.source(), profile)));
+        }
+        Table table = withTypes.apply(column -> chosen.getOrDefault(column.sourceName(), column.targetType()));
         if (earlier != null) {
             requireOnlyAdded(earlier, table);
         }
         return table;
     }
 
-    private TargetType wideEnough(SourceName table, Column column) {
-        if (!column.sourceType().isCalendar()) {
-            return column.targetType();
-        }
-        TargetType type = wideEnough(
-                Profile.of(snowflake, table, List.of(column)).columns().get(0));
+    private TargetType wideEnough(SourceName table, ColumnProfile profile) {
+        Column column = profile.column();
+        TargetType type = wideEnough(profile);
         if (!type.equals(column.targetType())) {
             context.progress()
                     .accept(table + ": column " + column.sourceName() + " has values beyond " + column.targetType()

@@ -103,7 +103,7 @@ record SnowflakeLogin(URI url, Map<String, Secret> properties) {
         // In MB. A result holds up to four chunks, and the limit is for all results in the JVM together.
         all.put(
                 "CLIENT_MEMORY_LIMIT",
-                Long.toString(Math.max(192, Runtime.getRuntime().maxMemory() / 2 >> 20)));
+                Long.toString(Math.max(192, Runtime.getRuntime().maxMemory() / 2_000_000)));
         all.put("CLIENT_RESULT_CHUNK_SIZE", "48");
         all.put("CLIENT_PREFETCH_THREADS", "2");
         // Pinned, since an account's own defaults would change what statements mean.
