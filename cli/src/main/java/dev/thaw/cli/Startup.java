@@ -5,9 +5,11 @@ import dev.thaw.core.ThawException;
 import dev.thaw.core.Waiting;
 import dev.thaw.core.Words;
 import dev.thaw.core.config.TableConfig;
+import dev.thaw.core.kafka.Topics;
 import dev.thaw.core.role.RoleName;
 import dev.thaw.core.table.Table;
 import dev.thaw.cutover.Context;
+import dev.thaw.cutover.TopicPlan;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -73,7 +75,20 @@ final class Startup {
             return List.of();
         }
         Waiting.result(kafka);
+        createRulingsTopic();
         return List.copyOf(found.values());
+    }
+
+    /** Only a record in a producer's own schema needs it, so a failure here stops nothing yet. */
+    private void createRulingsTopic() {
+        String topic = Topics.rulings(context.config().name());
+        try {
+            if (context.migration().kafka().topicIds(List.of(topic)).isEmpty()) {
+                TopicPlan.createShared(context.migration());
+            }
+        } catch (RuntimeException e) {
+            say("Cannot create the topic " + topic + ". " + Failures.explain(e).getMessage());
+        }
     }
 
     /** Snowflake's driver waits for minutes on a server that takes the connection and then says nothing. */

@@ -2,6 +2,7 @@ package dev.thaw.cutover;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.thaw.core.Migration;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.Waiting;
 import dev.thaw.core.Words;
@@ -30,11 +31,16 @@ import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.slf4j.LoggerFactory;
 
 /** Creates the topics that a migration needs. */
-final class TopicPlan {
+public final class TopicPlan {
     /** Compaction never touches the open segment, so a small one keeps a topic quick to read. */
     private static final String SEGMENT_BYTES = "segment.bytes";
 
     private TopicPlan() {}
+
+    /** Creates the topics that all tables share, if they are missing. A migration from the first release lacks one. */
+    public static void createShared(Migration migration) {
+        create(migration.kafka(), shared(migration.name()));
+    }
 
     static List<NewTopic> shared(String migration) {
         return TopicSpec.shared(migration).stream().map(TopicPlan::topic).toList();

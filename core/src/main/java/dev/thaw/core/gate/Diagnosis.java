@@ -99,7 +99,7 @@ final class Diagnosis {
         if ((wasCompared() || cannotWatch) && !gate.condition(Gate.Name.TARGET).known()) {
             doubts.add(of(Gate.Name.TARGET, "ClickHouse is not watched", CHECK_WAREHOUSES));
         }
-        if (evidence.hazards().isPresent() && !gate.condition(Gate.Name.SAFE).known()) {
+        if (wasCompared() && !gate.condition(Gate.Name.SAFE).known()) {
             doubts.add(of(Gate.Name.SAFE, "Risks are not watched", CHECK_WAREHOUSES));
         }
         return doubts;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.core.ThawException;
 import dev.thaw.core.Waiting;
+import dev.thaw.core.role.Liveness;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -54,6 +55,7 @@ public final class TopicReader implements AutoCloseable {
     }
 
     public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+        Liveness.progressed();
         if (consumer.assignment().isEmpty()) {
             Waiting.sleep(timeout);
             return ConsumerRecords.empty();

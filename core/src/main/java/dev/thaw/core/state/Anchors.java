@@ -35,7 +35,7 @@ public final class Anchors {
         requireIntact(List.copyOf(latest.values()));
     }
 
-    /** Moves on to these records. Commit the result with, or before, whatever is done with them. */
+    /** Moves on to these records. Call it before anything is done with them, and commit the result with the role's progress. */
     public ProducerRecord<byte[], byte[]> advance(List<Anchor> read) {
         requireIntact(read.stream()
                 .flatMap(anchor -> Stream.ofNullable(latest.get(anchor.topicPartition()))

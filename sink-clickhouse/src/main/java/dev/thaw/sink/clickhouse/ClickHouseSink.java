@@ -32,9 +32,12 @@ public final class ClickHouseSink implements Role {
     private static final Duration TABLE_CHECK = Duration.ofSeconds(5);
 
     private final Environment environment;
+    private final Duration maxLag;
 
-    public ClickHouseSink(Environment environment) {
+    /** @param maxLag within which a change to the target must close the gate */
+    public ClickHouseSink(Environment environment, Duration maxLag) {
         this.environment = environment;
+        this.maxLag = maxLag;
     }
 
     @Override
@@ -52,7 +55,7 @@ public final class ClickHouseSink implements Role {
                 return;
             }
             Positions snapshot = snapshot(assignment).orElseThrow();
-            Delivery delivery = new Delivery(assignment, writer, server);
+            Delivery delivery = new Delivery(assignment, writer, server, maxLag);
             try (Feed feed = new Feed(assignment, delivery.progress().applied())) {
                 Attempt attempt = delivery.progress().attempt();
                 if (attempt == null

@@ -35,7 +35,7 @@ final class Delivery {
     private final TargetWatcher watcher;
     private volatile ClickHouseProgress progress;
 
-    Delivery(Assignment assignment, FencedWriter writer, ClickHouse server) {
+    Delivery(Assignment assignment, FencedWriter writer, ClickHouse server, Duration maxLag) {
         this.assignment = assignment;
         this.writer = writer;
         this.server = server;
@@ -49,7 +49,7 @@ final class Delivery {
             commit(List.of(), 0, progress.applied(), null);
         }
         this.anchors = new Anchors(assignment.migration(), assignment.table(), RoleName.SINK_CLICKHOUSE);
-        this.watcher = new TargetWatcher(assignment.board(), writer, new TargetParts(server, assignment.table()));
+        this.watcher = new TargetWatcher(assignment.board(), writer, new TargetParts(server, assignment.table()), maxLag);
     }
 
     ClickHouseProgress progress() {

@@ -8,6 +8,8 @@ import dev.thaw.warehouse.clickhouse.Inventory;
 import dev.thaw.warehouse.clickhouse.TargetParts;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * two inserts, since only then is it known how many rows the sink has put in.
  */
 final class TargetWatcher {
-    private static final Duration INTERVAL = Duration.ofSeconds(2);
+    private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(5);
     private static final Duration HURRIED_INTERVAL = Duration.ofMillis(250);
 
     /** Well within the 8 minutes for which ClickHouse lists a merged part, so that a restart needs no comparison. */
@@ -31,6 +33,7 @@ final class TargetWatcher {
     private final Board board;
     private final FencedWriter writer;
     private final TargetParts parts;
+    private final Duration interval;
     private TargetWatch watch;
     private @Nullable Inventory inventory;
     private @Nullable Inventory saved;
@@ -40,10 +43,11 @@ final class TargetWatcher {
 
     record Saved(@Nullable Inventory inventory) {}
 
-    TargetWatcher(Board board, FencedWriter writer, TargetParts parts) {
+    TargetWatcher(Board board, FencedWriter writer, TargetParts parts, Duration maxLag) {
         this.board = board;
         this.writer = writer;
         this.parts = parts;
+        this.interval = Collections.min(List.of(LONGEST_INTERVAL, maxLag.dividedBy(4)));
         this.watch = board.getSettled(Board.TARGET).orElse(new TargetWatch("", "", 0, Instant.EPOCH, null));
         this.saved = board.get(SAVED).map(Saved::inventory).orElse(null);
         this.inventory = saved;
@@ -51,7 +55,7 @@ final class TargetWatcher {
 
     boolean isDue() {
         Duration since = Duration.between(lookedAt, Instant.now());
-        return since.compareTo(INTERVAL) >= 0 || (since.compareTo(HURRIED_INTERVAL) >= 0 && board.isHurried());
+        return since.compareTo(interval) >= 0 || (since.compareTo(HURRIED_INTERVAL) >= 0 && board.isHurried());
     }
 
     /** See {@link TargetParts.Listing#blocks}, as of the last look. */

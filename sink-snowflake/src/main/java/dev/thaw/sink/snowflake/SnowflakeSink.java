@@ -90,7 +90,7 @@ public final class SnowflakeSink implements Role {
         }
 
         void stream() {
-            writer.commit(assignment.board().record(Board.SNOWFLAKE, progress));
+            report(progress);
             validator.refresh();
             long revision = assignment.control().revision();
             Instant commitAt = Instant.now().plus(BETWEEN_COMMITS);
@@ -122,10 +122,15 @@ public final class SnowflakeSink implements Role {
             bytes += record.record().serializedValueSize();
         }
 
+        private void report(SnowflakeProgress next) {
+            writer.commit(assignment.board().record(Board.SNOWFLAKE, next));
+            progress = next;
+        }
+
         private void commit(@Nullable Long stoppedAt) {
             SnowflakeProgress next = progress.at(log.positions(), stoppedAt);
             if (!next.applied().equals(progress.applied())) {
-                writer.commit(anchors.advance(log.takeAnchors()));
+                ProducerRecord<byte[], byte[]> anchored = anchors.advance(log.takeAnchors());
                 try {
                     source.apply(Pending.writes(lastOfKey.values()), positions, progress.applied(), next.applied());
                 } catch (SnowflakeException e) {
@@ -136,10 +141,10 @@ public final class SnowflakeSink implements Role {
                 }
                 lastOfKey.clear();
                 bytes = 0;
-            }
-            if (!next.equals(progress)) {
-                writer.commit(assignment.board().record(Board.SNOWFLAKE, next));
-                progress = next;
+                writer.add(anchored);
+                report(next);
+            } else if (!next.equals(progress)) {
+                report(next);
             }
             assignment.worked();
         }
@@ -157,8 +162,7 @@ public final class SnowflakeSink implements Role {
                 records.add(DeadLetter.of(assignment.topics(), pending.record(), reason));
             });
             records.forEach(writer::add);
-            progress = progress.afterRefusing(refused.size());
-            writer.commit(assignment.board().record(Board.SNOWFLAKE, progress));
+            report(progress.afterRefusing(refused.size()));
             validator.refresh();
             log.seek(progress.applied());
             return progress;

@@ -11,13 +11,13 @@ public final class ClickHouseGrants {
     private ClickHouseGrants() {}
 
     public static List<String> statements(Environment environment, List<Table> tables) {
-        return rights(tables).map(right -> grant(environment, right)).toList();
+        return Stream.concat(rights(tables), tables.stream().map(ClickHouseGrants::syncRight)).map(right -> grant(environment, right)).toList();
     }
 
     /** The statements for the rights that the user does not have. */
     public static List<String> missing(ClickHouse server, Environment environment, Table table) {
-        return rights(List.of(table))
-                .filter(right -> !server.lines("CHECK GRANT " + right, Map.of(), "TabSeparated", Map.of())
+        boolean replicated = new Replicas(server, table.target()).isReplicated();
+        return Stream.concat(rights(List.of(table)), replicated ? Stream.of(syncRight(table)) : Stream.empty()).filter(right -> !server.lines("CHECK GRANT " + right, Map.of(), "TabSeparated", Map.of())
                         .toList()
                         .equals(List.of("1")))
                 .map(right -> grant(environment, right))
@@ -29,6 +29,11 @@ public final class ClickHouseGrants {
                 tables.stream().map(table -> "SELECT, INSERT ON " + ClickHouseSql.name(table.target())),
                 // The table functions input() and format() count as temporary tables.
                 Stream.of("SELECT ON system.parts", "SELECT ON system.processes", "CREATE TEMPORARY TABLE ON *.*"));
+    }
+
+    /** Only a replicated table needs it. */
+    private static String syncRight(Table table) {
+        return "SYSTEM SYNC REPLICA ON " + ClickHouseSql.name(table.target());
     }
 
     private static String grant(Environment environment, String right) {
