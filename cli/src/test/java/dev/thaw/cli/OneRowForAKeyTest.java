@@ -31,11 +31,28 @@ class OneRowForAKeyTest extends ScenarioTest {
         assertThat(it.thaw("verify").exits(1).out()).contains("key 2 has a row in ClickHouse that a later write should have ended");
         it.thaw("repair", "--wait", "90s").exits(0);
 
+        // Snowflake still has the deleted row, and the tombstone is all that keeps a repair from bringing it back.
+        it.clickhouse("TRUNCATE TABLE $C.orders");
+        it.thaw("repair", "--wait", "90s").exits(0);
+        assertThat(it.clickhouse(ROWS)).isEqualTo("0\told\n2\tmoved\n3\told");
+
         it.thaw("complete", "--yes", "--wait", "90s").exits(0);
         producer.upsert(order(3, ELSEWHERE, "moved"));
         producer.upsert(order(2, "back"));
         producer.delete(order(0, ELSEWHERE, ""));
         it.awaitInClickHouse(ROWS, "2\tback\n3\tmoved");
+    }
+
+    @Test
+    void aKeyThatSomeoneMovesBackWithinOneCheckpointKeepsItsRow() {
+        it.orders().insertOrders(1).migrate().stop(RoleName.BRIDGE);
+        it.producer().upsert(order(0, ELSEWHERE, "old")).join();
+        it.awaitInClickHouse("SELECT toYear(placed) FROM $C.orders FINAL", "2025");
+        eventually().until(() -> it.snowflake("UPDATE $S.ORDERS SET PLACED = '2024-01-01' WHERE PLACED > '2025-01-01'").startsWith("1"));
+
+        it.start(RoleName.BRIDGE).verifyEqual();
+
+        assertThat(it.clickhouse("SELECT toYear(placed) FROM $C.orders FINAL")).isEqualTo("2024");
     }
 
     @Test
