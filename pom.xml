@@ -38,6 +38,7 @@
     <clickhouse.version>0.11.2</clickhouse.version>
     <slf4j.version>2.0.20</slf4j.version>
     <test.jvm.options>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.options>
+    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -171,11 +172,20 @@
   </build>
 
   <profiles>
+    <!-- The tests that are too slow for every build, and no others. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <groups>slow</groups>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <!-- The long chaos run, and no other test. -->
     <profile>
       <id>chaos</id>
       <properties>
         <test>ChaosTest</test>
+        <excludedGroups/>
         <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
       </properties>
       <build>

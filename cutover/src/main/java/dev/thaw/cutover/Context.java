@@ -57,12 +57,7 @@ public record Context(Config config, Environment environment, Migration migratio
     }
 
     private Table table(TableConfig wanted) {
-        Table table = migration.control(wanted.target()).table();
-        if (!table.source().equals(wanted.source())) {
-            throw ThawException.misconfigured(table.target() + " was set up with the source " + table + ", not "
-                    + wanted.source() + ". Put that back in the config.");
-        }
-        return table;
+        return migration.control(wanted.target()).requireSource(wanted.source()).table();
     }
 
     /** Like {@link #tables}, with a failure of its own for each table that is not set up. */

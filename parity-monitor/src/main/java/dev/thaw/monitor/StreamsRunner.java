@@ -152,6 +152,8 @@ public final class StreamsRunner implements AutoCloseable {
                                 "consumer.heartbeat.interval.ms", 500,
                                 "producer.compression.type", "lz4",
                                 "producer.linger.ms", 5,
+// A busy broker refuses a transaction's first batch, and then those behind it as out of order.
+"producer.max.in.flight.requests.per.connection", 1,
                                 "retry.backoff.ms", 10,
                                 // The stores are small, so a new instance need not warm up before it gets tasks.
                                 "acceptable.recovery.lag", Long.MAX_VALUE,

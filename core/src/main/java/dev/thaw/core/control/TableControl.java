@@ -1,9 +1,11 @@
 package dev.thaw.core.control;
 
+import dev.thaw.core.ThawException;
 import dev.thaw.core.control.ControlRecord.Defined;
 import dev.thaw.core.control.ControlRecord.RepairRequested;
 import dev.thaw.core.control.ControlRecord.Resolved;
 import dev.thaw.core.control.ControlRecord.Transition;
+import dev.thaw.core.table.SourceName;
 import dev.thaw.core.table.Table;
 import java.time.Instant;
 import java.util.List;
@@ -52,6 +54,14 @@ public record TableControl(
 
     public Table table() {
         return defined.table();
+    }
+
+    /** @throws ThawException if the config now names another source for the target */
+    public TableControl requireSource(SourceName configured) {
+        if (!table().source().equals(configured)) {
+            throw ThawException.misconfigured(table().target() + " was set up with the source " + table() + ", not " + configured + ". Put that back in the config.");
+        }
+        return this;
     }
 
     public Optional<Step> lastStep() {

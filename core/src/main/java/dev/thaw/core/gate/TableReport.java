@@ -22,11 +22,7 @@ public sealed interface TableReport permits TableStatus, TableReport.Unreadable 
     /** @throws ThawException if the table is not set up as the config names it */
     static Evidence gather(Migration migration, SourceName source, TargetName target) {
         Evidence evidence = Evidence.gather(migration, target);
-        SourceName stored = evidence.control().table().source();
-        if (!stored.equals(source)) {
-            throw ThawException.misconfigured(target + " was set up with the source " + stored + ", not " + source
-                    + ". Put that back in the config.");
-        }
+        evidence.control().requireSource(source);
         return evidence;
     }
 

@@ -1,3 +1,2 @@
-package dev.thaw.core.held;
-
 /** Changes that were made in Snowflake after a cutover, and that wait for the operator as dead letters. */
+package dev.thaw.core.held;

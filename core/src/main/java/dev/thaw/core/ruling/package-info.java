@@ -1,3 +1,2 @@
-package dev.thaw.core.ruling;
-
 /** One verdict for each live record. What the registry or Snowflake tells one role is written down for all of them. */
+package dev.thaw.core.ruling;

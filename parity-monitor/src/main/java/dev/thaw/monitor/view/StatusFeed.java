@@ -97,7 +97,7 @@ public final class StatusFeed implements AutoCloseable {
         } catch (RuntimeException e) {
             LOG.debug("The status cannot be read", e);
             return new Reading(
-                    before.startedAt, before.tables, Failures.explain(e).getMessage());
+                    before.startedAt, before.tables, Failures.explainInRole(e).getMessage());
         }
     }
 

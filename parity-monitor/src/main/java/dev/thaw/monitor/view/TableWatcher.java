@@ -81,7 +81,7 @@ final class TableWatcher {
             return read(probed);
         } catch (RuntimeException e) {
             LOG.debug("The status of {} cannot be read", source, e);
-            return unreadable(Failures.explain(e));
+            return unreadable(Failures.explainInRole(e));
         }
     }
 
