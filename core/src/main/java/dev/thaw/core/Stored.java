@@ -72,8 +72,9 @@ public final class Stored {
 
     private static void requireKnown(int format, int latest, String what) {
         if (format < FORMAT || format > latest) {
-            throw ThawException.refused("A stored %s has format %s, and this release reads up to format %s. Upgrade Thaw."
-                    .formatted(what, format, latest));
+            throw ThawException.refused(
+                    "A stored %s has format %s, and this release reads up to format %s. Upgrade Thaw."
+                            .formatted(what, format, latest));
         }
     }
 }

@@ -52,12 +52,15 @@ class StoredFormatsTest {
         ParityEvent.Touched touched = new ParityEvent.Touched(new Checkpoint(4, CHECKPOINT.moment(), 9), minutes, AT);
         Difference difference = new Difference(
                 Difference.Kind.CHANGED, "7", 1, List.of(new Difference.Cell("PRICE", "1.00", null)), null);
-        ParityEvent.Reading reading = new ParityEvent.Reading(new ParityEvent.Start(0, ""), CHECKPOINT,
+        ParityEvent.Reading reading = new ParityEvent.Reading(
+                new ParityEvent.Start(0, ""),
+                CHECKPOINT,
                 POSITIONS,
                 minutes,
                 List.of(new ParityEvent.Count(1, 2L, 2)),
                 List.of(new ParityEvent.Finding(1, 1, List.of(difference), true)),
-                1, null);
+                1,
+                null);
         ClickHouseProgress.Place place = new ClickHouseProgress.Place(POSITIONS, 9);
         BridgeProgress.Sightings seen = new BridgeProgress.Sightings(1, AT, "7");
         return Map.ofEntries(
@@ -81,10 +84,13 @@ class StoredFormatsTest {
                                 100,
                                 1,
                                 6,
-                                seen, null, "notice")),
+                                seen,
+                                null,
+                                "notice")),
                 Map.entry(
                         "sink-clickhouse",
-                        new ClickHouseProgress(place, null, new ClickHouseProgress.Attempt(place, "token", AT, AT, 0, null), 100, 1)),
+                        new ClickHouseProgress(
+                                place, null, new ClickHouseProgress.Attempt(place, "token", AT, AT, 0, null), 100, 1)),
                 Map.entry("sink-snowflake", new SnowflakeProgress(POSITIONS, 2L, "17", false, 0)),
                 Map.entry("forwarder", new ForwarderProgress(2, AT, POSITIONS, 3, AT)),
                 Map.entry("health", new Health("instance", AT, AT, true, "problem")),

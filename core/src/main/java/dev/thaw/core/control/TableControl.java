@@ -33,7 +33,8 @@ public record TableControl(
     public TableControl apply(long offset, ControlRecord entry) {
         if (entry instanceof Defined redefined) {
             // The old rows need a new column's values. One record says both, so that no crash comes between them.
-            boolean grew = redefined.table().columns().size() > table().columns().size();
+            boolean grew =
+                    redefined.table().columns().size() > table().columns().size();
             return new TableControl(redefined, startedAt, history, grew ? offset : repairRequested, resolutions);
         } else if (entry instanceof RepairRequested) {
             return new TableControl(defined, startedAt, history, offset, resolutions);
@@ -59,7 +60,8 @@ public record TableControl(
     /** @throws ThawException if the config now names another source for the target */
     public TableControl requireSource(SourceName configured) {
         if (!table().source().equals(configured)) {
-            throw ThawException.misconfigured(table().target() + " was set up with the source " + table() + ", not " + configured + ". Put that back in the config.");
+            throw ThawException.misconfigured(table().target() + " was set up with the source " + table() + ", not "
+                    + configured + ". Put that back in the config.");
         }
         return this;
     }

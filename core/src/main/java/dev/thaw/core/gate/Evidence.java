@@ -82,7 +82,8 @@ public record Evidence(
         return new Evidence(
                 Instant.now(),
                 control,
-                new Progress(bridge, board.get(Board.CLICKHOUSE), board.get(Board.SNOWFLAKE), board.get(Board.FORWARDER)),
+                new Progress(
+                        bridge, board.get(Board.CLICKHOUSE), board.get(Board.SNOWFLAKE), board.get(Board.FORWARDER)),
                 migration.ledger(control.table()).orElse(Ledger.EMPTY),
                 health,
                 board.get(Board.TARGET),
@@ -119,7 +120,9 @@ public record Evidence(
 
     /** The rows that those changes are known to touch. */
     public long heldChanges() {
-        return waitingChanges().stream().mapToLong(one -> one.hold().counts().total()).sum();
+        return waitingChanges().stream()
+                .mapToLong(one -> one.hold().counts().total())
+                .sum();
     }
 
     /** Why Snowflake can no longer vouch for the rows from before the cutover, if so. */
@@ -136,7 +139,8 @@ public record Evidence(
 
     /** The age of the latest reading's checkpoint. */
     public Optional<Duration> age() {
-        return Optional.ofNullable(ledger.proof()).map(proof -> Duration.between(proof.checkpoint().time(), now));
+        return Optional.ofNullable(ledger.proof())
+                .map(proof -> Duration.between(proof.checkpoint().time(), now));
     }
 
     public boolean isFresh(Duration maxLag) {

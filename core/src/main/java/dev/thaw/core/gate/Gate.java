@@ -78,7 +78,10 @@ public record Gate(List<Condition> conditions) {
     }
 
     public Condition condition(Name name) {
-        return conditions.stream().filter(condition -> condition.name == name).findAny().orElseThrow();
+        return conditions.stream()
+                .filter(condition -> condition.name == name)
+                .findAny()
+                .orElseThrow();
     }
 
     public List<String> reasons() {
@@ -122,7 +125,8 @@ public record Gate(List<Condition> conditions) {
         } else if (proof == null || proof.whole() == null) {
             return Condition.unknown(Name.EQUAL, "The warehouses have not been compared yet.");
         } else if (!evidence.isFresh(maxLag)) {
-            return Condition.unknown(Name.EQUAL, "The last comparison is too old to say that the warehouses are equal.");
+            return Condition.unknown(
+                    Name.EQUAL, "The last comparison is too old to say that the warehouses are equal.");
         } else if (!target(evidence, maxLag).met) {
             return Condition.unknown(Name.EQUAL, "ClickHouse may have changed since the last comparison.");
         }
@@ -130,9 +134,12 @@ public record Gate(List<Condition> conditions) {
     }
 
     private static Condition target(Evidence evidence, Duration maxLag) {
-        TargetWatch watch = evidence.target().filter(seen -> isWithin(seen.at(), maxLag, evidence)).orElse(null);
+        TargetWatch watch = evidence.target()
+                .filter(seen -> isWithin(seen.at(), maxLag, evidence))
+                .orElse(null);
         if (watch == null) {
-            return Condition.unknown(Name.TARGET, "sink-clickhouse has not looked lately for changes that it did not make.");
+            return Condition.unknown(
+                    Name.TARGET, "sink-clickhouse has not looked lately for changes that it did not make.");
         } else if (watch.problem() != null) {
             return Condition.unknown(Name.TARGET, "Thaw cannot watch the target for changes. " + watch.problem());
         }
@@ -147,7 +154,8 @@ public record Gate(List<Condition> conditions) {
                 .map(seen -> seen.found().isEmpty()
                         ? new Condition(Name.SAFE, true, "No view, policy or topic puts rows at risk.")
                         : new Condition(Name.SAFE, false, String.join(" ", seen.found())))
-                .orElse(Condition.unknown(Name.SAFE, "The monitor has not looked lately at views, policies and topics."));
+                .orElse(Condition.unknown(
+                        Name.SAFE, "The monitor has not looked lately at views, policies and topics."));
     }
 
     private static boolean isWithin(Instant time, Duration age, Evidence evidence) {
@@ -199,7 +207,8 @@ public record Gate(List<Condition> conditions) {
                 ? new Condition(
                         Name.QUIET,
                         false,
-                        "Watched for foreign writes for " + Words.duration(watched) + " of " + Words.duration(quietFor) + ".")
+                        "Watched for foreign writes for " + Words.duration(watched) + " of " + Words.duration(quietFor)
+                                + ".")
                 : new Condition(Name.QUIET, true, "No foreign write for " + Words.duration(quietFor) + ".");
     }
 
@@ -232,7 +241,8 @@ public record Gate(List<Condition> conditions) {
         }
         // After a rollback, what held before says nothing about Snowflake.
         Instant from = Collections.max(List.of(since, evidence.control().phaseSince()));
-        Duration held = Collections.max(List.of(Duration.ZERO, Duration.between(from, proof.checkpoint().time())));
+        Duration held = Collections.max(
+                List.of(Duration.ZERO, Duration.between(from, proof.checkpoint().time())));
         boolean met = held.compareTo(limits.stableFor()) >= 0;
         return new Condition(
                 Name.STABLE, met, "Parity has held for " + Words.duration(held) + (met ? "." : " of " + wanted + "."));

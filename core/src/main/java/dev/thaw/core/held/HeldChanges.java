@@ -34,13 +34,20 @@ public record HeldChanges(long id, Hold hold, String rows) {
     }
 
     public List<RowChange> changes(Table table) {
-        try (MappingIterator<JsonNode> lines = Stored.JSON.readerFor(JsonNode.class).readValues(rows)) {
+        try (MappingIterator<JsonNode> lines =
+                Stored.JSON.readerFor(JsonNode.class).readValues(rows)) {
             return lines.readAll().stream()
                     .map(line -> {
-                        Identity identity = new Identity(IntStream.range(0, table.identity().size())
-                                .<@Nullable Object>mapToObj(i -> RowJson.value(table.identityColumns().get(i), line.get("identity").path(i)))
-                                .toList());
-                        return new RowChange(identity, RowJson.read(table, line.get("before")), RowJson.read(table, line.get("after")));
+                        Identity identity =
+                                new Identity(IntStream.range(0, table.identity().size())
+                                        .<@Nullable Object>mapToObj(i -> RowJson.value(
+                                                table.identityColumns().get(i),
+                                                line.get("identity").path(i)))
+                                        .toList());
+                        return new RowChange(
+                                identity,
+                                RowJson.read(table, line.get("before")),
+                                RowJson.read(table, line.get("after")));
                     })
                     .toList();
         } catch (IOException e) {

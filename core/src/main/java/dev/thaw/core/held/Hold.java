@@ -14,11 +14,19 @@ import org.jspecify.annotations.Nullable;
  * @param cause what happened in Snowflake, as a sentence
  * @param sourceState with {@link Extent#UNKNOWN}, a text that differs once the table has changed again
  */
-public record Hold(long cutover, Checkpoint from, long checkpoint, Extent extent, Counts counts, String cause, String sourceState) {
+public record Hold(
+        long cutover,
+        Checkpoint from,
+        long checkpoint,
+        Extent extent,
+        Counts counts,
+        String cause,
+        String sourceState) {
 
     /** For the dead letter. */
     public String reason() {
-        return cause + " ClickHouse is untouched." + (counts.total() == 0 ? "" : " A retry would " + counts + " there.");
+        return cause + " ClickHouse is untouched."
+                + (counts.total() == 0 ? "" : " A retry would " + counts + " there.");
     }
 
     public enum Extent {

@@ -19,7 +19,9 @@ public record Holds(List<HeldChanges> all, Set<Long> applied, Set<Long> restored
             return NONE;
         }
         return new Holds(
-                held.stream().filter(one -> one.hold().cutover() == control.lastCutover()).toList(),
+                held.stream()
+                        .filter(one -> one.hold().cutover() == control.lastCutover())
+                        .toList(),
                 control.deadLettersThatWere(ControlRecord.Resolved.APPLIED),
                 control.deadLettersThatWere(ControlRecord.Resolved.RESTORED));
     }
@@ -27,7 +29,11 @@ public record Holds(List<HeldChanges> all, Set<Long> applied, Set<Long> restored
     /** Leaves out what the bridge held after a checkpoint. */
     public Holds upTo(Checkpoint checkpoint) {
         return new Holds(
-                all.stream().filter(one -> one.hold().checkpoint() <= checkpoint.number()).toList(), applied, restored);
+                all.stream()
+                        .filter(one -> one.hold().checkpoint() <= checkpoint.number())
+                        .toList(),
+                applied,
+                restored);
     }
 
     /** The changes that Snowflake has and ClickHouse is not to get, whether they still wait or were dismissed. */
@@ -48,7 +54,12 @@ public record Holds(List<HeldChanges> all, Set<Long> applied, Set<Long> restored
 
     /** The changes up to the first that is withheld and not listed. The lists after it start from rows that ClickHouse never had. */
     public Holds beforeFirstUnlisted() {
-        return new Holds(all.stream().takeWhile(one -> one.isListed() || !isWithheld(one)).toList(), applied, restored);
+        return new Holds(
+                all.stream()
+                        .takeWhile(one -> one.isListed() || !isWithheld(one))
+                        .toList(),
+                applied,
+                restored);
     }
 
     /** The withheld changes that {@link #beforeFirstUnlisted} leaves out. */

@@ -85,7 +85,9 @@ public final class TopicReader implements AutoCloseable {
         anchors.forEach(anchor -> unchecked.put(anchor.topicPartition(), anchor));
         Map<TopicPartition, Long> beginnings = consumer.beginningOffsets(unchecked.keySet());
         Map<TopicPartition, Long> offsets = new HashMap<>();
-        unchecked.entrySet().removeIf(entry -> entry.getValue().offset() < requireNonNull(beginnings.get(entry.getKey())));
+        unchecked
+                .entrySet()
+                .removeIf(entry -> entry.getValue().offset() < requireNonNull(beginnings.get(entry.getKey())));
         unchecked.forEach((partition, anchor) -> offsets.put(partition, anchor.offset()));
         assign(offsets);
         drive(
@@ -94,7 +96,10 @@ public final class TopicReader implements AutoCloseable {
                     for (Anchor anchor : List.copyOf(unchecked.values())) {
                         TopicPartition partition = anchor.topicPartition();
                         if (position(partition) > anchor.offset()) {
-                            if (polled.records(partition).stream().limit(1).map(Anchor::of).noneMatch(anchor::equals)) {
+                            if (polled.records(partition).stream()
+                                    .limit(1)
+                                    .map(Anchor::of)
+                                    .noneMatch(anchor::equals)) {
                                 throw lostTail(partition, anchor.offset());
                             }
                             unchecked.remove(partition);

@@ -44,13 +44,22 @@ public record DeadLetter(
     }
 
     @Stored.Format(2)
-    record Label(Kind kind, String reason, String origin, @Nullable Version version, @Nullable Hold hold) {}
+    record Label(
+            Kind kind,
+            String reason,
+            String origin,
+            @Nullable Version version,
+            @Nullable Hold hold) {}
 
     public static ProducerRecord<byte[], byte[]> of(Topics topics, LiveRecord live, String reason) {
         ConsumerRecord<byte[], byte[]> record = live.record();
         return labelled(
                 new ProducerRecord<>(
-                        topics.deadLetter(), 0, record.key(), record.value(), List.of(record.headers().toArray())),
+                        topics.deadLetter(),
+                        0,
+                        record.key(),
+                        record.value(),
+                        List.of(record.headers().toArray())),
                 new Label(
                         Kind.RECORD,
                         reason,
@@ -80,7 +89,9 @@ public record DeadLetter(
     }
 
     public static ProducerRecord<byte[], byte[]> ofView(Topics topics, String origin, String reason) {
-        return labelled(new ProducerRecord<>(topics.deadLetter(), 0, null, null), new Label(Kind.VIEW, reason, origin, null, null));
+        return labelled(
+                new ProducerRecord<>(topics.deadLetter(), 0, null, null),
+                new Label(Kind.VIEW, reason, origin, null, null));
     }
 
     public static DeadLetter read(ConsumerRecord<byte[], byte[]> record) {

@@ -52,7 +52,8 @@ public final class Markers {
 
     /** A dead letter's record, to be sent again. It names its first place in the log, which is its place among the key's writes. */
     public static ProducerRecord<byte[], byte[]> retry(DeadLetter letter, String topic, int partition, String key) {
-        ProducerRecord<byte[], byte[]> again = new ProducerRecord<>(topic, partition, key.getBytes(UTF_8), letter.record().value());
+        ProducerRecord<byte[], byte[]> again = new ProducerRecord<>(
+                topic, partition, key.getBytes(UTF_8), letter.record().value());
         Stream.of(letter.record().headers().toArray())
                 .filter(header -> !header.key().startsWith("thaw."))
                 .forEach(again.headers()::add);
@@ -62,7 +63,8 @@ public final class Markers {
 
     /** The version of the record that this one repeats, if it is a retry. */
     public static Optional<Version> retried(Headers headers) {
-        return Optional.ofNullable(headers.lastHeader(RETRIED)).map(header -> Stored.read(header.value(), Version.class));
+        return Optional.ofNullable(headers.lastHeader(RETRIED))
+                .map(header -> Stored.read(header.value(), Version.class));
     }
 
     public static boolean isForwarded(Headers headers) {

@@ -37,6 +37,8 @@ public final class RetryOrder {
         if (repeated.contains(record)) {
             return Verdict.SENT;
         }
-        return other != null && (other.partition() != record.partition() || other.isAfter(record)) ? Verdict.OVERTAKEN : Verdict.SEND;
+        return other != null && (other.partition() != record.partition() || other.isAfter(record))
+                ? Verdict.OVERTAKEN
+                : Verdict.SEND;
     }
 }

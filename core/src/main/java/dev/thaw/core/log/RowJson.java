@@ -31,7 +31,8 @@ public final class RowJson {
         return json.isNull()
                 ? null
                 : new Row(table.columns().stream()
-                        .<@Nullable Object>map(column -> value(column, json.path(column.sourceName()))).toList());
+                        .<@Nullable Object>map(column -> value(column, json.path(column.sourceName())))
+                        .toList());
     }
 
     public static @Nullable Object value(Column column, JsonNode text) {

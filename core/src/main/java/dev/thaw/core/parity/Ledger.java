@@ -170,13 +170,17 @@ public record Ledger(
                 whole ? beyond : Math.max(unlisted, beyond),
                 newest(minutes),
                 null);
-        Instant now = later(proven.checkpoint.time(), requireNonNullElse(checkpoint, proven.checkpoint).time());
+        Instant now = later(
+                proven.checkpoint.time(),
+                requireNonNullElse(checkpoint, proven.checkpoint).time());
         if (next.differentMinutes() > 0 || next.lag(now).compareTo(maxLag) >= 0) {
             return next;
         }
         boolean unbroken = stableSince != null
                 && lag(now).compareTo(maxLag) < 0
-                && Duration.between(requireNonNull(proof).checkpoint.time(), now).compareTo(maxLag) < 0;
+                && Duration.between(requireNonNull(proof).checkpoint.time(), now)
+                                .compareTo(maxLag)
+                        < 0;
         Instant since = unbroken ? stableSince : proven.checkpoint.time();
         return new Ledger(checkpoint, next.due, next.unproven, proven, listed, 0, next.latest, since);
     }

@@ -97,7 +97,9 @@ public final class RecordValidator {
     private Ruling propose(LiveRecord record, Object id) {
         Instant now = Instant.now();
         Instant written = Instant.ofEpochMilli(Math.min(record.record().timestamp(), now.toEpochMilli()));
-        Positions end = migration.logEnd(table).max(Positions.start(table.partitions()).with(record.partition(), record.position() + 1));
+        Positions end = migration
+                .logEnd(table)
+                .max(Positions.start(table.partitions()).with(record.partition(), record.position() + 1));
         for (int lookups = 1; ; lookups++) {
             Optional<String> schema = decoder.lookUp(id);
             if (schema.isPresent()) {

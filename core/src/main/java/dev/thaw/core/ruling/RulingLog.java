@@ -39,11 +39,15 @@ public final class RulingLog implements AutoCloseable {
             }
             reader = new TopicReader(kafka);
         }
-        reader.read(topic, readTo, kafka.ends(topic, 1, IsolationLevel.READ_UNCOMMITTED).get(0), record -> {
-            Ruling ruling = Stored.read(record.value(), Ruling.class);
-            of(ruling.target()).apply(ruling);
-            readTo = record.offset() + 1;
-        });
+        reader.read(
+                topic,
+                readTo,
+                kafka.ends(topic, 1, IsolationLevel.READ_UNCOMMITTED).get(0),
+                record -> {
+                    Ruling ruling = Stored.read(record.value(), Ruling.class);
+                    of(ruling.target()).apply(ruling);
+                    readTo = record.offset() + 1;
+                });
     }
 
     public synchronized ProducerRecord<byte[], byte[]> record(Ruling ruling) {

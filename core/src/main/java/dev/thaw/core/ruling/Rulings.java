@@ -25,7 +25,8 @@ public final class Rulings {
         record Missing() implements Answer {}
     }
 
-    private record Ruled(@Nullable Positions missingBefore, @Nullable String schema) {}
+    private record Ruled(
+            @Nullable Positions missingBefore, @Nullable String schema) {}
 
     public void apply(Ruling ruling) {
         if (ruling instanceof Ruling.Refused refusal) {
@@ -39,7 +40,9 @@ public final class Rulings {
             schemas.merge(
                     missing.id(),
                     new Ruled(missing.before(), null),
-                    (old, next) -> old.schema == null ? new Ruled(missing.before().max(requireNonNull(old.missingBefore)), null) : old);
+                    (old, next) -> old.schema == null
+                            ? new Ruled(missing.before().max(requireNonNull(old.missingBefore)), null)
+                            : old);
         }
     }
 

@@ -30,8 +30,13 @@ public final class Anchors {
         this.entry = new Board.Entry<>(role + ".anchors", Saved.class);
         List<Anchor> saved = board.getSettled(entry).map(Saved::anchors).orElse(List.of());
         // The backlog is deleted when a migration ends.
-        Set<String> topics = migration.kafka().topicIds(saved.stream().map(Anchor::topic).distinct().toList()).keySet();
-        saved.stream().filter(anchor -> topics.contains(anchor.topic())).forEach(anchor -> latest.put(anchor.topicPartition(), anchor));
+        Set<String> topics = migration
+                .kafka()
+                .topicIds(saved.stream().map(Anchor::topic).distinct().toList())
+                .keySet();
+        saved.stream()
+                .filter(anchor -> topics.contains(anchor.topic()))
+                .forEach(anchor -> latest.put(anchor.topicPartition(), anchor));
         requireIntact(List.copyOf(latest.values()));
     }
 
@@ -41,7 +46,8 @@ public final class Anchors {
                 .flatMap(anchor -> Stream.ofNullable(latest.get(anchor.topicPartition()))
                         .filter(old -> old.leaderEpoch() < anchor.leaderEpoch()))
                 .toList());
-        read.forEach(anchor -> latest.merge(anchor.topicPartition(), anchor, (old, next) -> next.offset() > old.offset() ? next : old));
+        read.forEach(anchor -> latest.merge(
+                anchor.topicPartition(), anchor, (old, next) -> next.offset() > old.offset() ? next : old));
         return board.record(entry, new Saved(List.copyOf(latest.values())));
     }
 

@@ -50,8 +50,6 @@ public final class Board implements AutoCloseable {
         return get(HURRY).filter(Instant.now()::isBefore).isPresent();
     }
 
-    
-
     /** Includes all that was committed before the call, and may have to wait for it. */
     public <T> Optional<T> getSettled(Entry<T> entry) {
         return values.getSettled(entry.key, entry.type);

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param attempt recorded before an insert, so that whoever comes next knows what to look for
  */
 @Stored.Format(2)
-public record ClickHouseProgress(Place applied, @Nullable Place swept, @Nullable Attempt attempt, long rows, long deadLetters) {
+public record ClickHouseProgress(
+        Place applied, @Nullable Place swept, @Nullable Attempt attempt, long rows, long deadLetters) {
 
     public static ClickHouseProgress start(int partitions) {
         Place start = Place.start(partitions);
@@ -51,7 +52,12 @@ public record ClickHouseProgress(Place applied, @Nullable Place swept, @Nullable
      * @param tombstones those of the sweep, which are in no topic, as a backlog chunk in Base64
      */
     public record Attempt(
-            Place upTo, String token, Instant deadline, @Nullable Instant wholeSince, long blocksBefore, @Nullable String tombstones) {
+            Place upTo,
+            String token,
+            Instant deadline,
+            @Nullable Instant wholeSince,
+            long blocksBefore,
+            @Nullable String tombstones) {
 
         public Attempt until(Instant later) {
             return new Attempt(upTo, token, later, wholeSince, blocksBefore, tombstones);

@@ -11,4 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param looks how often the sink has looked
  * @param problem why it cannot look
  */
-public record TargetWatch(String mark, String cause, long looks, Instant at, @Nullable String problem) {}
+public record TargetWatch(
+        String mark,
+        String cause,
+        long looks,
+        Instant at,
+        @Nullable String problem) {}

@@ -45,7 +45,8 @@ public record Table(
 
     /** The same table with no sorting columns, for looking rows up by key. */
     public Table byKeyAlone() {
-        return new Table(source, target, writers, columns, key, key, time, partitionBy, partitions, firstColumns, ignoreFields);
+        return new Table(
+                source, target, writers, columns, key, key, time, partitionBy, partitions, firstColumns, ignoreFields);
     }
 
     /** Whether one key can have several identities, as it can where {@code orderBy} has a column outside it. */
@@ -75,7 +76,9 @@ public record Table(
 
     /** The values of the key's columns alone. */
     public Identity keyPartOf(Identity of) {
-        return new Identity(key.stream().<@Nullable Object>map(column -> of.values().get(identity.indexOf(column))).toList());
+        return new Identity(key.stream()
+                .<@Nullable Object>map(column -> of.values().get(identity.indexOf(column)))
+                .toList());
     }
 
     public static String keyText(List<@Nullable Object> values) {

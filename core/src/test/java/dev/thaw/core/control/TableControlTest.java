@@ -19,6 +19,7 @@ class TableControlTest {
         TableControl control = TableControl.of(defined("ID NUMBER"));
 
         assertThat(control.apply(7, defined("ID NUMBER")).repairRequested()).isEqualTo(-1);
-        assertThat(control.apply(7, defined("ID NUMBER", "NOTE VARCHAR")).repairRequested()).isEqualTo(7);
+        assertThat(control.apply(7, defined("ID NUMBER", "NOTE VARCHAR")).repairRequested())
+                .isEqualTo(7);
     }
 }

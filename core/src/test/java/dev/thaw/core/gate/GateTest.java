@@ -93,7 +93,8 @@ class GateTest {
         ParityEvent.Start early = new ParityEvent.Start(ledger.readings(), mark);
         read(Minutes.ALL, List.of(new ParityEvent.Finding(7, 1, List.of(), true)));
 
-        tell(new ParityEvent.Reading(early, checkpoint, checkpoint.positions(), Minutes.ALL, List.of(), List.of(), 0, null));
+        tell(new ParityEvent.Reading(
+                early, checkpoint, checkpoint.positions(), Minutes.ALL, List.of(), List.of(), 0, null));
 
         assertThat(unmet()).contains(Gate.Name.EQUAL);
     }
@@ -163,7 +164,15 @@ class GateTest {
 
     private void read(Minutes minutes, List<ParityEvent.Finding> found) {
         checkpoint = new Checkpoint(checkpoint.number() + 1, new Moment(now, checkpoint.positions(), ""), 0);
-        tell(new ParityEvent.Reading(new ParityEvent.Start(ledger.readings(), mark), checkpoint, checkpoint.positions(), minutes, List.of(), found, found.size(), null));
+        tell(new ParityEvent.Reading(
+                new ParityEvent.Start(ledger.readings(), mark),
+                checkpoint,
+                checkpoint.positions(),
+                minutes,
+                List.of(),
+                found,
+                found.size(),
+                null));
     }
 
     private void tell(ParityEvent event) {
@@ -185,13 +194,20 @@ class GateTest {
                 0,
                 0,
                 -1,
-                foreign, null, null);
+                foreign,
+                null,
+                null);
         Map<RoleName, Health> health =
                 running.stream().collect(toMap(role -> role, role -> new Health("", now, now, false, null)));
         Evidence evidence = new Evidence(
                 now,
                 control,
-                Evidence.Progress.of(bridge), ledger, health, Optional.of(new TargetWatch(mark, "Changed.", 1, now, null)), Optional.of(new Hazards(now, List.of(), List.of())), List.of(),
+                Evidence.Progress.of(bridge),
+                ledger,
+                health,
+                Optional.of(new TargetWatch(mark, "Changed.", 1, now, null)),
+                Optional.of(new Hazards(now, List.of(), List.of())),
+                List.of(),
                 Optional.empty());
         return Gate.of(evidence, LIMITS).unmet().stream()
                 .map(Gate.Condition::name)

@@ -11,13 +11,16 @@ public final class ClickHouseGrants {
     private ClickHouseGrants() {}
 
     public static List<String> statements(Environment environment, List<Table> tables) {
-        return Stream.concat(rights(tables), tables.stream().map(ClickHouseGrants::syncRight)).map(right -> grant(environment, right)).toList();
+        return Stream.concat(rights(tables), tables.stream().map(ClickHouseGrants::syncRight))
+                .map(right -> grant(environment, right))
+                .toList();
     }
 
     /** The statements for the rights that the user does not have. */
     public static List<String> missing(ClickHouse server, Environment environment, Table table) {
         boolean replicated = new Replicas(server, table.target()).isReplicated();
-        return Stream.concat(rights(List.of(table)), replicated ? Stream.of(syncRight(table)) : Stream.empty()).filter(right -> !server.lines("CHECK GRANT " + right, Map.of(), "TabSeparated", Map.of())
+        return Stream.concat(rights(List.of(table)), replicated ? Stream.of(syncRight(table)) : Stream.empty())
+                .filter(right -> !server.lines("CHECK GRANT " + right, Map.of(), "TabSeparated", Map.of())
                         .toList()
                         .equals(List.of("1")))
                 .map(right -> grant(environment, right))

@@ -25,7 +25,8 @@ public record Inventory(String table, List<Part> parts, long sinkRows) {
         return new Inventory(
                 listing.table(),
                 listing.parts().stream()
-                        .filter(part -> part.active() || active.holding(part, part.firstBlock()).isEmpty())
+                        .filter(part -> part.active()
+                                || active.holding(part, part.firstBlock()).isEmpty())
                         .toList(),
                 sinkRows);
     }
@@ -39,7 +40,8 @@ public record Inventory(String table, List<Part> parts, long sinkRows) {
         if (inserted.stream().mapToLong(Part::rows).sum() != laterSinkRows - sinkRows) {
             return Optional.of("The target's new parts are not those that Thaw inserted.");
         }
-        List<Part> sources = Stream.concat(parts.stream().filter(Part::active), inserted.stream()).toList();
+        List<Part> sources = Stream.concat(parts.stream().filter(Part::active), inserted.stream())
+                .toList();
         Blocks active = new Blocks(listing.parts().stream().filter(part -> part.active() && part.rows() > 0));
         Set<Edge> edges = listing.parts().stream().flatMap(Edge::of).collect(Collectors.toSet());
         Set<String> expired = listing.parts().stream()
@@ -49,7 +51,9 @@ public record Inventory(String table, List<Part> parts, long sinkRows) {
         for (Part source : sources) {
             Optional<Part> now = active.holding(source, source.firstBlock());
             // A part that was merged stays listed, and one that was dropped does not.
-            if (now.isEmpty() || active.holding(source, source.lastBlock()).isEmpty() || !Edge.of(source).allMatch(edges::contains)) {
+            if (now.isEmpty()
+                    || active.holding(source, source.lastBlock()).isEmpty()
+                    || !Edge.of(source).allMatch(edges::contains)) {
                 if (source.rows() > 0) {
                     return Optional.of("Parts of the target are gone.");
                 }
@@ -60,7 +64,9 @@ public record Inventory(String table, List<Part> parts, long sinkRows) {
             }
         }
         Blocks known = new Blocks(sources.stream());
-        return listing.parts().stream().anyMatch(part -> part.active() && known.holding(part, part.firstBlock()).isEmpty())
+        return listing.parts().stream()
+                        .anyMatch(part -> part.active()
+                                && known.holding(part, part.firstBlock()).isEmpty())
                 ? Optional.of("The target has parts that Thaw did not insert.")
                 : Optional.empty();
     }
@@ -70,7 +76,8 @@ public record Inventory(String table, List<Part> parts, long sinkRows) {
         Blocks before = new Blocks(parts.stream());
         Set<Edge> seen = new HashSet<>();
         return listing.parts().stream()
-                .filter(part -> part.firstBlock() == part.lastBlock() && before.holding(part, part.firstBlock()).isEmpty())
+                .filter(part -> part.firstBlock() == part.lastBlock()
+                        && before.holding(part, part.firstBlock()).isEmpty())
                 .filter(part -> seen.add(Edge.first(part)))
                 .toList();
     }
@@ -92,7 +99,9 @@ public record Inventory(String table, List<Part> parts, long sinkRows) {
         private final Map<String, NavigableMap<Long, Part>> byPartition = new HashMap<>();
 
         Blocks(Stream<Part> parts) {
-            parts.forEach(part -> byPartition.computeIfAbsent(part.partition(), key -> new TreeMap<>()).put(part.firstBlock(), part));
+            parts.forEach(part -> byPartition
+                    .computeIfAbsent(part.partition(), key -> new TreeMap<>())
+                    .put(part.firstBlock(), part));
         }
 
         Optional<Part> holding(Part neighbour, long block) {

@@ -35,9 +35,15 @@ public final class MovedKeys {
 
     /** The same for the whole table. */
     public void all(Consumer<List<StaleRows.Latest>> visitor) {
-        long passes = replicas.read(server -> server.one("SELECT count() FROM " + name)).asLong() / ROWS_PER_PASS + 1;
+        long passes = replicas.read(server -> server.one("SELECT count() FROM " + name))
+                                .asLong()
+                        / ROWS_PER_PASS
+                + 1;
         for (long pass = 0; pass < passes; pass++) {
-            visit("cityHash64(%s) %% %s = %s".formatted(ClickHouseSql.names(table.keyColumns()), passes, pass), 0, visitor);
+            visit(
+                    "cityHash64(%s) %% %s = %s".formatted(ClickHouseSql.names(table.keyColumns()), passes, pass),
+                    0,
+                    visitor);
         }
     }
 
@@ -54,7 +60,9 @@ public final class MovedKeys {
                         ClickHouseSql.names(table.keyColumns()),
                         name,
                         condition,
-                        ClickHouseSql.names(table.identityColumns().stream().filter(column -> !table.keyColumns().contains(column)).toList()),
+                        ClickHouseSql.names(table.identityColumns().stream()
+                                .filter(column -> !table.keyColumns().contains(column))
+                                .toList()),
                         useSkipIndexes);
         List<StaleRows.Latest> ofKey = new ArrayList<>();
         replicas.read(server -> server.binary(sql, row -> row.latest(table))).drain(latest -> {

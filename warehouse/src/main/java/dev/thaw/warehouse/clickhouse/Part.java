@@ -7,4 +7,12 @@ package dev.thaw.warehouse.clickhouse;
  * @param dataVersion the first block, or the number of the last mutation if that is higher
  * @param expiring whether a TTL would remove rows or values from it in a merge
  */
-public record Part(String name, String partition, long firstBlock, long lastBlock, long dataVersion, long rows, boolean active, boolean expiring) {}
+public record Part(
+        String name,
+        String partition,
+        long firstBlock,
+        long lastBlock,
+        long dataVersion,
+        long rows,
+        boolean active,
+        boolean expiring) {}

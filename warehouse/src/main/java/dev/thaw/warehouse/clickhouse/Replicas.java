@@ -52,7 +52,8 @@ final class Replicas {
         if (!isReplicated()) {
             return query.apply(server);
         }
-        ClickHouse session = server.with(Map.of("session_id", "thaw-" + UUID.randomUUID(), "select_sequential_consistency", "0"));
+        ClickHouse session =
+                server.with(Map.of("session_id", "thaw-" + UUID.randomUUID(), "select_sequential_consistency", "0"));
         session.execute("SYSTEM SYNC REPLICA " + ClickHouseSql.name(table) + " LIGHTWEIGHT");
         for (int tries = 1; ; tries++) {
             try {

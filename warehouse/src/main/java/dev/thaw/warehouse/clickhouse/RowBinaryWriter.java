@@ -49,7 +49,9 @@ public final class RowBinaryWriter {
     /** Adds a row that has only the columns of the key. */
     public void key(Table table, Identity identity) {
         for (int column : table.key()) {
-            value(table.columns().get(column), identity.values().get(table.identity().indexOf(column)));
+            value(
+                    table.columns().get(column),
+                    identity.values().get(table.identity().indexOf(column)));
         }
         rows++;
     }

@@ -28,9 +28,11 @@ public final class TargetParts {
     }
 
     public Listing list() {
-        JsonNode found = replicas.read(server -> server.rows("""
+        JsonNode found = replicas.read(
+                        server -> server.rows("""
                 SELECT toString(any(uuid)), any(match(create_table_query, '(?s) TTL .*\\\\) ENGINE = '))
-                FROM system.tables WHERE %s""".formatted(ClickHouseSql.isTable("name", table.target())))).get(0);
+                FROM system.tables WHERE %s""".formatted(ClickHouseSql.isTable("name", table.target()))))
+                .get(0);
         boolean columnsExpire = found.get(1).asInt() == 1;
         String sql = """
                 SELECT name, partition_id, min_block_number, max_block_number, data_version, rows, active,
@@ -61,21 +63,22 @@ public final class TargetParts {
                 WHERE _part IN (%2$s) AND (%3$s, _version) IN (
                     SELECT %3$s, _version FROM %1$s
                     WHERE _part NOT IN (%2$s) AND (%3$s) IN (SELECT %3$s FROM %1$s WHERE _part IN (%2$s)))""".formatted(
-                        name,
-                        parts.stream().map(part -> ClickHouseSql.literal(part.name())).collect(joining(", ")),
-                        ClickHouseSql.names(table.identityColumns()));
+                name,
+                parts.stream().map(part -> ClickHouseSql.literal(part.name())).collect(joining(", ")),
+                ClickHouseSql.names(table.identityColumns()));
         for (JsonNode row : server.rows(sql)) {
-            server.execute("ALTER TABLE " + name + " DROP PART " + ClickHouseSql.literal(row.get(0).asText()));
+            server.execute("ALTER TABLE " + name + " DROP PART "
+                    + ClickHouseSql.literal(row.get(0).asText()));
         }
     }
 
     /** With replicas each partition numbers its own blocks. Without, the table does. */
     private long blocks(List<Part> parts) {
-        LongStream highest = parts.stream()
-                .collect(Collectors.toMap(Part::partition, Part::lastBlock, Math::max))
-                .values()
-                .stream()
-                .mapToLong(Long::longValue);
-        return replicas.exist() ? highest.map(block -> block + 1).sum() : highest.max().orElse(0);
+        LongStream highest =
+                parts.stream().collect(Collectors.toMap(Part::partition, Part::lastBlock, Math::max)).values().stream()
+                        .mapToLong(Long::longValue);
+        return replicas.exist()
+                ? highest.map(block -> block + 1).sum()
+                : highest.max().orElse(0);
     }
 }

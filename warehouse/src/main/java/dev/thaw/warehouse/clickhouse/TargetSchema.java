@@ -57,7 +57,8 @@ public final class TargetSchema {
                 .ifPresent(time ->
                         parts.add("INDEX thaw_time " + ClickHouseSql.name(time) + " TYPE minmax GRANULARITY 1"));
         if (table.hasMovableRows()) {
-            parts.add("INDEX thaw_key (" + ClickHouseSql.names(table.keyColumns()) + ") TYPE bloom_filter(0.001) GRANULARITY 1");
+            parts.add("INDEX thaw_key (" + ClickHouseSql.names(table.keyColumns())
+                    + ") TYPE bloom_filter(0.001) GRANULARITY 1");
         }
         return """
                 CREATE TABLE IF NOT EXISTS %s (

@@ -55,7 +55,8 @@ public final class TargetTable {
                 .formatted(
                         ClickHouseSql.group(table, grouping), hash, name, ClickHouseSql.where(table, slice), condition);
         Map<Long, Fingerprint> groups = new HashMap<>();
-        replicas.read(server -> server.binary(sql, row -> Map.entry(row.readLong(), new Fingerprint(row.readLong(), row.readLong()))))
+        replicas.read(server -> server.binary(
+                        sql, row -> Map.entry(row.readLong(), new Fingerprint(row.readLong(), row.readLong()))))
                 .drain(group -> groups.put(group.getKey(), group.getValue()));
         return groups;
     }
@@ -93,11 +94,13 @@ public final class TargetTable {
     }
 
     public long count() {
-        return replicas.read(server -> server.one("SELECT count() FROM " + name + " FINAL")).asLong();
+        return replicas.read(server -> server.one("SELECT count() FROM " + name + " FINAL"))
+                .asLong();
     }
 
     public boolean isEmpty() {
-        return replicas.read(server -> server.rows("SELECT 1 FROM " + name + " LIMIT 1")).isEmpty();
+        return replicas.read(server -> server.rows("SELECT 1 FROM " + name + " LIMIT 1"))
+                .isEmpty();
     }
 
     /** The latest version of each identity that the keys of these have had, tombstones too. */
@@ -111,7 +114,8 @@ public final class TargetTable {
 
     private void collectLatest(List<Column> columns, RowBinaryWriter wanted, Map<Identity, Write> found) {
         writes(select + " WHERE " + ClickHouseSql.isAmong(columns, wanted))
-                .drain(write -> found.merge(write.identity(), write, (one, other) -> one.isNewerThan(other) ? one : other));
+                .drain(write ->
+                        found.merge(write.identity(), write, (one, other) -> one.isNewerThan(other) ? one : other));
     }
 
     public String deleteStatement(Version version) {

@@ -32,18 +32,28 @@ public final class TargetWriter {
         InsertSettings settings =
                 new InsertSettings().setDeduplicationToken(token).setQueryId(token);
         Map.of(
-                        "async_insert", "0",
-                        "input_format_null_as_default", "0",
-                        "insert_deduplicate", "1",
-                        "deduplicate_blocks_in_dependent_materialized_views", "1",
-                        "materialized_views_ignore_errors", "0",
-// Each row that is sent is then in a part, which lets the sink tell its own parts from others.
-"optimize_on_insert", "0",
+                        "async_insert",
+                        "0",
+                        "input_format_null_as_default",
+                        "0",
+                        "insert_deduplicate",
+                        "1",
+                        "deduplicate_blocks_in_dependent_materialized_views",
+                        "1",
+                        "materialized_views_ignore_errors",
+                        "0",
+                        // Each row that is sent is then in a part, which lets the sink tell its own parts from others.
+                        "optimize_on_insert",
+                        "0",
                         // History spans any number of partitions, and no retry would help.
-                        "max_partitions_per_insert_block", "0",
-                        "max_execution_time", Long.toString(MAX_RUN.toSeconds()),
-                        "timeout_overflow_mode", "throw",
-                        "max_insert_threads", "1")
+                        "max_partitions_per_insert_block",
+                        "0",
+                        "max_execution_time",
+                        Long.toString(MAX_RUN.toSeconds()),
+                        "timeout_overflow_mode",
+                        "throw",
+                        "max_insert_threads",
+                        "1")
                 .forEach(settings::serverSetting);
         if (replicas.isReplicated()) {
             // An insert that was acknowledged then outlives the replica that took it.
@@ -62,7 +72,8 @@ public final class TargetWriter {
 
     /** Whether an insert can no longer add a row. It may be running on another replica, out of sight. */
     public boolean isOver(String token, Instant deadline) {
-        if (!server.now().isAfter(replicas.exist() ? deadline.plus(MAX_RUN).plusSeconds(10) : deadline.plusMillis(200))) {
+        if (!server.now()
+                .isAfter(replicas.exist() ? deadline.plus(MAX_RUN).plusSeconds(10) : deadline.plusMillis(200))) {
             return false;
         }
         return server.rows("KILL QUERY WHERE query_id = " + ClickHouseSql.literal(token) + " ASYNC")

@@ -31,14 +31,16 @@ class InventoryTest {
 
     @Test
     void aDroppedPartIsMissedEvenIfAMergeHasSpannedItsPlace() {
-        assertThat(BEFORE.changeIn(listing(merged(1, 1), merged(3, 3), active(1, 3)), 30)).hasValue("Parts of the target are gone.");
+        assertThat(BEFORE.changeIn(listing(merged(1, 1), merged(3, 3), active(1, 3)), 30))
+                .hasValue("Parts of the target are gone.");
     }
 
     @Test
     void aMergeOfExpiredRowsIsAChange() {
         Part expired = new Part("1_1", "all", 1, 1, 1, 10, false, true);
 
-        assertThat(BEFORE.changeIn(listing(expired, merged(2, 2), active(3, 3), active(1, 2)), 30)).hasValue("A TTL may have removed data from the target.");
+        assertThat(BEFORE.changeIn(listing(expired, merged(2, 2), active(3, 3), active(1, 2)), 30))
+                .hasValue("A TTL may have removed data from the target.");
     }
 
     @Test
