@@ -69,7 +69,9 @@ final class LiveBenchmark {
 
             // Forced, since a stand-in that falls behind would hold the gate shut. The flip itself is the same.
             CompletableFuture<?> cutover = CompletableFuture.runAsync(
-                    () -> new Cutover(trial.context, TableResults.of(List.of(trial.table)), null, "benchmark").run().orElseThrow(),
+                    () -> new Cutover(trial.context, TableResults.of(List.of(trial.table)), null, "benchmark")
+                            .run()
+                            .orElseThrow(),
                     task -> new Thread(task).start());
             List<SteadyLoad.Send> flipping =
                     load.send(60 * rate, () -> producer.topic().endsWith(".main"));

@@ -67,7 +67,9 @@ final class Trial implements AutoCloseable {
     }
 
     void cutOver() {
-        new Cutover(context, TableResults.of(List.of(table)), Duration.ofHours(2), null).run().orElseThrow();
+        new Cutover(context, TableResults.of(List.of(table)), Duration.ofHours(2), null)
+                .run()
+                .orElseThrow();
     }
 
     Verification verify() {

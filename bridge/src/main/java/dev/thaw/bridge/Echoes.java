@@ -76,7 +76,9 @@ final class Echoes {
             return table.same(change.before(), change.after()) ? Cause.REWRITTEN : Cause.FOREIGN;
         }
         seen.add(change.identity());
-        if (live != null && live.says.test(change.after()) && (change.after() == null || ofKey.equals(change.identity()))) {
+        if (live != null
+                && live.says.test(change.after())
+                && (change.after() == null || ofKey.equals(change.identity()))) {
             return Cause.ECHO;
         }
         return change.after() == null && !ofKey.equals(change.identity()) ? Cause.STRAY : Cause.FOREIGN;

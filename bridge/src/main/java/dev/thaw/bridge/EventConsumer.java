@@ -55,7 +55,9 @@ final class EventConsumer {
             Config config,
             Shipment shipment,
             LiveLog log,
-            SourceLookup source, TargetTable target, Reconciler reconciler,
+            SourceLookup source,
+            TargetTable target,
+            Reconciler reconciler,
             SnapshotTurn turn) {
         this.assignment = assignment;
         this.config = config;
@@ -94,7 +96,8 @@ final class EventConsumer {
             if (!Authority.of(control).holdsSnowflakeChanges()) {
                 throw gone.failure();
             }
-            new LostHistory(assignment, shipment, reconciler, control, gone.moment()).hold(gone.reason(), gone.sourceState(), Hold.Counts.NONE);
+            new LostHistory(assignment, shipment, reconciler, control, gone.moment())
+                    .hold(gone.reason(), gone.sourceState(), Hold.Counts.NONE);
             rest(false);
         }
     }
@@ -112,9 +115,16 @@ final class EventConsumer {
         String reason = requireNonNullElse(unknown.reason(), "The target already has rows.");
         TableControl control = currentControl();
         if (Authority.of(control).holdsSnowflakeChanges()) {
-            new LostHistory(assignment, shipment, reconciler, control, unknown.moment()).compare(reason, unknown.sourceState());
+            new LostHistory(assignment, shipment, reconciler, control, unknown.moment())
+                    .compare(reason, unknown.sourceState());
         } else {
-            new Repair(assignment, shipment, reconciler, unknown.moment(), reason + " Catching up by comparing every row.").catchUp(control);
+            new Repair(
+                            assignment,
+                            shipment,
+                            reconciler,
+                            unknown.moment(),
+                            reason + " Catching up by comparing every row.")
+                    .catchUp(control);
         }
     }
 
@@ -129,7 +139,8 @@ final class EventConsumer {
         if (ClickHouseWait.until(assignment, requireNonNull(shipper).target()).isEmpty()) {
             return false;
         }
-        Map<Identity, Write> stored = target.find(refused.stream().map(Write::identity).toList());
+        Map<Identity, Write> stored =
+                target.find(refused.stream().map(Write::identity).toList());
         if (refused.stream().anyMatch(write -> !write.isNewerThan(stored.get(write.identity())))) {
             assignment.migration().controlLog().requestRepair(assignment.table().target());
         }
@@ -147,13 +158,22 @@ final class EventConsumer {
             boolean afterCutover = Authority.of(control).holdsSnowflakeChanges();
             window = new Window(shipment.issue(begin.moment()), 0, begin.rows(), afterCutover, begunAt);
         }
-        WindowShipper next = new WindowShipper(assignment.table(), shipment, window, Holds.of(control, assignment.migration().held(assignment.table(), progress)));
+        WindowShipper next = new WindowShipper(
+                assignment.table(),
+                shipment,
+                window,
+                Holds.of(control, assignment.migration().held(assignment.table(), progress)));
         Checkpoint last = progress.checkpoint();
         if (last != null) {
             if (!last.positions().equals(begin.moment().positions())) {
                 validator.refresh();
             }
-            log.read(last.positions(), begin.moment().positions(), record -> validator.writesOrNone(record).forEach(validator.isRefused(record) ? refused::add : next::live));
+            log.read(
+                    last.positions(),
+                    begin.moment().positions(),
+                    record -> validator
+                            .writesOrNone(record)
+                            .forEach(validator.isRefused(record) ? refused::add : next::live));
         } else {
             LOG.info(
                     "{}: backfilling about {}", assignment.table(), Words.count(window.total() - window.done(), "row"));
@@ -181,7 +201,7 @@ final class EventConsumer {
             endBackfill();
             assignment.worked();
             Instant now = Instant.now();
-            
+
             return behind
                     || isRepairRequested()
                     || tick(now) > tick(begunAt)

@@ -35,7 +35,14 @@ final class HoldBuilder {
     record Built(Hold hold, String origin, String rows) {}
 
     HoldBuilder(Table table, Holds earlier) {
-        this(table, Math.min(MAX_BYTES, MAX_BYTES_IN_ALL - earlier.all().stream().mapToLong(one -> one.rows().length()).sum()));
+        this(
+                table,
+                Math.min(
+                        MAX_BYTES,
+                        MAX_BYTES_IN_ALL
+                                - earlier.all().stream()
+                                        .mapToLong(one -> one.rows().length())
+                                        .sum()));
     }
 
     HoldBuilder(Table table, long room) {
@@ -56,7 +63,8 @@ final class HoldBuilder {
     }
 
     /** @param earlierRows looks identities up in Snowflake as it was at {@code from} */
-    Optional<Built> build(long cutover, Checkpoint from, Checkpoint to, Function<List<Identity>, Map<Identity, Row>> earlierRows) {
+    Optional<Built> build(
+            long cutover, Checkpoint from, Checkpoint to, Function<List<Identity>, Map<Identity, Row>> earlierRows) {
         if (room >= 0) {
             completeList(earlierRows);
         }
@@ -71,10 +79,13 @@ final class HoldBuilder {
                 counts,
                 Words.count(counts.total(), "row") + " changed straight in Snowflake after the cutover.",
                 "");
-        String rows = room < 0 ? "" : listed.stream().map(change -> HeldChanges.line(table, change)).collect(joining());
+        String rows = room < 0
+                ? ""
+                : listed.stream().map(change -> HeldChanges.line(table, change)).collect(joining());
         String origin = listed.isEmpty()
                 ? table.toString()
-                : "key " + Words.excerpt(table.keyOf(listed.get(0).identity()), 200) + (counts.total() > 1 ? " and others" : "");
+                : "key " + Words.excerpt(table.keyOf(listed.get(0).identity()), 200)
+                        + (counts.total() > 1 ? " and others" : "");
         return Optional.of(new Built(hold, origin, rows));
     }
 

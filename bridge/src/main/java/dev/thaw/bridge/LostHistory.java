@@ -45,24 +45,37 @@ final class LostHistory {
         if (ClickHouseWait.until(assignment, checkpoint).isEmpty()) {
             return;
         }
-        Findings findings = reconciler.at(checkpoint, holds.beforeFirstUnlisted()).minutes(Minutes.ALL).findings();
+        Findings findings = reconciler
+                .at(checkpoint, holds.beforeFirstUnlisted())
+                .minutes(Minutes.ALL)
+                .findings();
         if (findings.total() > 0) {
-            hold(cause, sourceState, new Hold.Counts(findings.total(Difference.Kind.MISSING), findings.total(Difference.Kind.CHANGED), findings.total(Difference.Kind.EXTRA)));
+            hold(
+                    cause,
+                    sourceState,
+                    new Hold.Counts(
+                            findings.total(Difference.Kind.MISSING),
+                            findings.total(Difference.Kind.CHANGED),
+                            findings.total(Difference.Kind.EXTRA)));
             return;
         }
-        List<Long> undone = holds.fromFirstUnlisted().stream().map(HeldChanges::id).toList();
+        List<Long> undone =
+                holds.fromFirstUnlisted().stream().map(HeldChanges::id).toList();
         if (!undone.isEmpty()) {
             assignment.migration().controlLog().resolve(assignment.table().target(), undone, Resolved.RESTORED);
         }
-        shipment.complete(checkpoint, Minutes.ALL, Sightings.NONE, shipment.progress().repaired());
+        shipment.complete(
+                checkpoint, Minutes.ALL, Sightings.NONE, shipment.progress().repaired());
     }
 
     void hold(String cause, String sourceState, Hold.Counts counts) {
         boolean isNews = holds.lastUnknown()
-                .filter(earlier -> earlier.hold().sourceState().equals(sourceState) && earlier.hold().counts().equals(counts))
+                .filter(earlier -> earlier.hold().sourceState().equals(sourceState)
+                        && earlier.hold().counts().equals(counts))
                 .isEmpty();
         if (isNews) {
-            Hold hold = new Hold(control.lastCutover(), last, checkpoint.number(), Hold.Extent.UNKNOWN, counts, cause, sourceState);
+            Hold hold = new Hold(
+                    control.lastCutover(), last, checkpoint.number(), Hold.Extent.UNKNOWN, counts, cause, sourceState);
             shipment.hold(new HoldBuilder.Built(hold, assignment.table().toString(), ""));
         }
         shipment.complete(

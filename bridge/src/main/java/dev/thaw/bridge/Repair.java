@@ -58,7 +58,8 @@ final class Repair {
     void catchUp(TableControl control) {
         boolean watchedBefore = shipment.progress().checkpoint() != null;
         if (ship(control, Holds.NONE)) {
-            Sightings foreign = watchedBefore && shipped > 0 ? new Sightings(shipped, checkpoint.time(), null) : Sightings.NONE;
+            Sightings foreign =
+                    watchedBefore && shipped > 0 ? new Sightings(shipped, checkpoint.time(), null) : Sightings.NONE;
             shipment.complete(checkpoint, Minutes.ALL, foreign, control.repairRequested());
         }
     }
@@ -72,7 +73,11 @@ final class Repair {
         if (settled.isEmpty()) {
             return false;
         }
-        reconciler.at(checkpoint, holds).repairWith(this::add).everything(Authority.of(control).comparedTo(checkpoint, settled.get().live()));
+        reconciler
+                .at(checkpoint, holds)
+                .repairWith(this::add)
+                .everything(Authority.of(control)
+                        .comparedTo(checkpoint, settled.get().live()));
         flush();
         LOG.info("{}: the repair shipped {}", assignment.table(), Words.count(shipped, "row"));
         return true;

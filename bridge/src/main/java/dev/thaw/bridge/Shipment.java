@@ -92,11 +92,12 @@ final class Shipment {
                 old.deadLetters() + deadLetters,
                 old.repaired(),
                 old.foreignWrites(),
-                old.held(), notice));
+                old.held(),
+                notice));
     }
 
     /** Commits what was added, and announces the checkpoint to the monitor. */
-    void complete(Checkpoint target, Minutes touched, Sightings foreign,  long repaired) {
+    void complete(Checkpoint target, Minutes touched, Sightings foreign, long repaired) {
         BridgeProgress old = committed;
         Checkpoint checkpoint = target.endingAt(backlogEnd());
         Instant since = requireNonNullElse(old.checkpoint(), checkpoint).time();

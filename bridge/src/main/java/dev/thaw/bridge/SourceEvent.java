@@ -21,6 +21,4 @@ sealed interface SourceEvent {
 
     /** The table is gone, or one that Thaw cannot read has taken its name. */
     record Unreadable(Moment moment, ThawException failure, String reason, String sourceState) implements SourceEvent {}
-
-    
 }

@@ -30,7 +30,11 @@ final class SourceLookup {
     Map<Identity, Row> ofKeys(Instant time, List<Identity> identities) {
         Map<Identity, Row> rows = new HashMap<>(of(time, identities));
         if (table.hasMovableRows()) {
-            List<Identity> keys = identities.stream().filter(identity -> !rows.containsKey(identity)).map(table::keyPartOf).distinct().toList();
+            List<Identity> keys = identities.stream()
+                    .filter(identity -> !rows.containsKey(identity))
+                    .map(table::keyPartOf)
+                    .distinct()
+                    .toList();
             byKey.find(time, keys).values().forEach(row -> rows.put(table.identityOf(row), row));
         }
         return rows;

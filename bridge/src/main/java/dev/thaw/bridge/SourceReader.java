@@ -80,12 +80,18 @@ final class SourceReader implements AutoCloseable {
     }
 
     private SourceEvent unreadable(Moment last, Catalog.@Nullable Facts facts, ThawException failure) {
-        Moment moment = last.withoutTable(Collections.max(List.of(last.time(), session.now().minus(plan.settle()))));
+        Moment moment = last.withoutTable(
+                Collections.max(List.of(last.time(), session.now().minus(plan.settle()))));
         from = moment;
         resumeTo = null;
         return facts == null
-                ? new SourceEvent.Unreadable(moment, failure, "The table was dropped in Snowflake, or hidden from Thaw's role.", "")
-                : new SourceEvent.Unreadable(moment, failure, "The table was replaced in Snowflake by one that Thaw cannot read.", state(facts));
+                ? new SourceEvent.Unreadable(
+                        moment, failure, "The table was dropped in Snowflake, or hidden from Thaw's role.", "")
+                : new SourceEvent.Unreadable(
+                        moment,
+                        failure,
+                        "The table was replaced in Snowflake by one that Thaw cannot read.",
+                        state(facts));
     }
 
     private String state(Catalog.Facts facts) {

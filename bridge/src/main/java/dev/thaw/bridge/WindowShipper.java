@@ -31,7 +31,7 @@ final class WindowShipper {
     private final Set<Long> looseMinutes = new HashSet<>();
     private Minutes touched;
     private Sightings foreign = Sightings.NONE;
-    
+
     private long examined;
 
     /**
@@ -56,12 +56,16 @@ final class WindowShipper {
     void ship(List<RowChange> changes) {
         boolean shipped = false;
         for (RowChange change : changes) {
-            Echoes.Action action = snapshot ? Echoes.Action.SHIP : explain(change).action(window);
+            Echoes.Action action =
+                    snapshot ? Echoes.Action.SHIP : explain(change).action(window);
             if (action == Echoes.Action.HOLD) {
                 held.add(change);
             }
             if (examined++ >= window.done() && action == Echoes.Action.SHIP) {
-                shipment.add(new Write(change.identity(), change.after(), window.target().version(table.partitionOf(change.identity()))));
+                shipment.add(new Write(
+                        change.identity(),
+                        change.after(),
+                        window.target().version(table.partitionOf(change.identity()))));
                 shipped = true;
             }
         }
@@ -74,7 +78,8 @@ final class WindowShipper {
         Stream.of(change.before(), change.after()).filter(Objects::nonNull).forEach(row -> touch(table.minuteOf(row)));
         Echoes.Cause cause = echoes.explain(change);
         if (cause == Echoes.Cause.FOREIGN || cause == Echoes.Cause.REWRITTEN) {
-            foreign = foreign.plus(new Sightings(1, window.target().time(), Words.excerpt(table.keyOf(change.identity()), 80)));
+            foreign = foreign.plus(
+                    new Sightings(1, window.target().time(), Words.excerpt(table.keyOf(change.identity()), 80)));
         }
         return cause;
     }
@@ -95,7 +100,7 @@ final class WindowShipper {
     }
 
     /**
-     @param cutover the revision of the latest cutover */
+     * @param cutover the revision of the latest cutover */
     void finish(SourceLookup lookup, long cutover) {
         List<Identity> unseen = echoes.unseen();
         for (int from = 0; from < unseen.size(); from += LOOKUP_BATCH) {
@@ -104,9 +109,13 @@ final class WindowShipper {
         }
         Checkpoint last = shipment.progress().checkpoint();
         if (last != null) {
-            held.build(cutover, last, window.target(), identities -> lookup.of(last.time(), identities)).ifPresent(shipment::hold);
+            held.build(cutover, last, window.target(), identities -> lookup.of(last.time(), identities))
+                    .ifPresent(shipment::hold);
         }
-        shipment.complete(window.target(), touched.plus(Minutes.around(looseMinutes)), foreign,
+        shipment.complete(
+                window.target(),
+                touched.plus(Minutes.around(looseMinutes)),
+                foreign,
                 shipment.progress().repaired());
     }
 }

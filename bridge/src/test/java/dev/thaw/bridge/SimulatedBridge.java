@@ -71,7 +71,8 @@ final class SimulatedBridge {
             return;
         }
         if (window == null) {
-            Checkpoint target = new Checkpoint(++issued, snowflake.moment(Math.max(time, checkpoint == null ? 0 : time(checkpoint))), 0);
+            Checkpoint target = new Checkpoint(
+                    ++issued, snowflake.moment(Math.max(time, checkpoint == null ? 0 : time(checkpoint))), 0);
             first = first == null ? target.moment() : first;
             window = new Window(target, 0, 0, Authority.of(control).holdsSnowflakeChanges(), Instant.EPOCH);
         }
@@ -83,11 +84,13 @@ final class SimulatedBridge {
                 return;
             }
             RowChange change = shipped.get((int) window.done());
-            backlog.add(new Write(change.identity(), change.after(), target.version(table.partitionOf(change.identity()))));
+            backlog.add(
+                    new Write(change.identity(), change.after(), target.version(table.partitionOf(change.identity()))));
         }
         if (checkpoint != null) {
             Map<Identity, Row> earlier = snowflake.rows(time(checkpoint));
-            hold.build(control.lastCutover(), checkpoint, target, identities -> earlier).ifPresent(built -> hold(built.hold(), built.rows()));
+            hold.build(control.lastCutover(), checkpoint, target, identities -> earlier)
+                    .ifPresent(built -> hold(built.hold(), built.rows()));
         }
         complete(target);
     }
@@ -102,7 +105,9 @@ final class SimulatedBridge {
     }
 
     private List<RowChange> snapshot() {
-        return snowflake.rows(time(window.target())).entrySet().stream().map(row -> new RowChange(row.getKey(), null, row.getValue())).toList();
+        return snowflake.rows(time(window.target())).entrySet().stream()
+                .map(row -> new RowChange(row.getKey(), null, row.getValue()))
+                .toList();
     }
 
     private List<RowChange> changes(HoldBuilder hold) {
@@ -124,7 +129,8 @@ final class SimulatedBridge {
         Stream.generate(pairing::next).takeWhile(Objects::nonNull).forEach(examine);
         List<Identity> unseen = echoes.unseen();
         Map<Identity, Row> rows = new HashMap<>(snowflake.rows(time(target)));
-        rows.keySet().removeIf(identity -> unseen.stream().map(Simulation::key).noneMatch(Simulation.key(identity)::equals));
+        rows.keySet()
+                .removeIf(identity -> unseen.stream().map(Simulation::key).noneMatch(Simulation.key(identity)::equals));
         echoes.hidden(unseen, rows).forEach(examine);
         return shipped;
     }
@@ -141,8 +147,15 @@ final class SimulatedBridge {
             next = new Checkpoint(issued, checkpoint.moment().withoutTable(next.time()), backlog.size());
             holdAll(control, holds, next);
         } else if (!holding) {
-            backlog.addAll(comparison.run(next, Holds.NONE, next.positions()).orElseThrow().repairs(table));
-        } else if (comparison.run(next, holds.beforeFirstUnlisted(), next.positions()).orElseThrow().found().isEmpty()) {
+            backlog.addAll(comparison
+                    .run(next, Holds.NONE, next.positions())
+                    .orElseThrow()
+                    .repairs(table));
+        } else if (comparison
+                .run(next, holds.beforeFirstUnlisted(), next.positions())
+                .orElseThrow()
+                .found()
+                .isEmpty()) {
             holds.fromFirstUnlisted().forEach(undone -> restored.add(undone.id()));
         } else {
             holdAll(control, holds, next);
@@ -152,8 +165,19 @@ final class SimulatedBridge {
 
     private void holdAll(TableControl control, Holds holds, Checkpoint next) {
         String state = "as of " + snowflake.now();
-        if (holds.lastUnknown().filter(last -> last.hold().sourceState().equals(state)).isEmpty()) {
-            hold(new Hold(control.lastCutover(), checkpoint, next.number(), Hold.Extent.UNKNOWN, Hold.Counts.NONE, "Replaced.", state), "");
+        if (holds.lastUnknown()
+                .filter(last -> last.hold().sourceState().equals(state))
+                .isEmpty()) {
+            hold(
+                    new Hold(
+                            control.lastCutover(),
+                            checkpoint,
+                            next.number(),
+                            Hold.Extent.UNKNOWN,
+                            Hold.Counts.NONE,
+                            "Replaced.",
+                            state),
+                    "");
         }
     }
 
@@ -163,7 +187,8 @@ final class SimulatedBridge {
             return false;
         }
         Checkpoint again = new Checkpoint(++issued, checkpoint.moment(), checkpoint.backlogEnd());
-        Optional<SimulatedComparison.Result> result = comparison.run(again, Holds.of(control, held), Authority.of(control).comparedTo(again, sink.swept.live()));
+        Optional<SimulatedComparison.Result> result = comparison.run(
+                again, Holds.of(control, held), Authority.of(control).comparedTo(again, sink.swept.live()));
         result.ifPresent(found -> {
             backlog.addAll(found.repairs(table));
             complete(again);

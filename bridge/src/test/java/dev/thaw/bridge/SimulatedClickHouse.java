@@ -26,7 +26,8 @@ final class SimulatedClickHouse {
 
     void insert(List<Write> writes) {
         for (Write write : writes) {
-            versions.computeIfAbsent(write.identity(), identity -> new ArrayList<>()).add(write);
+            versions.computeIfAbsent(write.identity(), identity -> new ArrayList<>())
+                    .add(write);
             inserts.merge(write.identity(), 1, Integer::sum);
         }
         if (!writes.isEmpty()) {
@@ -40,7 +41,8 @@ final class SimulatedClickHouse {
 
     private List<Part> retireParts() {
         List<Part> active = parts.stream().filter(Part::active).toList();
-        parts.replaceAll(old -> new Part(old.name(), "all", old.firstBlock(), old.lastBlock(), old.dataVersion(), old.rows(), false, false));
+        parts.replaceAll(old -> new Part(
+                old.name(), "all", old.firstBlock(), old.lastBlock(), old.dataVersion(), old.rows(), false, false));
         return active;
     }
 
@@ -64,7 +66,10 @@ final class SimulatedClickHouse {
     }
 
     List<Write> latestOfKey(Object key) {
-        return identities().stream().filter(identity -> Simulation.key(identity).equals(key)).map(this::latest).toList();
+        return identities().stream()
+                .filter(identity -> Simulation.key(identity).equals(key))
+                .map(this::latest)
+                .toList();
     }
 
     List<Write> tombstonesFor(Object key) {
@@ -74,11 +79,17 @@ final class SimulatedClickHouse {
     }
 
     List<Row> rowsOfKey(Object key) {
-        return latestOfKey(key).stream().map(Write::row).filter(Objects::nonNull).toList();
+        return latestOfKey(key).stream()
+                .map(Write::row)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     Map<Identity, Row> rowsUnderFinal() {
-        return identities().stream().map(this::latest).filter(write -> write.row() != null).collect(toMap(Write::identity, Write::row));
+        return identities().stream()
+                .map(this::latest)
+                .filter(write -> write.row() != null)
+                .collect(toMap(Write::identity, Write::row));
     }
 
     void merge() {
@@ -86,8 +97,16 @@ final class SimulatedClickHouse {
         List<Part> sources = retireParts();
         if (!sources.isEmpty()) {
             Part first = sources.get(0);
-            long mutation = sources.stream().filter(part -> part.dataVersion() > part.firstBlock()).mapToLong(Part::dataVersion).max().orElse(0);
-            parts.add(part(first.firstBlock(), sources.get(sources.size() - 1).lastBlock(), Math.max(first.firstBlock(), mutation), Math.max(1, versions.size())));
+            long mutation = sources.stream()
+                    .filter(part -> part.dataVersion() > part.firstBlock())
+                    .mapToLong(Part::dataVersion)
+                    .max()
+                    .orElse(0);
+            parts.add(part(
+                    first.firstBlock(),
+                    sources.get(sources.size() - 1).lastBlock(),
+                    Math.max(first.firstBlock(), mutation),
+                    Math.max(1, versions.size())));
         }
     }
 

@@ -94,7 +94,9 @@ final class SimulatedKafka {
     List<Placed> records(Positions from, Positions to) {
         List<Placed> records = new ArrayList<>();
         for (int partition = 0; partition < PARTITIONS; partition++) {
-            for (Positions at = from; at.at(partition) < to.at(partition); at = next(at, partition, revision -> false)) {
+            for (Positions at = from;
+                    at.at(partition) < to.at(partition);
+                    at = next(at, partition, revision -> false)) {
                 Entry entry = at(partition, at.at(partition));
                 if (entry.change != null) {
                     records.add(new Placed(Version.live(partition, at.at(partition)), entry));
@@ -116,7 +118,10 @@ final class SimulatedKafka {
     boolean isReadable(Placed record) {
         String id = record.entry.schema;
         while (id != null && (rulings.schemaOf(record.version, id).isEmpty() || random.nextInt(20) == 0)) {
-            rulings.apply(random.nextBoolean() ? new Ruling.SchemaFound(table.target(), id, "") : new Ruling.SchemaMissing(table.target(), id, end()));
+            rulings.apply(
+                    random.nextBoolean()
+                            ? new Ruling.SchemaFound(table.target(), id, "")
+                            : new Ruling.SchemaMissing(table.target(), id, end()));
         }
         return id == null || rulings.schemaOf(record.version, id).orElseThrow() instanceof Rulings.Answer.Found;
     }

@@ -40,12 +40,16 @@ final class SimulatedSink {
             attempted = new Place(upTo, Math.min(backlog.size(), applied.backlog() + bridged));
         }
         insert(between(applied, attempted)
-                .filter(write -> !write.version().isLive() || write.version().position() >= snapshot.at(write.version().partition()))
+                .filter(write -> !write.version().isLive()
+                        || write.version().position()
+                                >= snapshot.at(write.version().partition()))
                 .filter(write -> !recovering || write.isNewerThan(clickhouse.latest(write.identity())))
                 .filter(write -> !crash || random.nextBoolean())
                 .toList());
         if (!crash) {
-            kafka.records(applied.live(), attempted.live()).stream().filter(record -> !kafka.isReadable(record)).forEach(deadLetters::add);
+            kafka.records(applied.live(), attempted.live()).stream()
+                    .filter(record -> !kafka.isReadable(record))
+                    .forEach(deadLetters::add);
             applied = attempted;
             attempted = null;
         }
@@ -54,13 +58,19 @@ final class SimulatedSink {
     /** A crash comes after the tombstones, and before the progress is stored. */
     void sweep(boolean crash) {
         if (attempted == null) {
-            insert(between(swept, applied).map(write -> Simulation.key(write.identity())).distinct().flatMap(key -> clickhouse.tombstonesFor(key).stream()).toList());
+            insert(between(swept, applied)
+                    .map(write -> Simulation.key(write.identity()))
+                    .distinct()
+                    .flatMap(key -> clickhouse.tombstonesFor(key).stream())
+                    .toList());
             swept = crash ? swept : applied;
         }
     }
 
     private Stream<Write> between(Place from, Place to) {
-        return Stream.concat(kafka.writes(from.live(), to.live()).stream(), backlog.subList((int) from.backlog(), (int) to.backlog()).stream());
+        return Stream.concat(
+                kafka.writes(from.live(), to.live()).stream(),
+                backlog.subList((int) from.backlog(), (int) to.backlog()).stream());
     }
 
     private void insert(List<Write> writes) {

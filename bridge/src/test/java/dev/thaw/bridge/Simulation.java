@@ -17,7 +17,6 @@ import dev.thaw.core.log.Change;
 import dev.thaw.core.log.Checkpoint;
 import dev.thaw.core.log.Positions;
 import dev.thaw.core.log.RetryOrder;
-import dev.thaw.core.log.Version;
 import dev.thaw.core.log.Write;
 import dev.thaw.core.parity.Difference;
 import dev.thaw.core.parity.Ledger;
@@ -50,7 +49,6 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -60,12 +58,12 @@ import java.util.stream.Stream;
 /**
  * One random schedule of a migration. The services and the roles' loops are models, and each decision is the product's
  * own: versions, echo removal, holds, rulings, the sweep, retries, verdicts, repairs, transitions and the gate. Keys
- * below {@link #HOT_KEYS} are fought over, and the others are written once.
+ * below {@link SimulatedPeople#HOT_KEYS} are fought over, and the others are written once.
  */
 final class Simulation {
     private static final int STEPS = 150;
-    private static final int HOT_KEYS = 3;
-    private static final Config.GateLimits LIMITS = new Config.GateLimits(Duration.ofHours(1), Duration.ZERO, Duration.ZERO);
+    private static final Config.GateLimits LIMITS =
+            new Config.GateLimits(Duration.ofHours(1), Duration.ZERO, Duration.ZERO);
     private static final Table TABLE = table("ID NUMBER(18,0)", "AT TIMESTAMP_NTZ(3)", "NOTE VARCHAR");
     private static final ControlRecord.Signature SIGNATURE = new ControlRecord.Signature("simulation", Instant.EPOCH);
 
@@ -84,15 +82,13 @@ final class Simulation {
     }
 
     private final Random random;
-    private final boolean foreignWriter;
-    private final boolean wrecker;
-    private final boolean vandal;
     private final SimulatedKafka kafka;
     private final SimulatedSnowflake snowflake = new SimulatedSnowflake(TABLE);
     private final SimulatedClickHouse clickhouse = new SimulatedClickHouse();
     private final SimulatedSink sink;
     private final SimulatedComparison comparison;
     private final SimulatedBridge bridge;
+    private final SimulatedPeople people;
     private TableControl control = TableControl.of(new ControlRecord.Defined(TABLE, 1, Map.of(), SIGNATURE));
     private final List<TableControl> seenByOperators = new ArrayList<>(List.of(control));
     private Ledger ledger = Ledger.EMPTY;
@@ -111,14 +107,12 @@ final class Simulation {
 
     Simulation(long seed) {
         random = new Random(seed * 0x9E3779B97F4A7C15L);
-        foreignWriter = random.nextBoolean();
-        wrecker = random.nextBoolean();
-        vandal = random.nextInt(3) == 0;
         kafka = new SimulatedKafka(TABLE, random);
         List<Write> backlog = new ArrayList<>();
         sink = new SimulatedSink(random, kafka, clickhouse, backlog);
         comparison = new SimulatedComparison(TABLE, kafka, snowflake, clickhouse, backlog);
         bridge = new SimulatedBridge(comparison, sink);
+        people = new SimulatedPeople(random, comparison, history);
     }
 
     Set<Seen> run() {
@@ -126,21 +120,23 @@ final class Simulation {
             clock++;
             switch (random.nextInt(21)) {
                 case 0, 1, 2 -> produce();
-                case 3 -> writeStraightToSnowflake();
+                case 3 -> people.writeStraightToSnowflake(authority(), clock);
                 case 4, 5 -> sinkIntoSnowflake(random.nextInt(5));
-                case 6, 7 -> runBridge(snowflake.now() - random.nextInt(Math.min(3, snowflake.now() + 1)), random.nextInt(6));
+                case 6, 7 ->
+                    runBridge(snowflake.now() - random.nextInt(Math.min(3, snowflake.now() + 1)), random.nextInt(6));
                 case 8, 9, 10 -> sinkIntoClickHouse(random.nextInt(8), random.nextInt(4) == 0);
                 case 11, 12 -> sink.sweep(random.nextInt(5) == 0);
                 case 13 -> kafka.forward(control, random.nextInt(2));
                 case 14 -> disturbClickHouse();
                 case 15, 16 -> probe();
-                case 17 -> wreckSnowflake();
+                case 17 -> people.wreckSnowflake(authority());
                 case 18 -> settleDeadLetters();
                 default -> operate();
             }
         }
         judge();
-        bridge.held.forEach(held -> seen.add(Seen.valueOf("HELD_AND_" + held.hold().extent())));
+        bridge.held.forEach(
+                held -> seen.add(Seen.valueOf("HELD_AND_" + held.hold().extent())));
         return seen;
     }
 
@@ -151,54 +147,21 @@ final class Simulation {
     /** One write in three names no old row, or the wrong one. One in five has a schema that the registry is unsure of. */
     private void produce() {
         onMain |= kafka.isAllForwarded() && random.nextInt(4) == 0;
-        Row row = row(random.nextInt(4) == 0 ? 100 + clock : random.nextInt(HOT_KEYS), "kafka " + clock);
+        Row row = people.row(
+                random.nextInt(4) == 0 ? 100 + clock : random.nextInt(SimulatedPeople.HOT_KEYS), "kafka " + clock);
         Row old = produced.get(row.get(0));
         Row after = old != null && random.nextInt(4) == 0 ? null : row;
         Row named = random.nextInt(3) > 0 ? old : after == null ? row : null;
         Change change = new Change(named == null ? null : TABLE.identityOf(named), after);
         produced.put(row.get(0), after);
         history.produced(row.get(0), change);
-        kafka.send(TABLE.partitionOf(TABLE.identityOf(row)), SimulatedKafka.Entry.of(change, random.nextInt(5) == 0 ? "schema " + clock / 20 : null), onMain);
+        kafka.send(
+                TABLE.partitionOf(TABLE.identityOf(row)),
+                SimulatedKafka.Entry.of(change, random.nextInt(5) == 0 ? "schema " + clock / 20 : null),
+                onMain);
         if (control.phase() == Phase.CUT_OVER && kafka.isSettled(control)) {
             afterMarkers.add(row.get(2));
         }
-    }
-
-    private void writeStraightToSnowflake() {
-        if (foreignWriter && snowflake.exists()) {
-            // Often a row that was there before, which undoes a live write.
-            List<Row> earlier = snowflake.rows(Math.max(0, snowflake.now() - 1 - random.nextInt(2))).values().stream()
-                    .filter(row -> (long) row.get(0) < HOT_KEYS)
-                    .toList();
-            Row row = earlier.isEmpty() || random.nextBoolean()
-                    ? row(random.nextInt(HOT_KEYS), "foreign " + clock)
-                    : earlier.get(random.nextInt(earlier.size()));
-            history.changedInSnowflake(row.get(0), authority().holdsSnowflakeChanges());
-            snowflake.commit(Collections.singletonMap(row.get(0), random.nextInt(3) == 0 ? null : row), snowflake.positions(snowflake.now()));
-        }
-    }
-
-    /** Empties, drops or replaces the table, or puts it back as it was a while ago. */
-    private void wreckSnowflake() {
-        if (!wrecker || random.nextInt(authority().holdsSnowflakeChanges() ? 2 : 6) > 0) {
-            return;
-        }
-        Map<Object, Row> before = snowflake.byKey(snowflake.now());
-        int how = snowflake.exists() ? random.nextInt(5) : 4;
-        if (how < 2) {
-            Map<Object, Row> deletes = new HashMap<>();
-            before.keySet().forEach(key -> deletes.put(key, null));
-            snowflake.commit(deletes, snowflake.positions(snowflake.now()));
-        } else if (how == 2) {
-            snowflake.drop();
-        } else {
-            snowflake.replace(how == 3 ? Map.of() : snowflake.byKey(Math.max(0, snowflake.now() - random.nextInt(4))));
-        }
-        Map<Object, Row> after = snowflake.byKey(snowflake.now());
-        Stream.concat(before.keySet().stream(), after.keySet().stream())
-                .distinct()
-                .filter(key -> !Objects.equals(before.get(key), after.get(key)))
-                .forEach(key -> history.changedInSnowflake(key, authority().holdsSnowflakeChanges()));
     }
 
     private void sinkIntoSnowflake(int records) {
@@ -210,7 +173,9 @@ final class Simulation {
         Map<Object, Row> lastOfKey = new HashMap<>();
         for (Write write : kafka.writes(from, to)) {
             lastOfKey.put(key(write.identity()), write.row());
-            assertThat(write.row() != null && afterMarkers.contains(write.row().get(2))).as("Snowflake went past the cutover").isFalse();
+            assertThat(write.row() != null && afterMarkers.contains(write.row().get(2)))
+                    .as("Snowflake went past the cutover")
+                    .isFalse();
         }
         snowflake.commit(lastOfKey, to);
     }
@@ -226,7 +191,11 @@ final class Simulation {
 
     private void sinkIntoClickHouse(int records, boolean crash) {
         if (bridge.first != null) {
-            sink.deliver(bridge.first.positions(), advance(sink.applied.live(), records, revision -> false), random.nextInt(records + 1), crash);
+            sink.deliver(
+                    bridge.first.positions(),
+                    advance(sink.applied.live(), records, revision -> false),
+                    random.nextInt(records + 1),
+                    crash);
         }
     }
 
@@ -239,20 +208,12 @@ final class Simulation {
     }
 
     private void disturbClickHouse() {
-        if (!vandal || !authority().underWay() || random.nextBoolean()) {
+        if (!people.vandal || !authority().underWay() || random.nextBoolean()) {
             clickhouse.merge();
             return;
         }
         Map<Identity, Row> before = clickhouse.rowsUnderFinal();
-        Row row = row(random.nextInt(HOT_KEYS), "damaged");
-        Identity identity = TABLE.identityOf(row);
-        switch (random.nextInt(6)) {
-            case 0, 1 -> clickhouse.mutate(identity, row);
-            case 2 -> clickhouse.mutate(identity, null);
-            case 3 -> clickhouse.insert(List.of(new Write(identity, row, new Version(0, 0))));
-            case 4 -> clickhouse.truncate();
-            default -> clickhouse.exchangeForEmptyTable();
-        }
+        people.tamper();
         tamperedSinceReading |= !before.equals(clickhouse.rowsUnderFinal());
         seen.add(Seen.TAMPERING);
     }
@@ -262,8 +223,12 @@ final class Simulation {
         if (!authority().underWay() || !sink.look()) {
             return Optional.empty();
         }
-        assertThat(vandal || sink.mark == 0).as("a scan though nothing has changed").isTrue();
-        assertThat(tamperedSinceReading && isGateOpen(control)).as("an open gate after tampering").isFalse();
+        assertThat(people.vandal || sink.mark == 0)
+                .as("a scan though nothing has changed")
+                .isTrue();
+        assertThat(tamperedSinceReading && isGateOpen(control))
+                .as("an open gate after tampering")
+                .isFalse();
         Checkpoint checkpoint = bridge.checkpoint;
         if (checkpoint == null || !sink.swept.reached(checkpoint)) {
             return Optional.empty();
@@ -272,14 +237,29 @@ final class Simulation {
         Optional<SimulatedComparison.Result> result = comparison.run(checkpoint, Holds.of(control, bridge.held), upTo);
         result.ifPresent(compared -> {
             List<Mismatch> found = compared.found();
-            assertThat(vandal || repairDue || found.isEmpty()).as("a false alarm: %s", found).isTrue();
-            List<ParityEvent.Finding> findings = found.stream().limit(1).map(first -> new ParityEvent.Finding(0, found.size(), List.of(), true)).toList();
+            assertThat(people.vandal || repairDue || found.isEmpty())
+                    .as("a false alarm: %s", found)
+                    .isTrue();
+            List<ParityEvent.Finding> findings = found.stream()
+                    .limit(1)
+                    .map(first -> new ParityEvent.Finding(0, found.size(), List.of(), true))
+                    .toList();
             ParityEvent.Start start = new ParityEvent.Start(ledger.readings(), "mark " + sink.mark);
             ledger = ledger.apply(
-                    new ParityEvent.Reading(start, checkpoint, upTo, Minutes.ALL, List.of(), findings, findings.size(), compared.baseline().unchecked()),
+                    new ParityEvent.Reading(
+                            start,
+                            checkpoint,
+                            upTo,
+                            Minutes.ALL,
+                            List.of(),
+                            findings,
+                            findings.size(),
+                            compared.baseline().unchecked()),
                     LIMITS.maxLag());
             tamperedSinceReading = false;
-            assertThat(isGateOpen(control)).as("the gate, with %s", found).isEqualTo(found.isEmpty() && control.phase() == Phase.DUAL_WRITE);
+            assertThat(isGateOpen(control))
+                    .as("the gate, with %s", found)
+                    .isEqualTo(found.isEmpty() && control.phase() == Phase.DUAL_WRITE);
             repairDue |= !found.isEmpty() && random.nextInt(3) == 0;
         });
         return result;
@@ -289,8 +269,10 @@ final class Simulation {
         List<HeldChanges> withheld = Holds.of(control, bridge.held).withheld();
         if (authority().underWay() && !withheld.isEmpty() && random.nextInt(3) == 0) {
             HeldChanges one = withheld.get(random.nextInt(withheld.size()));
-            boolean takesEarlierAlong = withheld.stream().anyMatch(earlier -> !earlier.isListed() && earlier.id() < one.id());
-            if (one.isListed() || (!takesEarlierAlong && bridge.checkpoint.moment().hasTable())) {
+            boolean takesEarlierAlong =
+                    withheld.stream().anyMatch(earlier -> !earlier.isListed() && earlier.id() < one.id());
+            if (one.isListed()
+                    || (!takesEarlierAlong && bridge.checkpoint.moment().hasTable())) {
                 resolve(List.of(one.id()), Resolved.APPLIED);
                 history.release(key -> true);
                 repairDue = true;
@@ -312,7 +294,10 @@ final class Simulation {
         }
         RetryOrder.Verdict verdict = order.verdict(keyOf(letter), letter.version());
         if (verdict == RetryOrder.Verdict.SEND) {
-            kafka.send(letter.version().partition(), new SimulatedKafka.Entry(change, -1, null, letter.version()), kafka.isSealed());
+            kafka.send(
+                    letter.version().partition(),
+                    new SimulatedKafka.Entry(change, -1, null, letter.version()),
+                    kafka.isSealed());
             retried.add(change);
             seen.add(Seen.RETRY_SENT);
         } else if (verdict == RetryOrder.Verdict.OVERTAKEN) {
@@ -321,7 +306,8 @@ final class Simulation {
     }
 
     private static String keyOf(SimulatedKafka.Placed record) {
-        return TABLE.keyOf(record.entry().change().writes(TABLE, record.version()).get(0).identity());
+        return TABLE.keyOf(
+                record.entry().change().writes(TABLE, record.version()).get(0).identity());
     }
 
     private void resolve(List<Long> ids, String how) {
@@ -332,14 +318,17 @@ final class Simulation {
 
     /** An operator acts on what the control log said at some time, which may be long ago. */
     private void operate() {
-        TableControl known = random.nextInt(4) == 0 ? seenByOperators.get(random.nextInt(seenByOperators.size())) : control;
+        TableControl known =
+                random.nextInt(4) == 0 ? seenByOperators.get(random.nextInt(seenByOperators.size())) : control;
         if (random.nextInt(12) == 0) {
             move(known, Phase.COMPLETE);
         } else if (known.phase() == Phase.DUAL_WRITE && isGateOpen(known)) {
             move(known, Phase.CUT_OVER);
         } else if (known.phase() == Phase.BACKFILL && bridge.checkpoint != null) {
             move(known, Phase.DUAL_WRITE);
-        } else if (known.phase() == Phase.CUT_OVER && random.nextInt(3) == 0 && (known.revision() != control.revision() || isSnowflakeWhole())) {
+        } else if (known.phase() == Phase.CUT_OVER
+                && random.nextInt(3) == 0
+                && (known.revision() != control.revision() || isSnowflakeWhole())) {
             move(known, Phase.DUAL_WRITE);
         }
     }
@@ -350,23 +339,29 @@ final class Simulation {
         if (Holds.of(control, bridge.held).withheld().isEmpty()) {
             return true;
         }
-        Optional<SimulatedComparison.Result> result = comparison.run(bridge.checkpoint, Holds.NONE, bridge.checkpoint.positions())
-                .filter(compared -> compared.count(Difference.Kind.EXTRA) + compared.count(Difference.Kind.CHANGED) == 0);
+        Optional<SimulatedComparison.Result> result = comparison
+                .run(bridge.checkpoint, Holds.NONE, bridge.checkpoint.positions())
+                .filter(compared ->
+                        compared.count(Difference.Kind.EXTRA) + compared.count(Difference.Kind.CHANGED) == 0);
         if (result.isEmpty()) {
             seen.add(Seen.ROLLBACK_REFUSED);
             return false;
         }
-        history.release(key -> result.get().found().stream().anyMatch(gained -> key(gained.identity()).equals(key)));
+        history.release(key -> result.get().found().stream()
+                .anyMatch(gained -> key(gained.identity()).equals(key)));
         repairDue = true;
         return true;
     }
 
     private void move(TableControl known, Phase to) {
         TableControl before = control;
-        control = control.apply(++clock, new ControlRecord.Transition(TABLE.target(), known.revision(), to, List.of(), null, SIGNATURE));
+        control = control.apply(
+                ++clock,
+                new ControlRecord.Transition(TABLE.target(), known.revision(), to, List.of(), null, SIGNATURE));
         assertThat(control != before)
                 .as("a transition takes effect only if it is legal, and nothing came between")
-                .isEqualTo(known.revision() == before.revision() && before.phase().leadsTo(to, Writers.KAFKA));
+                .isEqualTo(
+                        known.revision() == before.revision() && before.phase().leadsTo(to, Writers.KAFKA));
         seenByOperators.add(control);
         if (control != before) {
             afterMarkers.clear();
@@ -380,7 +375,8 @@ final class Simulation {
         Instant now = Instant.ofEpochSecond(clock);
         Map<RoleName, Health> health = new EnumMap<>(RoleName.class);
         Stream.of(RoleName.values()).forEach(role -> health.put(role, new Health("", now, now, false, null)));
-        BridgeProgress progress = new BridgeProgress(bridge.first, bridge.checkpoint, null, 0, 0, null, 0, 0, -1, Sightings.NONE, null, null);
+        BridgeProgress progress = new BridgeProgress(
+                bridge.first, bridge.checkpoint, null, 0, 0, null, 0, 0, -1, Sightings.NONE, null, null);
         Evidence evidence = new Evidence(
                 now,
                 known,
@@ -401,27 +397,38 @@ final class Simulation {
         settle();
         repairDue = true;
         settle();
-        sink.deadLetters.forEach(letter -> history.count(letter.entry().change(), retried.contains(letter.entry().change())));
+        sink.deadLetters.forEach(letter -> history.count(
+                letter.entry().change(), retried.contains(letter.entry().change())));
         // A row that was destroyed in both warehouses is gone.
-        history.release(key -> vandal);
+        history.release(key -> people.vandal);
         Optional<SimulatedComparison.Result> verdict = probe();
         // Damage can be mended only while Snowflake can say what the rows were.
-        boolean repairable = verdict.filter(result -> result.baseline().unchecked() == null).isPresent();
-        verdict.ifPresent(result -> assertThat(result.found()).as("differences after a repair").isEmpty());
-        if (!vandal || repairable) {
+        boolean repairable =
+                verdict.filter(result -> result.baseline().unchecked() == null).isPresent();
+        verdict.ifPresent(result ->
+                assertThat(result.found()).as("differences after a repair").isEmpty());
+        if (!people.vandal || repairable) {
             for (Object key : history.keys()) {
                 List<Row> rows = clickhouse.rowsOfKey(key);
                 assertThat(rows).as("the rows of key %s", key).hasSizeLessThan(2);
-                history.expected(key).ifPresent(expected -> assertThat(rows).as("key %s in ClickHouse", key).isEqualTo(expected));
-                if (!vandal && history.wasWrittenOnce(key)) {
-                    assertThat(clickhouse.inserts(TABLE.identityOf(rows.get(0)))).as("the inserts of key %s", key).isOne();
+                history.expected(key)
+                        .ifPresent(expected ->
+                                assertThat(rows).as("key %s in ClickHouse", key).isEqualTo(expected));
+                if (!people.vandal && history.wasWrittenOnce(key)) {
+                    assertThat(clickhouse.inserts(TABLE.identityOf(rows.get(0))))
+                            .as("the inserts of key %s", key)
+                            .isOne();
                 }
             }
         }
         if (authority().side() == Authority.Side.SNOWFLAKE) {
-            assertThat(clickhouse.rowsUnderFinal()).as("ClickHouse beside Snowflake").isEqualTo(snowflake.rows(snowflake.now()));
+            assertThat(clickhouse.rowsUnderFinal())
+                    .as("ClickHouse beside Snowflake")
+                    .isEqualTo(snowflake.rows(snowflake.now()));
         }
-        assertThat(foreignWriter || wrecker || bridge.foreignWrites == 0).as("an echo was taken for a foreign write").isTrue();
+        assertThat(people.foreignWriter || people.wrecker || bridge.foreignWrites == 0)
+                .as("an echo was taken for a foreign write")
+                .isTrue();
     }
 
     /** Lets every role catch up. */
@@ -447,20 +454,26 @@ final class Simulation {
         }
     }
 
-    private Row row(long key, String note) {
-        return Row.of(key, Instant.ofEpochSecond(60_000L * random.nextInt(3)), note);
-    }
-
     static Object key(Identity identity) {
         return identity.values().get(1);
     }
 
     static Table table(String... declarations) {
         TableConfig config = new TableConfig(
-                SourceName.parse("D.S.T"), TargetName.parse("d.t"), List.of("ID"), "AT", Writers.KAFKA, List.of("AT"), null, Map.of(), List.of(), List.of());
+                SourceName.parse("D.S.T"),
+                TargetName.parse("d.t"),
+                List.of("ID"),
+                "AT",
+                Writers.KAFKA,
+                List.of("AT"),
+                null,
+                Map.of(),
+                List.of(),
+                List.of());
         List<CatalogColumn> columns = Stream.of(declarations)
                 .map(column -> new CatalogColumn(column.split(" ")[0], column.split(" ")[1], false, false, false))
                 .toList();
-        return new Definition(config, columns).table(SimulatedKafka.PARTITIONS, columns.size(), true, Column::targetType);
+        return new Definition(config, columns)
+                .table(SimulatedKafka.PARTITIONS, columns.size(), true, Column::targetType);
     }
 }

@@ -45,7 +45,9 @@ final class WriteHistory {
 
     /** The operator has taken Snowflake's word. */
     void release(Predicate<Object> keys) {
-        byKey.forEach((key, events) -> events.stream().filter(event -> event.change == null && keys.test(key)).forEach(event -> event.counts = true));
+        byKey.forEach((key, events) -> events.stream()
+                .filter(event -> event.change == null && keys.test(key))
+                .forEach(event -> event.counts = true));
     }
 
     private Stream<Event> events() {
@@ -58,11 +60,15 @@ final class WriteHistory {
 
     /** The key's row or none, unless Snowflake has had the last word on it. */
     Optional<List<Row>> expected(Object key) {
-        Event last = of(key).stream().filter(event -> event.counts).reduce((earlier, later) -> later).orElse(null);
+        Event last = of(key).stream()
+                .filter(event -> event.counts)
+                .reduce((earlier, later) -> later)
+                .orElse(null);
         if (last == null) {
             return Optional.of(List.of());
         }
-        return Optional.ofNullable(last.change).map(change -> Stream.ofNullable(change.after()).toList());
+        return Optional.ofNullable(last.change)
+                .map(change -> Stream.ofNullable(change.after()).toList());
     }
 
     boolean wasWrittenOnce(Object key) {

@@ -16,7 +16,11 @@ final class Confirmation {
     /** @param question has {@code %s} for the names of the tables. With no table there is nothing to ask */
     void ask(Terminal terminal, TableResults<Table> tables, String question, String word) {
         if (!tables.results().isEmpty()) {
-            ask(terminal, question.formatted(tables.results().stream().map(Table::toString).collect(joining(", "))), word);
+            ask(
+                    terminal,
+                    question.formatted(
+                            tables.results().stream().map(Table::toString).collect(joining(", "))),
+                    word);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.thaw.cli;
 
 import dev.thaw.core.Words;
+import dev.thaw.core.config.Config;
 import dev.thaw.core.table.Table;
 import dev.thaw.core.table.Writers;
 import dev.thaw.cutover.Context;
@@ -10,7 +11,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import dev.thaw.core.config.Config;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,14 +35,18 @@ final class CutoverCommand extends TableCommand {
     @Override
     int run(Context context) {
         TableResults<Table> all = context.eachTableUnderWay(tableNames);
-        TableResults<Table> tables = tableNames.isEmpty() ? all.preferring(table -> table.writers() == Writers.KAFKA) : all;
+        TableResults<Table> tables =
+                tableNames.isEmpty() ? all.preferring(table -> table.writers() == Writers.KAFKA) : all;
         Cutover cutover = new Cutover(context, tables, wait, force.reason());
         if (dryRun) {
             TableResults<List<String>> checked = cutover.dryRun();
             Config.Hooks hooks = context.config().hooks();
             List<String> steps = checked.results().isEmpty()
                     ? List.of()
-                    : Stream.of(wouldRun(hooks.beforeCutover()), checked.results().stream().flatMap(List::stream), wouldRun(hooks.afterCutover()))
+                    : Stream.of(
+                                    wouldRun(hooks.beforeCutover()),
+                                    checked.results().stream().flatMap(List::stream),
+                                    wouldRun(hooks.afterCutover()))
                             .flatMap(lines -> lines)
                             .toList();
             return report(new TableResults<>(steps, checked.failures()), Map.of("steps", steps), List::of);

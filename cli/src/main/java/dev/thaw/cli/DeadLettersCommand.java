@@ -61,8 +61,12 @@ final class DeadLettersCommand extends TableCommand {
         if (!ids.isEmpty() && context.config().select(tableNames).size() > 1) {
             throw ThawException.misconfigured("Ids count within one table. Name it with --table.");
         }
-        TableResults<Handled> tables = context.eachTable(tableNames).then(table -> table, table -> handle(context, table));
-        int code = report(tables, Map.of("tables", tables.results().stream().map(Handled::json).toList()), Handled::lines);
+        TableResults<Handled> tables =
+                context.eachTable(tableNames).then(table -> table, table -> handle(context, table));
+        int code = report(
+                tables,
+                Map.of("tables", tables.results().stream().map(Handled::json).toList()),
+                Handled::lines);
         return Math.max(code, tables.results().stream().anyMatch(Handled::failed) ? 1 : 0);
     }
 
@@ -76,7 +80,8 @@ final class DeadLettersCommand extends TableCommand {
             case DISMISS -> {
                 long dismissed = letters.dismiss();
                 result.put("dismissed", dismissed);
-                lines.add(table + ": dismissed " + Words.count(dismissed, "dead letter") + ". The dead-letter topic keeps them.");
+                lines.add(table + ": dismissed " + Words.count(dismissed, "dead letter")
+                        + ". The dead-letter topic keeps them.");
             }
             case RETRY -> {
                 DeadLetters.Retried retried = letters.retry(counts -> confirmRemoval(table, counts));
@@ -92,7 +97,8 @@ final class DeadLettersCommand extends TableCommand {
     /** Someone at a terminal may have meant another dead letter than the one that holds a TRUNCATE. */
     private void confirmRemoval(Table table, Hold.Counts counts) {
         if (counts.deleted() > 0 && terminal().interactive()) {
-            confirmation.ask(terminal(), "The changes held for " + table + " will " + counts + " in ClickHouse.", "retry");
+            confirmation.ask(
+                    terminal(), "The changes held for " + table + " will " + counts + " in ClickHouse.", "retry");
         }
     }
 

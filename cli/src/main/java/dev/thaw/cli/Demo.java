@@ -108,7 +108,8 @@ final class Demo implements AutoCloseable {
 
         narrator.chapter("Cutover, while the producer keeps sending");
         new Cutover(context, TableResults.of(List.of(table)), WAIT, null)
-                .run().orElseThrow()
+                .run()
+                .orElseThrow()
                 .forEach(outcome -> narrator.say(CutoverCommand.line(outcome)));
         String main = context.migration().topics(table).main();
         narrator.follow(
@@ -217,7 +218,9 @@ final class Demo implements AutoCloseable {
 
     private String refusal(Table table) {
         try {
-            new Cutover(context, TableResults.of(List.of(table)), null, null).run().orElseThrow();
+            new Cutover(context, TableResults.of(List.of(table)), null, null)
+                    .run()
+                    .orElseThrow();
             return "The cutover went through.";
         } catch (ThawException e) {
             return e.getMessage();
@@ -225,8 +228,7 @@ final class Demo implements AutoCloseable {
     }
 
     private void counts(Table table, long written) {
-        Verification verification =
-                Verification.of(context, table, Wait.upTo(WAIT));
+        Verification verification = Verification.of(context, table, Wait.upTo(WAIT));
         long snowflake =
                 Long.parseLong(query(Warehouse.SNOWFLAKE, "SELECT COUNT(*) FROM " + SnowflakeSql.name(table.source())));
         narrator.say("Written     %12s trips, with no failed send".formatted(Words.number(written)));

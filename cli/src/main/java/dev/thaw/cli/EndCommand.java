@@ -28,7 +28,11 @@ abstract class EndCommand extends TableCommand {
 
         @Override
         int run(Context context) {
-            return end(context, new Ending(context, Phase.COMPLETE, force.reason()), "complete", "There will be no way back to Snowflake for %s.");
+            return end(
+                    context,
+                    new Ending(context, Phase.COMPLETE, force.reason()),
+                    "complete",
+                    "There will be no way back to Snowflake for %s.");
         }
     }
 
@@ -36,14 +40,19 @@ abstract class EndCommand extends TableCommand {
     static final class Abort extends EndCommand {
         @Override
         int run(Context context) {
-            return end(context, new Ending(context, Phase.ABORTED, null), "abort", "ClickHouse will no longer be kept up to date for %s.");
+            return end(
+                    context,
+                    new Ending(context, Phase.ABORTED, null),
+                    "abort",
+                    "ClickHouse will no longer be kept up to date for %s.");
         }
     }
 
     int end(Context context, Ending ending, String word, String warning) {
         TableResults<Table> tables = context.eachTableUnderWay(tableNames);
         confirmation.ask(terminal(), tables, warning, word);
-        TableResults<Ending.Outcome> outcomes = tables.then(table -> table, table -> ending.run(table, patience.start()));
+        TableResults<Ending.Outcome> outcomes =
+                tables.then(table -> table, table -> ending.run(table, patience.start()));
         int code = report(outcomes, Map.of("tables", outcomes.results()), EndCommand::lines);
         return Math.max(code, outcomes.results().stream().anyMatch(Ending.Outcome::missedWrites) ? 1 : 0);
     }

@@ -14,7 +14,8 @@ final class Force {
     @Nullable
     String reason() {
         if (reason != null && (reason.isBlank() || reason.length() > MAX_LENGTH)) {
-            throw ThawException.misconfigured("--force needs a reason of up to 1,000 characters, which goes into the record of the migration.");
+            throw ThawException.misconfigured(
+                    "--force needs a reason of up to 1,000 characters, which goes into the record of the migration.");
         }
         return reason;
     }

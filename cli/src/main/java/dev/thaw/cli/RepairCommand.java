@@ -19,14 +19,16 @@ final class RepairCommand extends TableCommand {
     int run(Context context) {
         TableResults<Repairs.Outcome> tables = context.eachTableUnderWay(tableNames)
                 .then(table -> table, table -> Repairs.repair(context, table, patience.start()));
-        int code = VerifyCommand.exitCode(tables, tables.results().stream().map(Repairs.Outcome::after).toList());
+        int code = VerifyCommand.exitCode(
+                tables, tables.results().stream().map(Repairs.Outcome::after).toList());
         report(tables, Map.of("equal", code == 0, "tables", tables.results()), RepairCommand::lines);
         return code;
     }
 
     private static List<String> lines(Repairs.Outcome outcome) {
         return Stream.concat(
-                        Stream.of(outcome.after().source() + ": shipped " + Words.count(outcome.shipped(), "row") + "."),
+                        Stream.of(
+                                outcome.after().source() + ": shipped " + Words.count(outcome.shipped(), "row") + "."),
                         VerifyCommand.lines(outcome.after()).stream())
                 .toList();
     }

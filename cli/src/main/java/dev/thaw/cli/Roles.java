@@ -88,7 +88,9 @@ public final class Roles implements AutoCloseable {
     private Role role(RoleName name) {
         return switch (name) {
             case BRIDGE -> new Bridge(context.config(), context.environment());
-            case SINK_CLICKHOUSE -> new ClickHouseSink(context.environment(), context.config().gate().maxLag());
+            case SINK_CLICKHOUSE ->
+                new ClickHouseSink(
+                        context.environment(), context.config().gate().maxLag());
             case SINK_SNOWFLAKE -> new SnowflakeSink(context.environment());
             case PARITY_MONITOR -> new Prober(context.environment(), requireNonNull(streams));
             case FORWARDER -> new Forwarder();

@@ -34,10 +34,12 @@ abstract class TableCommand extends ReportCommand {
             all.put("error", tables.failures().get(0).error());
             all.put("failures", tables.failures());
         }
-        report(all, tables.results().stream().flatMap(result -> asLines.apply(result).stream()).toList());
+        report(
+                all,
+                tables.results().stream()
+                        .flatMap(result -> asLines.apply(result).stream())
+                        .toList());
         tables.failures().forEach(failure -> terminal().err().println(failure.error()));
         return tables.exitCode();
     }
-
-    
 }

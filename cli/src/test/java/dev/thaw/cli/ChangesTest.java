@@ -53,7 +53,6 @@ class ChangesTest extends ScenarioTest {
 
         it.producer().upsert(order(1, MOVED, "moved")).join();
 
-        
         assertThat(it.verifyEqual().get("rows").asLong()).isEqualTo(2);
         assertThat(it.clickhouse("SELECT note FROM $C.orders FINAL WHERE id = 1"))
                 .isEqualTo("moved");

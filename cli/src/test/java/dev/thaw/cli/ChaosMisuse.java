@@ -25,7 +25,8 @@ import java.util.stream.Stream;
 final class ChaosMisuse {
     static final String COLUMNS = "(ID NUMBER(18,0) NOT NULL, PLACED TIMESTAMP_NTZ(3) NOT NULL, NOTE VARCHAR(100))";
     static final int HISTORY = 3_000;
-    static final List<String> KINDS = List.of("empty source", "replace source", "drop source", "tamper", "retry", "registry", "complete");
+    static final List<String> KINDS =
+            List.of("empty source", "replace source", "drop source", "tamper", "retry", "registry", "complete");
 
     private static final List<String> TAMPERING = List.of(
             "ALTER TABLE $C.misused UPDATE note = 'damaged' WHERE id = %s",
@@ -70,10 +71,15 @@ final class ChaosMisuse {
         switch (kind) {
             case "empty source" -> wreck("TRUNCATE TABLE $S.MISUSED", id -> false);
             case "replace source" ->
-                wreck("CREATE OR REPLACE TABLE $S.NEXT " + COLUMNS + " CHANGE_TRACKING = TRUE;"
-                        + " INSERT INTO $S.NEXT SELECT * FROM $S.MISUSED WHERE MOD(ID, 2) = 0;"
-                        + " DROP TABLE $S.MISUSED; ALTER TABLE $S.NEXT RENAME TO $S.MISUSED", id -> id % 2 == 0);
-            case "drop source" -> wreck("DROP TABLE $S.MISUSED; CREATE TABLE $S.MISUSED " + COLUMNS + " CHANGE_TRACKING = TRUE", id -> false);
+                wreck(
+                        "CREATE OR REPLACE TABLE $S.NEXT " + COLUMNS + " CHANGE_TRACKING = TRUE;"
+                                + " INSERT INTO $S.NEXT SELECT * FROM $S.MISUSED WHERE MOD(ID, 2) = 0;"
+                                + " DROP TABLE $S.MISUSED; ALTER TABLE $S.NEXT RENAME TO $S.MISUSED",
+                        id -> id % 2 == 0);
+            case "drop source" ->
+                wreck(
+                        "DROP TABLE $S.MISUSED; CREATE TABLE $S.MISUSED " + COLUMNS + " CHANGE_TRACKING = TRUE",
+                        id -> false);
             case "tamper" -> {
                 return tamper();
             }
@@ -90,7 +96,8 @@ final class ChaosMisuse {
         for (int i = 0; i < 20; i++) {
             Long old = rows.ceilingKey((long) random.nextInt((int) nextId));
             long id = old != null && i % 2 == 0 ? old : nextId++;
-            Map<String, Object> row = order(id, Instant.parse("2023-06-01T00:00:00Z").plusSeconds(60L * random.nextInt(5)), "w" + nextId);
+            Map<String, Object> row =
+                    order(id, Instant.parse("2023-06-01T00:00:00Z").plusSeconds(60L * random.nextInt(5)), "w" + nextId);
             if (i % 10 == 0) {
                 producer.delete(row).join();
                 rows.remove(id);
@@ -109,7 +116,9 @@ final class ChaosMisuse {
             }
             wreckedSinceCutover = true;
         } else {
-            ChaosTest.patiently().untilAsserted(() -> assertThat(it.snowflake("SELECT ID, NOTE FROM $S.MISUSED ORDER BY ID")).isEqualTo(expected()));
+            ChaosTest.patiently()
+                    .untilAsserted(() -> assertThat(it.snowflake("SELECT ID, NOTE FROM $S.MISUSED ORDER BY ID"))
+                            .isEqualTo(expected()));
             rows.keySet().removeIf(id -> !survives.test(id));
         }
         it.snowflake(sql);
@@ -154,7 +163,10 @@ final class ChaosMisuse {
     }
 
     private String[] misroutedLetters() {
-        return thaw("dead-letters", "list").exits(0).out().lines()
+        return thaw("dead-letters", "list")
+                .exits(0)
+                .out()
+                .lines()
                 .filter(line -> line.contains("belongs in partition"))
                 .map(line -> line.strip().split("\t")[0])
                 .toArray(String[]::new);
@@ -167,7 +179,9 @@ final class ChaosMisuse {
         ProducerSchemas.send(it, table, schema, order(id, "own schema"));
         rows.put(id, "own schema");
         // It went to dual, and a later write to main must not pass it.
-        ChaosTest.patiently().until(() -> it.clickhouse("SELECT count() FROM $C.misused WHERE id = " + id).equals("1"));
+        ChaosTest.patiently()
+                .until(() -> it.clickhouse("SELECT count() FROM $C.misused WHERE id = " + id)
+                        .equals("1"));
     }
 
     /** With a change made in Snowflake a moment ago, which neither a wrong phase nor a cutover lets it end on. */
@@ -182,7 +196,8 @@ final class ChaosMisuse {
     void rollBack() {
         if (wreckedSinceCutover) {
             wreck("TRUNCATE TABLE $S.MISUSED", id -> true);
-            assertThat(thaw("rollback", "--yes", "--wait", "10m").exits(1).err()).contains("Snowflake has lost");
+            assertThat(thaw("rollback", "--yes", "--wait", "10m").exits(1).err())
+                    .contains("Snowflake has lost");
             it.snowflake("INSERT INTO $S.MISUSED SELECT * FROM $S.KEPT");
             wreckedSinceCutover = false;
         }
@@ -197,14 +212,19 @@ final class ChaosMisuse {
     }
 
     void judge() {
-        ChaosTest.patiently().untilAsserted(() -> assertThat(it.clickhouse("SELECT id, note FROM $C.misused FINAL ORDER BY id")).isEqualTo(expected()));
+        ChaosTest.patiently()
+                .untilAsserted(() -> assertThat(it.clickhouse("SELECT id, note FROM $C.misused FINAL ORDER BY id"))
+                        .isEqualTo(expected()));
     }
 
     private String expected() {
-        return rows.entrySet().stream().map(row -> row.getKey() + "\t" + row.getValue()).collect(joining("\n"));
+        return rows.entrySet().stream()
+                .map(row -> row.getKey() + "\t" + row.getValue())
+                .collect(joining("\n"));
     }
 
     private Result thaw(String... arguments) {
-        return it.thaw(Stream.concat(Stream.of(arguments), Stream.of("--table", "misused")).toArray(String[]::new));
+        return it.thaw(Stream.concat(Stream.of(arguments), Stream.of("--table", "misused"))
+                .toArray(String[]::new));
     }
 }

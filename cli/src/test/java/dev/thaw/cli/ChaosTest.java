@@ -80,12 +80,19 @@ class ChaosTest {
     @Test
     @Timeout(value = 2, unit = TimeUnit.HOURS)
     void noRowIsLostOrDoubledWhateverIsKilledOrPaused() throws Exception {
-        it.orders().insertOrders(HISTORY).snowflake("CREATE TABLE $S.MISUSED " + ChaosMisuse.COLUMNS
-                + "; INSERT INTO $S.MISUSED SELECT * FROM $S.ORDERS WHERE ID < " + ChaosMisuse.HISTORY);
+        it.orders()
+                .insertOrders(HISTORY)
+                .snowflake("CREATE TABLE $S.MISUSED " + ChaosMisuse.COLUMNS
+                        + "; INSERT INTO $S.MISUSED SELECT * FROM $S.ORDERS WHERE ID < " + ChaosMisuse.HISTORY);
         configure(300);
-        it.init().clickhouse("ALTER TABLE $C.misused MODIFY SETTING enable_block_number_column = 1, enable_block_offset_column = 1");
+        it.init()
+                .clickhouse(
+                        "ALTER TABLE $C.misused MODIFY SETTING enable_block_number_column = 1, enable_block_offset_column = 1");
         Map<Integer, AtomicInteger> denials = new ConcurrentHashMap<>();
-        withFaultyRegistry = it.closeLater(ProducerSchemas.denying(it.environment, id -> denials.getOrDefault(id, new AtomicInteger()).getAndDecrement() > 0)).environment();
+        withFaultyRegistry = it.closeLater(ProducerSchemas.denying(
+                        it.environment,
+                        id -> denials.getOrDefault(id, new AtomicInteger()).getAndDecrement() > 0))
+                .environment();
         misuse = new ChaosMisuse(it, SEED, denials);
         // A setting, since SYSTEM STOP MERGES would not outlive a restart.
         it.clickhouse("""
@@ -130,8 +137,9 @@ class ChaosTest {
         patiently().untilAsserted(this::judgeClickHouse);
         misuse.judge();
         assertThat(faultsByPhase.get(Phase.BACKFILL)).isGreaterThanOrEqualTo(LONG ? LONG_FAULTS_IN_BACKFILL : 1);
-        System.out.println("Chaos with seed " + SEED + ": " + writer.writtenOnce().split("\t")[0] + " rows, faults " + faults
-                + ", by phase " + faultsByPhase + ", misuse " + misuses);
+        System.out.println(
+                "Chaos with seed " + SEED + ": " + writer.writtenOnce().split("\t")[0] + " rows, faults " + faults
+                        + ", by phase " + faultsByPhase + ", misuse " + misuses);
         for (ThawProcess process : processes.values()) {
             process.signal("TERM");
         }
@@ -149,14 +157,20 @@ class ChaosTest {
 
     private void judgeSnowflake() {
         assertThat(it.snowflake(ONCE.formatted("ID", "$S.ORDERS"))).isEqualTo(writer.writtenOnce());
-        assertThat(it.snowflake("SELECT ID, NOTE FROM $S.ORDERS WHERE ID < 0 ORDER BY ID")).isEqualTo(writer.hotRows());
+        assertThat(it.snowflake("SELECT ID, NOTE FROM $S.ORDERS WHERE ID < 0 ORDER BY ID"))
+                .isEqualTo(writer.hotRows());
     }
 
     private void judgeClickHouse() {
         assertThat(it.clickhouse(ONCE.formatted("id", "$C.orders"))).isEqualTo(writer.writtenOnce());
-        assertThat(it.clickhouse("SELECT sum(n) FROM $C.counted")).isEqualTo(writer.writtenOnce().split("\t")[0]);
-        assertThat(it.clickhouse("SELECT id, note FROM $C.orders FINAL WHERE id < 0 ORDER BY id")).isEqualTo(writer.hotRows());
-        assertThat(it.clickhouse("SELECT count() FROM system.parts WHERE database = '$C' AND table = 'orders' AND min_block_number != max_block_number")).isEqualTo("0");
+        assertThat(it.clickhouse("SELECT sum(n) FROM $C.counted"))
+                .isEqualTo(writer.writtenOnce().split("\t")[0]);
+        assertThat(it.clickhouse("SELECT id, note FROM $C.orders FINAL WHERE id < 0 ORDER BY id"))
+                .isEqualTo(writer.hotRows());
+        assertThat(
+                        it.clickhouse(
+                                "SELECT count() FROM system.parts WHERE database = '$C' AND table = 'orders' AND min_block_number != max_block_number"))
+                .isEqualTo("0");
         assertThat(it.status().deadLetters()).isZero();
         assertThat(it.status().foreignWrites().count()).isZero();
     }
@@ -192,7 +206,9 @@ class ChaosTest {
     }
 
     private void misuse(String kind) {
-        List<String> sinks = LONG ? List.of(RoleName.SINK_CLICKHOUSE.toString(), RoleName.SINK_SNOWFLAKE.toString()) : List.of(ALL_ROLES);
+        List<String> sinks = LONG
+                ? List.of(RoleName.SINK_CLICKHOUSE.toString(), RoleName.SINK_SNOWFLAKE.toString())
+                : List.of(ALL_ROLES);
         ChaosMisuse.Sinks stop = () -> {
             sinks.forEach(role -> processes.get(role).close());
             return () -> sinks.forEach(this::launch);
@@ -205,7 +221,9 @@ class ChaosTest {
     private String randomFault() {
         int kind = random.nextInt(20);
         // The ClickHouse sink has the most to get wrong.
-        List<RoleName> serving = Stream.of(RoleName.values()).filter(role -> role.serves(it.context().control(it.table()))).toList();
+        List<RoleName> serving = Stream.of(RoleName.values())
+                .filter(role -> role.serves(it.context().control(it.table())))
+                .toList();
         RoleName role = random.nextInt(4) == 0 ? RoleName.SINK_CLICKHOUSE : serving.get(random.nextInt(serving.size()));
         return kind < 11
                 ? "kill " + role
@@ -273,8 +291,14 @@ class ChaosTest {
     }
 
     private void launch(String role) {
-        Environment environment = role.equals(ALL_ROLES) || role.equals(RoleName.SINK_SNOWFLAKE.toString()) ? withFaultyRegistry : it.environment;
-        processes.put(role, role.equals(ALL_ROLES) ? new ThawProcess(it, environment, "run") : new ThawProcess(it, environment, "run", role));
+        Environment environment = role.equals(ALL_ROLES) || role.equals(RoleName.SINK_SNOWFLAKE.toString())
+                ? withFaultyRegistry
+                : it.environment;
+        processes.put(
+                role,
+                role.equals(ALL_ROLES)
+                        ? new ThawProcess(it, environment, "run")
+                        : new ThawProcess(it, environment, "run", role));
     }
 
     static ConditionFactory patiently() {

@@ -125,7 +125,13 @@ class ComparisonTest extends ScenarioTest {
             }
             TableControl control =
                     TableControl.of(new ControlRecord.Defined(table, 1, Map.of(), ControlRecord.Signature.now()));
-            Checkpoint now = new Checkpoint(1, new Moment(snowflake.now(), Positions.start(0), new Catalog(snowflake, table.source()).facts().createdOn()), 0);
+            Checkpoint now = new Checkpoint(
+                    1,
+                    new Moment(
+                            snowflake.now(),
+                            Positions.start(0),
+                            new Catalog(snowflake, table.source()).facts().createdOn()),
+                    0);
 
             try (Reconciler reconciler = new Reconciler(context.migration(), control, snowflake, clickhouse)) {
                 Findings findings =

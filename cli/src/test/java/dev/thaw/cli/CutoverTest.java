@@ -103,9 +103,13 @@ class CutoverTest extends ScenarioTest {
     @Test
     void aCutoverThatWasToldToWaitOutlastsRolesThatAreSlowToStart() {
         it.orders().init();
-        CompletableFuture<Result> cutover = CompletableFuture.supplyAsync(() -> it.thaw("cutover", "--yes", "--wait", "3m"), task -> new Thread(task).start());
+        CompletableFuture<Result> cutover = CompletableFuture.supplyAsync(
+                () -> it.thaw("cutover", "--yes", "--wait", "3m"), task -> new Thread(task).start());
 
-        eventually().during(Duration.ofSeconds(25)).atMost(Duration.ofSeconds(40)).until(() -> !cutover.isDone());
+        eventually()
+                .during(Duration.ofSeconds(25))
+                .atMost(Duration.ofSeconds(40))
+                .until(() -> !cutover.isDone());
         it.start();
 
         cutover.join().exits(0);

@@ -40,7 +40,10 @@ class EndingTest extends ScenarioTest {
 
     @Test
     void aMirrorEndsOnlyOnceItsTableHasBeenQuiet() {
-        it.quietFor("4s").orders().config("tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], writers: snowflake}]").migrate();
+        it.quietFor("4s")
+                .orders()
+                .config("tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], writers: snowflake}]")
+                .migrate();
         Load load = it.closeLater(new Load(id -> {
             it.snowflake("INSERT INTO $S.ORDERS VALUES (" + id + ", '2024-01-01', 'new')");
             return CompletableFuture.completedFuture(null);

@@ -36,7 +36,8 @@ class HeldChangesTest extends ScenarioTest {
         it.awaitDeadLetters(1);
         it.thaw("dead-letters", "retry").exits(0);
         it.verifyEqual();
-        assertThat(it.clickhouse("SELECT note FROM $C.orders FINAL WHERE id >= 998 ORDER BY id")).isEqualTo("producer\nlate");
+        assertThat(it.clickhouse("SELECT note FROM $C.orders FINAL WHERE id >= 998 ORDER BY id"))
+                .isEqualTo("producer\nlate");
         assertThat(it.clickhouse(ROWS)).isEqualTo("1000\t998");
     }
 
@@ -44,8 +45,10 @@ class HeldChangesTest extends ScenarioTest {
     void aTableThatIsReplacedAndThenDroppedIsNeverCalledEqual() {
         it.orders().insertOrders(1_000).migrate().cutover();
 
-        it.snowflake("CREATE OR REPLACE TABLE $S.ORDERS (ID NUMBER(18,0) NOT NULL, PLACED TIMESTAMP_NTZ(3) NOT NULL, NOTE VARCHAR(100))");
-        JsonNode verified = it.thaw("repair", "--json", "--wait", "90s").exits(3).table().get("after");
+        it.snowflake(
+                "CREATE OR REPLACE TABLE $S.ORDERS (ID NUMBER(18,0) NOT NULL, PLACED TIMESTAMP_NTZ(3) NOT NULL, NOTE VARCHAR(100))");
+        JsonNode verified =
+                it.thaw("repair", "--json", "--wait", "90s").exits(3).table().get("after");
         assertThat(verified.get("extra").asLong()).isZero();
         assertThat(verified.get("unchecked").asText()).contains("replaced");
         assertThat(it.clickhouse(ROWS)).isEqualTo("1000\t1000");
@@ -54,7 +57,8 @@ class HeldChangesTest extends ScenarioTest {
 
         it.snowflake("DROP TABLE $S.ORDERS");
         it.producer().upsert(order(1_000, "new")).join();
-        assertThat(it.thaw("rollback", "--yes", "--wait", "90s").exits(1).err()).contains("dropped", "lost all of its rows");
+        assertThat(it.thaw("rollback", "--yes", "--wait", "90s").exits(1).err())
+                .contains("dropped", "lost all of its rows");
         assertThat(it.thaw("dead-letters", "retry").exits(1).out()).contains("no table to take the rows from");
         it.thaw("dead-letters", "dismiss").exits(0);
         it.thaw("complete", "--yes", "--wait", "90s").exits(0);

@@ -22,11 +22,13 @@ import java.util.function.Function;
 
 /** Stands between Thaw and one HTTP service of the sandbox, and lets a test change, hold or answer requests. */
 final class HttpProxy implements AutoCloseable {
-    private static final String HOP_HEADERS = "(?i)host|connection|content-length|transfer-encoding|expect|upgrade|keep-alive";
+    private static final String HOP_HEADERS =
+            "(?i)host|connection|content-length|transfer-encoding|expect|upgrade|keep-alive";
 
     private final Environment direct;
     private final String variable;
-    private final HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient client =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final HttpServer server;
 
@@ -101,7 +103,8 @@ final class HttpProxy implements AutoCloseable {
                 copy.header(name, values.get(0));
             }
         });
-        HttpResponse<byte[]> answer = client.sendAsync(copy.build(), HttpResponse.BodyHandlers.ofByteArray()).join();
+        HttpResponse<byte[]> answer = client.sendAsync(copy.build(), HttpResponse.BodyHandlers.ofByteArray())
+                .join();
         return new Response(answer.statusCode(), answer.headers().map(), answer.body());
     }
 

@@ -33,7 +33,9 @@ class LostTailTest {
 
             sandbox.kill(Sandbox.Service.KAFKA);
             try (Stream<Path> files = Files.walk(directory.resolve("sandbox/kafka"))) {
-                for (Path segment : files.filter(file -> file.toString().contains(dual) && file.toString().endsWith(".log")).toList()) {
+                for (Path segment : files.filter(file -> file.toString().contains(dual)
+                                && file.toString().endsWith(".log"))
+                        .toList()) {
                     try (FileChannel log = FileChannel.open(segment, StandardOpenOption.WRITE)) {
                         log.truncate(log.size() / 2);
                     }

@@ -25,10 +25,12 @@ class OneRowForAKeyTest extends ScenarioTest {
         it.verifyEqual();
         assertThat(it.clickhouse(ROWS)).isEqualTo("0\told\n2\tmoved\n3\told");
 
-        // The old row is back as Snowflake has it and the new one is as Kafka has it, so only their shared key is wrong.
+        // The old row is back as Snowflake has it and the new one is as Kafka has it, so only their shared key is
+        // wrong.
         it.damage("$C.orders DELETE WHERE id = 2 AND toYear(placed) = 2024");
         it.clickhouse("INSERT INTO $C.orders (id, placed, note) VALUES (2, '2024-01-01 00:00:02', 'old')");
-        assertThat(it.thaw("verify").exits(1).out()).contains("key 2 has a row in ClickHouse that a later write should have ended");
+        assertThat(it.thaw("verify").exits(1).out())
+                .contains("key 2 has a row in ClickHouse that a later write should have ended");
         it.thaw("repair", "--wait", "90s").exits(0);
 
         // Snowflake still has the deleted row, and the tombstone is all that keeps a repair from bringing it back.
@@ -48,7 +50,9 @@ class OneRowForAKeyTest extends ScenarioTest {
         it.orders().insertOrders(1).migrate().stop(RoleName.BRIDGE);
         it.producer().upsert(order(0, ELSEWHERE, "old")).join();
         it.awaitInClickHouse("SELECT toYear(placed) FROM $C.orders FINAL", "2025");
-        eventually().until(() -> it.snowflake("UPDATE $S.ORDERS SET PLACED = '2024-01-01' WHERE PLACED > '2025-01-01'").startsWith("1"));
+        eventually()
+                .until(() -> it.snowflake("UPDATE $S.ORDERS SET PLACED = '2024-01-01' WHERE PLACED > '2025-01-01'")
+                        .startsWith("1"));
 
         it.start(RoleName.BRIDGE).verifyEqual();
 

@@ -23,7 +23,8 @@ class OneVerdictTest extends ScenarioTest {
         it.orders().init();
         int id = ProducerSchemas.register(it, it.table(), "own");
         AtomicInteger denials = new AtomicInteger(1);
-        HttpProxy registry = it.closeLater(ProducerSchemas.denying(it.environment, asked -> asked == id && denials.getAndDecrement() > 0));
+        HttpProxy registry = it.closeLater(
+                ProducerSchemas.denying(it.environment, asked -> asked == id && denials.getAndDecrement() > 0));
         it.start(registry.environment(), RoleName.SINK_SNOWFLAKE).start(RoleName.BRIDGE);
         eventually().until(() -> it.context().evidence(it.table()).bridge().first() != null);
 
@@ -43,7 +44,12 @@ class OneVerdictTest extends ScenarioTest {
         HttpProxy registry = it.closeLater(ProducerSchemas.denying(it.environment, asked -> asked == id));
         it.start(registry.environment(), RoleName.SINK_SNOWFLAKE);
         ProducerSchemas.send(it, it.table(), id, order(1, "given up"));
-        eventually().until(() -> it.context().evidence(it.table()).snowflake().filter(sink -> !sink.applied().equals(Positions.start(2))).isPresent());
+        eventually()
+                .until(() -> it.context()
+                        .evidence(it.table())
+                        .snowflake()
+                        .filter(sink -> !sink.applied().equals(Positions.start(2)))
+                        .isPresent());
 
         it.start().awaitDeadLetters(1);
         assertThat(it.verifyEqual().get("rows").asLong()).isZero();
@@ -84,7 +90,8 @@ class OneVerdictTest extends ScenarioTest {
     @Test
     void aRetryLosesToALaterWriteThatNoSinkHasSeen() {
         it.orders().migrate();
-        LongStream.range(5_000, 5_003).forEach(id -> ProducerSchemas.misroute(it, it.table(), order(id, Instant.EPOCH, "old")));
+        LongStream.range(5_000, 5_003)
+                .forEach(id -> ProducerSchemas.misroute(it, it.table(), order(id, Instant.EPOCH, "old")));
         it.awaitDeadLetters(3);
         it.stop();
 
@@ -94,6 +101,7 @@ class OneVerdictTest extends ScenarioTest {
         it.start().verifyEqual();
 
         assertThat(it.snowflake(IN_SNOWFLAKE)).isEqualTo("5000\tnewer\n5001\tnewer\n5002\told");
-        assertThat(retry.exits(1).out()).contains("retried 1 dead letter", "may have been written since", "do not agree on its key");
+        assertThat(retry.exits(1).out())
+                .contains("retried 1 dead letter", "may have been written since", "do not agree on its key");
     }
 }

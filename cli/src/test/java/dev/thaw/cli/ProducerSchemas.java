@@ -22,7 +22,10 @@ final class ProducerSchemas {
     static int register(Scenario it, Table table, String label) {
         Schema schema = ChangeEncoder.schema(table);
         schema.addProp("producer", it.name + label);
-        return it.context().migration().registry().register(it.context().migration().topics(table).dual(), schema);
+        return it.context()
+                .migration()
+                .registry()
+                .register(it.context().migration().topics(table).dual(), schema);
     }
 
     static void send(Scenario it, Table table, int schemaId, Map<String, Object> order) {
@@ -44,9 +47,15 @@ final class ProducerSchemas {
 
     /** @param denies is given the id at each request for a schema */
     static HttpProxy denying(Environment direct, IntPredicate denies) {
-        return new HttpProxy(direct, "SCHEMA_REGISTRY_URL", (request, registry) ->
-                request.uri().startsWith(BY_ID) && denies.test(Integer.parseInt(request.uri().substring(BY_ID.length())))
-                        ? new HttpProxy.Response(404, Map.of(), "{\"error_code\": 40403, \"message\": \"Schema not found\"}".getBytes(UTF_8))
+        return new HttpProxy(
+                direct,
+                "SCHEMA_REGISTRY_URL",
+                (request, registry) -> request.uri().startsWith(BY_ID)
+                                && denies.test(Integer.parseInt(request.uri().substring(BY_ID.length())))
+                        ? new HttpProxy.Response(
+                                404,
+                                Map.of(),
+                                "{\"error_code\": 40403, \"message\": \"Schema not found\"}".getBytes(UTF_8))
                         : registry.apply(request));
     }
 }

@@ -27,15 +27,23 @@ class ReplicasTest extends ScenarioTest {
         if (request.body().startsWith("SYSTEM SYNC REPLICA")) {
             return request.withBody("SELECT 1");
         }
-        return request.withBody(request.body().replace("SELECT any(engine) FROM system.tables", "SELECT concat('Replicated', any(engine)) FROM system.tables"));
+        return request.withBody(request.body()
+                .replace(
+                        "SELECT any(engine) FROM system.tables",
+                        "SELECT concat('Replicated', any(engine)) FROM system.tables"));
     }
 
     @Test
     void aRowThatSomeoneElseInsertedIsFoundBehindALoadBalancer() {
-        it.orders().insertOrders(3).migrate().clickhouse("INSERT INTO $C.orders (id, placed, note) VALUES (9, '2024-01-01 00:00:09', 'foreign')");
+        it.orders()
+                .insertOrders(3)
+                .migrate()
+                .clickhouse("INSERT INTO $C.orders (id, placed, note) VALUES (9, '2024-01-01 00:00:09', 'foreign')");
         Set<String> synced = ConcurrentHashMap.newKeySet();
         AtomicInteger requests = new AtomicInteger();
-        String hide = "&additional_table_filters=" + URLEncoder.encode(it.expand("{'$C.orders':'_version != 0'}"), UTF_8).replace("+", "%20");
+        String hide = "&additional_table_filters="
+                + URLEncoder.encode(it.expand("{'$C.orders':'_version != 0'}"), UTF_8)
+                        .replace("+", "%20");
         HttpProxy proxy = it.closeLater(new HttpProxy(it.environment, "CLICKHOUSE_URL", (request, clickhouse) -> {
             Matcher session = SESSION.matcher(request.uri());
             String id = session.find() ? session.group(1) : "";
@@ -45,7 +53,8 @@ class ReplicasTest extends ScenarioTest {
             }
             // Every second request goes to a replica that has neither the session nor the row.
             boolean elsewhere = !id.isEmpty() && requests.incrementAndGet() % 2 == 0;
-            boolean hidden = elsewhere || !synced.contains(id) || request.uri().contains("select_sequential_consistency=1");
+            boolean hidden =
+                    elsewhere || !synced.contains(id) || request.uri().contains("select_sequential_consistency=1");
             String uri = elsewhere ? request.uri().replace(id, id + "-elsewhere") : request.uri();
             return clickhouse.apply(asReplicated(request).withUri(uri + (hidden ? hide : "")));
         }));
@@ -67,15 +76,25 @@ class ReplicasTest extends ScenarioTest {
                 return null;
             } else if (request.isInsert() && !committed.isDone()) {
                 // The first insert passed its deadline check long ago, and commits only now.
-                committed.complete(clickhouse.apply(late.get().withUri(late.get().uri().replace("now64%283%29", "toDateTime64%280%2C3%29"))).status());
+                committed.complete(clickhouse
+                        .apply(late.get().withUri(late.get().uri().replace("now64%283%29", "toDateTime64%280%2C3%29")))
+                        .status());
             }
             // The server's clock jumps, so that the test need not wait out the deadline.
             String clock = "SELECT toUnixTimestamp64Milli(now64(3))";
-            return clickhouse.apply(asReplicated(late.get() == null ? request : request.withBody(request.body().replace(clock, clock + " + 90000"))));
+            return clickhouse.apply(asReplicated(
+                    late.get() == null
+                            ? request
+                            : request.withBody(request.body().replace(clock, clock + " + 90000"))));
         }));
 
         it.start(proxy.environment(), RoleName.SINK_CLICKHOUSE);
-        eventually().until(() -> it.context().evidence(it.table()).clickhouse().filter(sink -> sink.rows() == 1).isPresent());
+        eventually()
+                .until(() -> it.context()
+                        .evidence(it.table())
+                        .clickhouse()
+                        .filter(sink -> sink.rows() == 1)
+                        .isPresent());
 
         assertThat(committed).isCompletedWithValue(200);
         assertThat(it.clickhouse("SELECT count() FROM $C.orders")).isEqualTo("1");

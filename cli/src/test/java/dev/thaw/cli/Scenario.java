@@ -220,7 +220,10 @@ final class Scenario implements AutoCloseable {
 
     /** Stops these roles, or all. */
     Scenario stop(RoleName... roles) {
-        List<Roles> stopping = Stream.of(roles.length == 0 ? RoleName.values() : roles).map(running::remove).filter(Objects::nonNull).toList();
+        List<Roles> stopping = Stream.of(roles.length == 0 ? RoleName.values() : roles)
+                .map(running::remove)
+                .filter(Objects::nonNull)
+                .toList();
         stopping.forEach(Roles::stop);
         stopping.forEach(Roles::close);
         return this;

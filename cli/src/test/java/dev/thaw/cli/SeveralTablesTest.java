@@ -18,8 +18,14 @@ import org.junit.jupiter.api.Test;
 class SeveralTablesTest extends ScenarioTest {
 
     private void migrate(String... names) {
-        it.snowflake(Stream.of(names).map(name -> "CREATE TABLE $S." + name + " AS SELECT 1 AS ID, 'old' AS NOTE").collect(joining(";")));
-        it.config("tables:" + Stream.of(names).map("\n  - {source: $S.%1$s, target: $C.%1$s, key: [ID]}"::formatted).collect(joining())).migrate();
+        it.snowflake(Stream.of(names)
+                .map(name -> "CREATE TABLE $S." + name + " AS SELECT 1 AS ID, 'old' AS NOTE")
+                .collect(joining(";")));
+        it.config("tables:"
+                        + Stream.of(names)
+                                .map("\n  - {source: $S.%1$s, target: $C.%1$s, key: [ID]}"::formatted)
+                                .collect(joining()))
+                .migrate();
     }
 
     @Tag("slow")
@@ -51,12 +57,21 @@ class SeveralTablesTest extends ScenarioTest {
                 }
             }
         };
-        Terminal terminal = new Terminal(it.environment, new BufferedReader(new StringReader("")), new PrintWriter(new StringWriter()), new PrintWriter(progress, true), false);
-        eventually().until(() -> it.context().tables(List.of()).stream().allMatch(table -> it.context().status(table).gate().open()));
+        Terminal terminal = new Terminal(
+                it.environment,
+                new BufferedReader(new StringReader("")),
+                new PrintWriter(new StringWriter()),
+                new PrintWriter(progress, true),
+                false);
+        eventually()
+                .until(() -> it.context().tables(List.of()).stream()
+                        .allMatch(table -> it.context().status(table).gate().open()));
 
         int code = Thaw.run(terminal, "-c", it.configFile.toString(), "cutover", "--yes");
 
-        assertThat(it.context().tables(List.of())).extracting(table -> it.context().control(table).phase()).containsExactly(Phase.DUAL_WRITE, Phase.CUT_OVER);
+        assertThat(it.context().tables(List.of()))
+                .extracting(table -> it.context().control(table).phase())
+                .containsExactly(Phase.DUAL_WRITE, Phase.CUT_OVER);
         assertThat(code).isEqualTo(1);
         assertThat(progress.toString()).contains("should be old and is damaged");
     }

@@ -29,16 +29,27 @@ class TamperingTest extends ScenarioTest {
 
     static Stream<List<String>> changes() {
         return Stream.of(
-                List.of("TRUNCATE TABLE $C.orders", "INSERT INTO $C.orders (id, placed, note) VALUES (-1, '2024-01-01 00:00:01', 'foreign')"),
-                List.of("ALTER TABLE $C.orders DROP PARTITION 2024", "UPDATE $C.orders SET note = 'patched' WHERE id = 3"),
-                List.of("DELETE FROM $C.orders WHERE id = 4", "INSERT INTO $C.orders SELECT id, placed, 'same version', _version, 0 FROM $C.orders FINAL WHERE id = 5"));
+                List.of(
+                        "TRUNCATE TABLE $C.orders",
+                        "INSERT INTO $C.orders (id, placed, note) VALUES (-1, '2024-01-01 00:00:01', 'foreign')"),
+                List.of(
+                        "ALTER TABLE $C.orders DROP PARTITION 2024",
+                        "UPDATE $C.orders SET note = 'patched' WHERE id = 3"),
+                List.of(
+                        "DELETE FROM $C.orders WHERE id = 4",
+                        "INSERT INTO $C.orders SELECT id, placed, 'same version', _version, 0 FROM $C.orders FINAL WHERE id = 5"));
     }
 
     @ParameterizedTest
     @MethodSource("changes")
     void eachChangeClosesTheGateWhileInsertsRun(List<String> changes) {
-        it.orders().insertOrders(10).config("tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], time: PLACED, orderBy: [PLACED], partitionBy: toYear(placed)}]");
-        it.migrate().clickhouse("ALTER TABLE $C.orders MODIFY SETTING enable_block_number_column = 1, enable_block_offset_column = 1");
+        it.orders()
+                .insertOrders(10)
+                .config(
+                        "tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], time: PLACED, orderBy: [PLACED], partitionBy: toYear(placed)}]");
+        it.migrate()
+                .clickhouse(
+                        "ALTER TABLE $C.orders MODIFY SETTING enable_block_number_column = 1, enable_block_offset_column = 1");
         TableProducer producer = it.producer();
         it.closeLater(new Load(id -> producer.upsert(order(100 + id, Instant.parse("2030-01-01T00:00:00Z"), "new"))));
         it.awaitOpenGate();
@@ -73,9 +84,12 @@ class TamperingTest extends ScenarioTest {
     }
 
     private String mark() {
-        Supplier<TargetWatch> watch = () -> it.context().evidence(it.table()).target().orElseThrow();
+        Supplier<TargetWatch> watch =
+                () -> it.context().evidence(it.table()).target().orElseThrow();
         long looks = watch.get().looks();
-        return eventually().until(watch::get, later -> later.looks() >= looks + 2).mark();
+        return eventually()
+                .until(watch::get, later -> later.looks() >= looks + 2)
+                .mark();
     }
 
     @Test
@@ -85,9 +99,28 @@ class TamperingTest extends ScenarioTest {
         Instant ahead = Instant.now().plus(Duration.ofDays(1));
         // As the first release's `verify` wrote it.
         Map<String, Object> reading = Map.of(
-                "type", "reading", "checkpoint", checkpoint, "checkedTo", checkpoint.positions(), "minutes", Minutes.ALL,
-                "counts", List.of(), "found", List.of(), "differentMinutes", 0, "startedAt", ahead, "endedAt", ahead);
-        Waiting.result(it.context().migration().send(new ProducerRecord<>(Topics.parity(it.name), 0, it.expand("$C.orders").getBytes(UTF_8), Stored.write(reading))));
+                "type",
+                "reading",
+                "checkpoint",
+                checkpoint,
+                "checkedTo",
+                checkpoint.positions(),
+                "minutes",
+                Minutes.ALL,
+                "counts",
+                List.of(),
+                "found",
+                List.of(),
+                "differentMinutes",
+                0,
+                "startedAt",
+                ahead,
+                "endedAt",
+                ahead);
+        Waiting.result(it.context()
+                .migration()
+                .send(new ProducerRecord<>(
+                        Topics.parity(it.name), 0, it.expand("$C.orders").getBytes(UTF_8), Stored.write(reading))));
 
         it.damage("$C.orders UPDATE note = 'damaged' WHERE id = 1");
 

@@ -25,7 +25,8 @@ class ViewsTest extends ScenarioTest {
     @Test
     void anUnprotectedViewFailsCheckAndClosesTheGateUntilItsAlterIsRun() {
         createView("");
-        String alter = it.expand("ALTER TABLE `$C`.`counted` MODIFY SETTING non_replicated_deduplication_window = 1000");
+        String alter =
+                it.expand("ALTER TABLE `$C`.`counted` MODIFY SETTING non_replicated_deduplication_window = 1000");
 
         assertThat(it.thaw("check").exits(1).out()).contains(alter);
         it.start().awaitGateReason(alter);
@@ -39,8 +40,10 @@ class ViewsTest extends ScenarioTest {
         createView("SETTINGS non_replicated_deduplication_window = 1000");
         it.clickhouse("ALTER TABLE $C.orders MODIFY SETTING non_replicated_deduplication_window = 100");
 
-        deliverWithTheFirstAnswerLost(request -> request, () -> it.clickhouse(
-                "INSERT INTO $C.orders (id) SELECT -1 - number FROM numbers(120) SETTINGS max_block_size = 1, min_insert_block_size_rows = 1, deduplicate_insert_select = 'enable_even_for_bad_queries'"));
+        deliverWithTheFirstAnswerLost(
+                request -> request,
+                () -> it.clickhouse(
+                        "INSERT INTO $C.orders (id) SELECT -1 - number FROM numbers(120) SETTINGS max_block_size = 1, min_insert_block_size_rows = 1, deduplicate_insert_select = 'enable_even_for_bad_queries'"));
 
         assertThat(it.clickhouse(COUNTS)).isEqualTo("620\t620");
         assertThat(it.thaw("dead-letters", "list").exits(0).out()).contains("A materialized view", "Rebuild");
@@ -51,7 +54,10 @@ class ViewsTest extends ScenarioTest {
         createView("SETTINGS non_replicated_deduplication_window = 1000");
 
         // The rows land, and no table remembers their token.
-        deliverWithTheFirstAnswerLost(request -> request.withUri(request.uri().replace("insert_deduplication_token=", "insert_deduplication_token=lost")), () -> {});
+        deliverWithTheFirstAnswerLost(
+                request -> request.withUri(
+                        request.uri().replace("insert_deduplication_token=", "insert_deduplication_token=lost")),
+                () -> {});
 
         assertThat(it.clickhouse("SELECT count() FROM $C.orders")).isEqualTo("500");
         assertThat(it.thaw("dead-letters", "list").exits(0).out()).contains("had lost its deduplication token");
@@ -60,7 +66,7 @@ class ViewsTest extends ScenarioTest {
     @Test
     void aTokenThatIsRememberedLeavesNoDoubt() {
         createView("SETTINGS non_replicated_deduplication_window = 1000");
-        
+
         deliverWithTheFirstAnswerLost(request -> request, () -> {});
 
         assertThat(it.clickhouse(COUNTS)).isEqualTo("500\t500");
@@ -83,6 +89,11 @@ class ViewsTest extends ScenarioTest {
             return null;
         }));
         it.start(proxy.environment(), RoleName.SINK_CLICKHOUSE);
-        eventually().until(() -> it.context().evidence(it.table()).clickhouse().filter(sink -> sink.rows() == 500).isPresent());
+        eventually()
+                .until(() -> it.context()
+                        .evidence(it.table())
+                        .clickhouse()
+                        .filter(sink -> sink.rows() == 500)
+                        .isPresent());
     }
 }

@@ -43,11 +43,14 @@ final class Completion {
         }
         try (Snowflake snowflake = context.snowflake("complete")) {
             Catalog catalog = new Catalog(snowflake, table.source());
-            Supplier<Optional<String>> state = () -> catalog.findFacts().map(facts -> facts.createdOn() + " " + catalog.changeToken());
+            Supplier<Optional<String>> state =
+                    () -> catalog.findFacts().map(facts -> facts.createdOn() + " " + catalog.changeToken());
             Optional<String> drained = state.get();
             evidence.addAll(prove(wait));
             if (!state.get().equals(drained)) {
-                throw refusal(List.of("It was written in Snowflake during the comparison. Stop that writer, and run `thaw complete` again."));
+                throw refusal(
+                        List.of(
+                                "It was written in Snowflake during the comparison. Stop that writer, and run `thaw complete` again."));
             }
             context.migration().controlLog().transition(control, Phase.COMPLETE, evidence, null);
             return state.get().equals(drained);
@@ -55,7 +58,8 @@ final class Completion {
     }
 
     private String requireQuiet() {
-        Gate.Condition quiet = quiet(context.watch(table, Wait.whileWorking(MOMENTS), seen -> quiet(seen).met()));
+        Gate.Condition quiet = quiet(context.watch(
+                table, Wait.whileWorking(MOMENTS), seen -> quiet(seen).met()));
         if (!quiet.met()) {
             throw refusal(List.of(quiet.detail() + " That time is `gate.quietFor`."));
         }

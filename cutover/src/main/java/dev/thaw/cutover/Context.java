@@ -71,7 +71,9 @@ public record Context(Config config, Environment environment, Migration migratio
     /** Unless tables are named, leaves out those whose migration has ended, if any other is left. */
     public TableResults<Table> eachTableUnderWay(List<String> names) {
         TableResults<Table> all = eachTable(names);
-        return names.isEmpty() ? all.preferring(table -> Authority.of(control(table)).underWay()) : all;
+        return names.isEmpty()
+                ? all.preferring(table -> Authority.of(control(table)).underWay())
+                : all;
     }
 
     public Evidence evidence(Table table) {
@@ -90,7 +92,8 @@ public record Context(Config config, Environment environment, Migration migratio
             Instant now = Instant.now();
             try {
                 Evidence evidence = evidence(table);
-                workingAt = wait.outlastsTrouble() || evidence.blockingTroubles().isEmpty() ? now : workingAt;
+                workingAt =
+                        wait.outlastsTrouble() || evidence.blockingTroubles().isEmpty() ? now : workingAt;
                 if (enough.test(evidence)
                         || evidence.fault().isPresent()
                         || now.isAfter(wait.deadline())

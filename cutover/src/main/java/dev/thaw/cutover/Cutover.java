@@ -84,7 +84,8 @@ public final class Cutover {
                     : Stream.concat(
                                     recheck(proof).stream().map(line -> "Checked " + table + ": " + line),
                                     Stream.of("Would flip " + table + ": producers move to "
-                                            + context.migration().topics(table).main() + ", and Snowflake gets no more rows."))
+                                            + context.migration().topics(table).main()
+                                            + ", and Snowflake gets no more rows."))
                             .toList();
         });
     }
@@ -93,21 +94,26 @@ public final class Cutover {
         TableResults<Proof> ready = passGates();
         List<Table> pending = pending(ready);
         if (!pending.isEmpty()) {
-            Hooks.run(context, context.config().hooks().beforeCutover(), pending).ifPresent(failure -> {
-                throw ThawException.refused(failure + " Nothing was cut over.");
-            });
+            Hooks.run(context, context.config().hooks().beforeCutover(), pending)
+                    .ifPresent(failure -> {
+                        throw ThawException.refused(failure + " Nothing was cut over.");
+                    });
         }
         List<String> suites = passSuites(pending);
         TableResults<Evidence> flipped = ready.then(Proof::table, proof -> prove(proof, suites))
                 .then(Proof::table, this::flip)
                 .then(table -> table, this::awaitFlip);
         Wait landing = Wait.upTo(LANDING);
-        TableResults<Outcome> outcomes = flipped.then(evidence -> evidence.control().table(), evidence -> landing(evidence, landing));
-        List<Table> done = flipped.results().stream().map(evidence -> evidence.control().table()).toList();
+        TableResults<Outcome> outcomes =
+                flipped.then(evidence -> evidence.control().table(), evidence -> landing(evidence, landing));
+        List<Table> done = flipped.results().stream()
+                .map(evidence -> evidence.control().table())
+                .toList();
         if (!done.isEmpty()) {
             Hooks.run(context, context.config().hooks().afterCutover(), done).ifPresent(failure -> {
                 outcomes.failures().forEach(other -> context.progress().accept(other.error()));
-                throw ThawException.refused(failure + " The cutover stands. Run `thaw cutover` again to repeat the hooks, or `thaw rollback`.");
+                throw ThawException.refused(failure
+                        + " The cutover stands. Run `thaw cutover` again to repeat the hooks, or `thaw rollback`.");
             });
         }
         return outcomes;
@@ -117,12 +123,19 @@ public final class Cutover {
         Wait forAll = forGate();
         return tables.then(table -> table, table -> {
             TableControl control = context.control(table);
-            return new Proof(control.phase() == Phase.CUT_OVER ? control : awaitGate(table, forAll).control(), List.of());
+            return new Proof(
+                    control.phase() == Phase.CUT_OVER
+                            ? control
+                            : awaitGate(table, forAll).control(),
+                    List.of());
         });
     }
 
     private static List<Table> pending(TableResults<Proof> ready) {
-        return ready.results().stream().filter(Proof::isPending).map(Proof::table).toList();
+        return ready.results().stream()
+                .filter(Proof::isPending)
+                .map(Proof::table)
+                .toList();
     }
 
     private Wait forGate() {
@@ -149,13 +162,15 @@ public final class Cutover {
             examineSnowflake(table);
             evidence.add("Snowflake accepts the sink's writes, so a rollback is possible.");
             try (ClickHouse clickhouse = context.clickhouse("cutover")) {
-                context.migration().post(table, Board.HAZARDS, new HazardFinder(context.migration(), table, clickhouse).find());
+                context.migration()
+                        .post(table, Board.HAZARDS, new HazardFinder(context.migration(), table, clickhouse).find());
             }
             long looks = looks(context.evidence(table));
             // The first of them may have begun already.
             context.await(table, forRoles(), "sink-clickhouse to look at the target", seen -> looks(seen) >= looks + 2);
         }
-        return Stream.concat(evidence.stream(),
+        return Stream.concat(
+                        evidence.stream(),
                         gate(awaitGate(table, forGate())).conditions().stream()
                                 .filter(condition -> condition.name() != Gate.Name.PHASE)
                                 .map(condition -> (condition.met() ? "" : "Overridden: ") + condition.detail()))
@@ -184,7 +199,9 @@ public final class Cutover {
     private boolean isBeingCompared(Evidence evidence) {
         Gate gate = gate(evidence);
         Gate.Condition target = gate.condition(Gate.Name.TARGET);
-        return target.known() && !target.met() && gate.condition(Gate.Name.ROLES).met();
+        return target.known()
+                && !target.met()
+                && gate.condition(Gate.Name.ROLES).met();
     }
 
     /** Whether the gate is closed, and worth waiting for. */
@@ -213,9 +230,17 @@ public final class Cutover {
             throw refusal(
                     table,
                     "the warehouses differ. Run `thaw repair`",
-                    Stream.concat(Stream.of(verification.summary()), verification.differences().stream().limit(10).map(Difference::toString)).toList());
+                    Stream.concat(
+                                    Stream.of(verification.summary()),
+                                    verification.differences().stream()
+                                            .limit(10)
+                                            .map(Difference::toString))
+                            .toList());
         }
-        return new Proof(ready.checked, Stream.concat(suites.stream(), Stream.of(verification.evidence())).toList());
+        return new Proof(
+                ready.checked,
+                Stream.concat(suites.stream(), Stream.of(verification.evidence()))
+                        .toList());
     }
 
     /** What the gate cannot see: a policy attached since init, and whether an idle sink's next write would be refused. */
@@ -241,7 +266,9 @@ public final class Cutover {
 
     private Evidence awaitFlip(Table table) {
         Evidence evidence = context.await(
-                table, forRoles(), "the forwarder. The table is cut over: run `thaw cutover` again to finish",
+                table,
+                forRoles(),
+                "the forwarder. The table is cut over: run `thaw cutover` again to finish",
                 seen -> seen.control().phase() != Phase.CUT_OVER
                         || seen.forwarder()
                                 .filter(forwarder ->
@@ -253,7 +280,8 @@ public final class Cutover {
         }
         // So that Snowflake has stopped growing when this command ends. A forced cutover may have no sink to wait for.
         return context.watch(
-                table, Wait.whileWorking(MOMENTS),
+                table,
+                Wait.whileWorking(MOMENTS),
                 seen -> seen.trouble(RoleName.SINK_SNOWFLAKE).isPresent()
                         || seen.snowflake()
                                 .map(SnowflakeProgress::stoppedAt)

@@ -45,11 +45,18 @@ public final class DeadLetters {
         Set<Long> resolved = context.control(table).resolvedDeadLetters();
         String topic = migration.topics(table).deadLetter();
         try (TopicReader reader = new TopicReader(migration.kafka())) {
-            reader.read(topic, 0, migration.kafka().ends(topic, 1, IsolationLevel.READ_UNCOMMITTED).get(0), record -> {
-                if (!resolved.contains(record.offset()) && (ids.isEmpty() || ids.contains(record.offset()))) {
-                    visitor.accept(DeadLetter.read(record));
-                }
-            });
+            reader.read(
+                    topic,
+                    0,
+                    migration
+                            .kafka()
+                            .ends(topic, 1, IsolationLevel.READ_UNCOMMITTED)
+                            .get(0),
+                    record -> {
+                        if (!resolved.contains(record.offset()) && (ids.isEmpty() || ids.contains(record.offset()))) {
+                            visitor.accept(DeadLetter.read(record));
+                        }
+                    });
         }
     }
 
@@ -77,20 +84,20 @@ public final class DeadLetters {
         List<Long> applied = applicable(evidence, stays, confirm);
         List<Long> rows = new ArrayList<>();
         RecordRetry records = new RecordRetry(context, evidence.control(), done::add, stays);
-            visit(letter -> {
-                long id = letter.record().offset();
-                switch (letter.kind()) {
-                    case RECORD -> records.add(letter);
-                    case ROW -> rows.add(id);
-                    case VIEW -> stays.accept(id, "Thaw cannot mend a view. Rebuild it, then dismiss the dead letter");
-                    case FOREIGN_WRITE -> {
-                        if (letter.hold() == null) {
-                            stays.accept(id, "the bridge has shipped it. Move its writer to Kafka, then dismiss it");
-                        }
+        visit(letter -> {
+            long id = letter.record().offset();
+            switch (letter.kind()) {
+                case RECORD -> records.add(letter);
+                case ROW -> rows.add(id);
+                case VIEW -> stays.accept(id, "Thaw cannot mend a view. Rebuild it, then dismiss the dead letter");
+                case FOREIGN_WRITE -> {
+                    if (letter.hold() == null) {
+                        stays.accept(id, "the bridge has shipped it. Move its writer to Kafka, then dismiss it");
                     }
                 }
-            });
-            records.flush();
+            }
+        });
+        records.flush();
         if (!Authority.of(evidence.control()).underWay()) {
             rows.forEach(id -> stays.accept(id, "the migration has ended, so no bridge ships its row"));
         } else if (!rows.isEmpty()) {
@@ -136,6 +143,7 @@ public final class DeadLetters {
         return evidence.holds().withheld().stream()
                 .filter(earlier -> !earlier.isListed() && earlier.id() < held.id() && !applied.contains(earlier.id()))
                 .findFirst()
-                .map(earlier -> "it cannot be applied without dead letter " + earlier.id() + ". Name both, if you want both");
+                .map(earlier ->
+                        "it cannot be applied without dead letter " + earlier.id() + ". Name both, if you want both");
     }
 }

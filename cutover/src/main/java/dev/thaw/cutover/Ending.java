@@ -38,7 +38,14 @@ public final class Ending {
      * @param evidence what was proven, and what could not be
      * @param missedWrites whether the table was written in Snowflake in the instant that it ended
      */
-    public record Outcome(String source, Phase phase, Path record, List<String> evidence, boolean missedWrites, List<String> removed, List<String> left) {}
+    public record Outcome(
+            String source,
+            Phase phase,
+            Path record,
+            List<String> evidence,
+            boolean missedWrites,
+            List<String> removed,
+            List<String> left) {}
 
     /**
      * @param end COMPLETE or ABORTED
@@ -60,11 +67,15 @@ public final class Ending {
             if (end == Phase.COMPLETE && force == null) {
                 missedWrites = !new Completion(context, control).complete(wait);
             } else {
-                migration.controlLog().transition(control, end, force == null ? List.of() : List.of("No row was compared."), force);
+                migration
+                        .controlLog()
+                        .transition(control, end, force == null ? List.of() : List.of("No row was compared."), force);
             }
         }
         if (missedWrites) {
-            left.add("Someone wrote to " + table + " in Snowflake just as the migration ended, and ClickHouse may lack that write. Find it with CHANGES, and copy it.");
+            left.add(
+                    "Someone wrote to " + table
+                            + " in Snowflake just as the migration ended, and ClickHouse may lack that write. Find it with CHANGES, and copy it.");
         }
         Evidence evidence = context.evidence(table);
         List<String> removed = tidy(evidence, left);

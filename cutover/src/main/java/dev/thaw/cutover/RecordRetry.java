@@ -50,7 +50,8 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 final class RecordRetry {
     private static final int MAX_BATCH = 5_000;
     private static final int MAX_BATCH_BYTES = 32 << 20;
-    private static final String OVERTAKEN = "its key may have been written since. Have the producer send the row as it is now, then dismiss it";
+    private static final String OVERTAKEN =
+            "its key may have been written since. Have the producer send the row as it is now, then dismiss it";
 
     private final Context context;
     private final Migration migration;
@@ -86,8 +87,15 @@ final class RecordRetry {
     void add(DeadLetter letter) {
         ConsumerRecord<byte[], byte[]> record = letter.record();
         try {
-            List<Write> writes = validator.decoder().decode(record.value(), record.headers()).writes(table, requireNonNull(letter.version()));
-            if (writes.stream().map(write -> table.keyOf(write.identity())).distinct().count() > 1) {
+            List<Write> writes = validator
+                    .decoder()
+                    .decode(record.value(), record.headers())
+                    .writes(table, requireNonNull(letter.version()));
+            if (writes.stream()
+                            .map(write -> table.keyOf(write.identity()))
+                            .distinct()
+                            .count()
+                    > 1) {
                 throw new UnfitException(letter.reason());
             }
             Identity identity = writes.get(0).identity();
@@ -106,7 +114,8 @@ final class RecordRetry {
             return;
         }
         validator.refresh();
-        try (FencedWriter writer = new FencedWriter(migration.kafka(), migration.topics(table).prefix() + ".retry");
+        try (FencedWriter writer = new FencedWriter(
+                        migration.kafka(), migration.topics(table).prefix() + ".retry");
                 LiveLog log = migration.liveLog(table, Positions.start(table.partitions()))) {
             new Batch(writer, log).run();
         }
@@ -126,7 +135,9 @@ final class RecordRetry {
             this.log = log;
             Positions from = migration.logEnd(table);
             for (Candidate one : batch) {
-                long first = one.version().partition() == one.partition ? one.version().position() : 0;
+                long first = one.version().partition() == one.partition
+                        ? one.version().position()
+                        : 0;
                 from = from.with(one.partition, Math.min(from.at(one.partition), first));
             }
             // The live topics expire after `complete`. ClickHouse has applied what is gone from them.
@@ -148,7 +159,9 @@ final class RecordRetry {
                     } else if (verdict == RetryOrder.Verdict.OVERTAKEN) {
                         stays.accept(one.id(), OVERTAKEN);
                     } else if (unsettled.contains(one.key)) {
-                        stays.accept(one.id(), "the warehouses do not agree on its key yet. Retry once `thaw verify` finds them equal");
+                        stays.accept(
+                                one.id(),
+                                "the warehouses do not agree on its key yet. Retry once `thaw verify` finds them equal");
                     } else {
                         some.add(one);
                     }
@@ -162,10 +175,16 @@ final class RecordRetry {
         }
 
         private void readUpTo(Positions end) {
-            log.read(readTo, end, record -> validator.keptWrites(record).stream()
-                    .map(write -> table.keyOf(write.identity()))
-                    .filter(keys::contains)
-                    .forEach(key -> order.written(key, record.version(), Markers.retried(record.record().headers()).orElse(null))));
+            log.read(
+                    readTo,
+                    end,
+                    record -> validator.keptWrites(record).stream()
+                            .map(write -> table.keyOf(write.identity()))
+                            .filter(keys::contains)
+                            .forEach(key -> order.written(
+                                    key,
+                                    record.version(),
+                                    Markers.retried(record.record().headers()).orElse(null))));
             readTo = readTo.max(end);
         }
 
@@ -177,7 +196,8 @@ final class RecordRetry {
         private Set<String> askWarehouses(Positions start) {
             Map<String, Row> stored = new HashMap<>();
             try (ClickHouse clickhouse = context.clickhouse("dead-letters")) {
-                for (Write write : new TargetTable(clickhouse, table).findKeysOf(batch.stream().map(Candidate::identity).toList())) {
+                for (Write write : new TargetTable(clickhouse, table)
+                        .findKeysOf(batch.stream().map(Candidate::identity).toList())) {
                     String key = table.keyOf(write.identity());
                     Version version = write.version();
                     if (!version.isFromLog() || version.position() < start.at(table.partitionOf(write.identity()))) {
@@ -193,10 +213,17 @@ final class RecordRetry {
             Map<String, Row> current = new HashMap<>();
             try (Snowflake snowflake = context.snowflake("dead-letters")) {
                 new SourceTable(snowflake, byKey)
-                        .find(snowflake.now(), batch.stream().map(one -> table.keyPartOf(one.identity)).distinct().toList())
+                        .find(
+                                snowflake.now(),
+                                batch.stream()
+                                        .map(one -> table.keyPartOf(one.identity))
+                                        .distinct()
+                                        .toList())
                         .forEach((identity, row) -> current.put(byKey.keyOf(identity), row));
             }
-            return keys.stream().filter(key -> !table.same(current.get(key), stored.get(key))).collect(Collectors.toSet());
+            return keys.stream()
+                    .filter(key -> !table.same(current.get(key), stored.get(key)))
+                    .collect(Collectors.toSet());
         }
 
         /** Returns false if nothing was sent, since something came in between. */
@@ -204,25 +231,33 @@ final class RecordRetry {
             Topics topics = migration.topics(table);
             boolean sealed = migration.board(table).getSettled(Board.FORWARDER).isPresent();
             List<Future<RecordMetadata>> sends = some.stream()
-                    .map(one -> writer.send(Markers.retry(one.letter, sealed ? topics.main() : topics.dual(), one.partition, one.key)))
+                    .map(one -> writer.send(
+                            Markers.retry(one.letter, sealed ? topics.main() : topics.dual(), one.partition, one.key)))
                     .toList();
             Map<Integer, LongSummaryStatistics> offsets = sends.stream()
                     .map(Waiting::result)
-                    .collect(Collectors.groupingBy(RecordMetadata::partition, Collectors.summarizingLong(RecordMetadata::offset)));
+                    .collect(Collectors.groupingBy(
+                            RecordMetadata::partition, Collectors.summarizingLong(RecordMetadata::offset)));
             Positions first = readTo;
             for (Map.Entry<Integer, LongSummaryStatistics> partition : offsets.entrySet()) {
-                first = first.with(partition.getKey(), (sealed ? Positions.MAIN : 0) + partition.getValue().getMin());
+                first = first.with(
+                        partition.getKey(),
+                        (sealed ? Positions.MAIN : 0) + partition.getValue().getMin());
             }
             Positions before = readTo;
             readUpTo(first);
             // A record among these cannot be read until they are committed, and one behind the seal would be forwarded.
-            boolean metSeal = !sealed && !before.reached(first) && offsets.keySet().stream().anyMatch(partition -> log.positions().at(partition) >= Positions.MAIN);
+            boolean metSeal = !sealed
+                    && !before.reached(first)
+                    && offsets.keySet().stream()
+                            .anyMatch(partition -> log.positions().at(partition) >= Positions.MAIN);
             if (metSeal) {
                 readTo = before;
             }
             if (metSeal
                     || offsets.values().stream().anyMatch(run -> run.getMax() - run.getMin() >= run.getCount())
-                    || some.stream().anyMatch(one -> order.verdict(one.key, one.version()) != RetryOrder.Verdict.SEND)) {
+                    || some.stream()
+                            .anyMatch(one -> order.verdict(one.key, one.version()) != RetryOrder.Verdict.SEND)) {
                 writer.abort();
                 return false;
             }

@@ -24,8 +24,7 @@ public final class Repairs {
                 "the bridge, which still has the request to repair",
                 evidence -> evidence.bridge().repaired() >= request);
         return new Outcome(
-                after.bridge().shippedRows() - before.bridge().shippedRows(),
-                Verification.of(context, table, wait));
+                after.bridge().shippedRows() - before.bridge().shippedRows(), Verification.of(context, table, wait));
     }
 
     static long request(Context context, Table table) {

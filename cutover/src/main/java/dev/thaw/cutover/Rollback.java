@@ -71,16 +71,22 @@ public final class Rollback {
         Table table = control.table();
         ControlLog log = context.migration().controlLog();
         try (Snowflake snowflake = context.snowflake("rollback")) {
-            Evidence evidence = Verification.awaitCheckpoint(context, table, wait.get(), snowflake.now(), Positions.start(table.partitions()));
+            Evidence evidence = Verification.awaitCheckpoint(
+                    context, table, wait.get(), snowflake.now(), Positions.start(table.partitions()));
             List<HeldChanges> withheld = evidence.holds().withheld();
             if (withheld.isEmpty()) {
                 log.transition(control, Phase.DUAL_WRITE, List.of(), null);
                 return;
             }
             ParityEvent.Reading reading = compare(evidence, snowflake);
-            log.transition(control, Phase.DUAL_WRITE, List.of("Snowflake was changed after the cutover, and has every row that it had then."), null);
+            log.transition(
+                    control,
+                    Phase.DUAL_WRITE,
+                    List.of("Snowflake was changed after the cutover, and has every row that it had then."),
+                    null);
             if (reading.differentMinutes() == 0) {
-                log.resolve(table.target(), withheld.stream().map(HeldChanges::id).toList(), Resolved.RESTORED);
+                log.resolve(
+                        table.target(), withheld.stream().map(HeldChanges::id).toList(), Resolved.RESTORED);
             }
             // Rows that were only added in Snowflake are differences from now on.
             Verification.publish(context, table, reading);
@@ -95,17 +101,23 @@ public final class Rollback {
         }
         Verification.awaitClickHouse(context, table, wait.get(), checkpoint.positions(), checkpoint);
         try (ClickHouse clickhouse = context.clickhouse("rollback");
-                Reconciler reconciler = new Reconciler(context.migration(), evidence.control(), snowflake, clickhouse)) {
+                Reconciler reconciler =
+                        new Reconciler(context.migration(), evidence.control(), snowflake, clickhouse)) {
             ParityEvent.Start start = reconciler.start();
-            Findings findings = reconciler.at(checkpoint, Holds.NONE).everything(checkpoint.positions()).findings();
+            Findings findings = reconciler
+                    .at(checkpoint, Holds.NONE)
+                    .everything(checkpoint.positions())
+                    .findings();
             long lost = findings.total(Difference.Kind.EXTRA);
             long changed = findings.total(Difference.Kind.CHANGED);
             if (lost + changed > 0) {
                 throw refusal(
                         evidence,
-                        "Since the cutover Snowflake has lost %s, and has other values in %s.".formatted(Words.count(lost, "row"), Words.number(changed)),
+                        "Since the cutover Snowflake has lost %s, and has other values in %s."
+                                .formatted(Words.count(lost, "row"), Words.number(changed)),
                         findings.examples().stream()
-                                .filter(found -> found.kind() == Difference.Kind.EXTRA || found.kind() == Difference.Kind.CHANGED)
+                                .filter(found -> found.kind() == Difference.Kind.EXTRA
+                                        || found.kind() == Difference.Kind.CHANGED)
                                 .limit(SHOWN)
                                 .map(Difference::key)
                                 .toList());
@@ -115,12 +127,16 @@ public final class Rollback {
     }
 
     private static ThawException refusal(Evidence evidence, String loss, List<String> keys) {
-        return ThawException.refused("Rollback refused for " + evidence.control().table() + ". "
+        return ThawException.refused("Rollback refused for "
+                + evidence.control().table() + ". "
                 + evidence.holds().lastUnknown().map(held -> held.cause() + " ").orElse("")
                 + loss + (keys.isEmpty() ? "" : " Among the keys: " + String.join(", ", keys) + ".")
                 + " Restore them in Snowflake, from Time Travel or from ClickHouse, and run `thaw rollback` again. If the"
                 + " changes were meant, apply them to ClickHouse first: `thaw dead-letters retry "
-                + evidence.holds().withheld().stream().limit(SHOWN).map(held -> held.id() + " ").collect(joining())
+                + evidence.holds().withheld().stream()
+                        .limit(SHOWN)
+                        .map(held -> held.id() + " ")
+                        .collect(joining())
                 + "--table " + evidence.control().table().target() + "`.");
     }
 
@@ -140,6 +156,9 @@ public final class Rollback {
                     + evidence.control().phase() + ". See `thaw status`.");
         }
         return table + " is back in DUAL_WRITE, and Snowflake has caught up."
-                + (evidence.deadLetters() == 0 ? "" : " See `thaw dead-letters list` for " + Words.count(evidence.deadLetters(), "dead letter") + ".");
+                + (evidence.deadLetters() == 0
+                        ? ""
+                        : " See `thaw dead-letters list` for " + Words.count(evidence.deadLetters(), "dead letter")
+                                + ".");
     }
 }

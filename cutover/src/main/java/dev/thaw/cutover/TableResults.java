@@ -39,7 +39,9 @@ public record TableResults<R>(List<R> results, List<Failure> failures) {
                 ThawException explained = Failures.explain(e);
                 String message = explained.getMessage();
                 failed.add(new Failure(
-                        name, message.contains(name) ? message : name + ": " + message, explained.kind().exitCode()));
+                        name,
+                        message.contains(name) ? message : name + ": " + message,
+                        explained.kind().exitCode()));
             }
         }
         return new TableResults<>(done, failed);

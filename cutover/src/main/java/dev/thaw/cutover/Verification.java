@@ -61,9 +61,12 @@ public record Verification(
         try (ClickHouse clickhouse = context.clickhouse("verify");
                 Snowflake snowflake = context.snowflake("verify")) {
             Positions end = logEnd(context, table, wait);
-            Checkpoint checkpoint = requireNonNull(awaitCheckpoint(context, table, wait, snowflake.now(), end).bridge().checkpoint());
+            Checkpoint checkpoint = requireNonNull(awaitCheckpoint(context, table, wait, snowflake.now(), end)
+                    .bridge()
+                    .checkpoint());
             Positions upTo = end.max(checkpoint.positions());
-            TableControl control = awaitClickHouse(context, table, wait, upTo, checkpoint).control();
+            TableControl control =
+                    awaitClickHouse(context, table, wait, upTo, checkpoint).control();
             try (Reconciler reconciler = new Reconciler(context.migration(), control, snowflake, clickhouse)) {
                 ParityEvent.Start start = reconciler.start();
                 Findings findings = reconciler.at(checkpoint).everything(upTo).findings();
@@ -75,7 +78,8 @@ public record Verification(
             } catch (SnowflakeException e) {
                 // Exit code 1 would say that the warehouses differ.
                 throw e.kind() == ThawException.Kind.REFUSED
-                        ? new ThawException(ThawException.Kind.UNAVAILABLE, table + " could not be compared. " + e.getMessage(), e)
+                        ? new ThawException(
+                                ThawException.Kind.UNAVAILABLE, table + " could not be compared. " + e.getMessage(), e)
                         : e;
             }
         }
@@ -83,7 +87,8 @@ public record Verification(
 
     /** Waits for a checkpoint at or after a time on Snowflake's clock, with every repair done that was asked for. */
     static Evidence awaitCheckpoint(Context context, Table table, Wait wait, Instant from, Positions end) {
-        return context.await(table, wait, "a checkpoint with all that was written", evidence -> isLateEnough(evidence, from, end));
+        return context.await(
+                table, wait, "a checkpoint with all that was written", evidence -> isLateEnough(evidence, from, end));
     }
 
     static Evidence awaitClickHouse(Context context, Table table, Wait wait, Positions upTo, Checkpoint checkpoint) {
@@ -91,7 +96,9 @@ public record Verification(
                 table,
                 wait,
                 "ClickHouse to catch up",
-                evidence -> evidence.clickhouse().filter(sink -> sink.settled().reached(upTo, checkpoint.backlogEnd())).isPresent());
+                evidence -> evidence.clickhouse()
+                        .filter(sink -> sink.settled().reached(upTo, checkpoint.backlogEnd()))
+                        .isPresent());
     }
 
     private static Verification of(Table table, Findings findings, long rows, Checkpoint checkpoint) {
@@ -142,7 +149,9 @@ public record Verification(
                 Wait.upTo(Duration.ofSeconds(5)),
                 evidence -> !evidence.isRunning(RoleName.PARITY_MONITOR)
                         || Optional.ofNullable(evidence.ledger().proof())
-                                .filter(proof -> proof.readings() > reading.start().readings() && reading.start().equals(proof.whole()))
+                                .filter(proof ->
+                                        proof.readings() > reading.start().readings()
+                                                && reading.start().equals(proof.whole()))
                                 .isPresent());
     }
 
@@ -151,15 +160,17 @@ public record Verification(
     }
 
     public int exitCode() {
-        return equal ? 0 : (foundDifferences() ? ThawException.Kind.REFUSED : ThawException.Kind.UNAVAILABLE).exitCode();
+        return equal
+                ? 0
+                : (foundDifferences() ? ThawException.Kind.REFUSED : ThawException.Kind.UNAVAILABLE).exitCode();
     }
 
     /** What was compared, for the record of the migration. */
     String evidence() {
         return unchecked == null
                 ? "Every row was compared at " + at + ": " + Words.count(rows, "row") + ", all equal."
-                : "The rows from before the cutover were not compared. " + unchecked + " At " + at
-                        + " ClickHouse had " + Words.count(rows, "row") + ", with every write since the cutover.";
+                : "The rows from before the cutover were not compared. " + unchecked + " At " + at + " ClickHouse had "
+                        + Words.count(rows, "row") + ", with every write since the cutover.";
     }
 
     public String summary() {

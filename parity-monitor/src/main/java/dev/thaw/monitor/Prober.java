@@ -64,8 +64,10 @@ public final class Prober implements Role {
                 }
                 Optional<Place> settled = ClickHouseWait.until(assignment, checkpoint);
                 if (settled.isPresent()) {
-                    Positions upTo = Authority.of(assignment.control()).comparedTo(checkpoint, settled.get().live());
-                    Waiting.result(migration.send(migration.parityRecord(assignment.table(), probe(reconciler, ledger, checkpoint, upTo))));
+                    Positions upTo = Authority.of(assignment.control())
+                            .comparedTo(checkpoint, settled.get().live());
+                    Waiting.result(migration.send(
+                            migration.parityRecord(assignment.table(), probe(reconciler, ledger, checkpoint, upTo))));
                     probed = checkpoint.number();
                     assignment.worked();
                 }
@@ -73,9 +75,8 @@ public final class Prober implements Role {
         }
     }
 
-    
-
-    private static ParityEvent.Reading probe(Reconciler reconciler, Ledger ledger, Checkpoint checkpoint, Positions upTo) {
+    private static ParityEvent.Reading probe(
+            Reconciler reconciler, Ledger ledger, Checkpoint checkpoint, Positions upTo) {
         ParityEvent.Start start = reconciler.start();
         Ledger.Proof proof = ledger.proof();
         Minutes due = ledger.dueMinutes();

@@ -147,17 +147,27 @@ public final class StreamsRunner implements AutoCloseable {
                 .kafka()
                 .properties(
                         Map.of(
-                                "commit.interval.ms", 100,
-                                "consumer.session.timeout.ms", 10_000,
-                                "consumer.heartbeat.interval.ms", 500,
-                                "producer.compression.type", "lz4",
-                                "producer.linger.ms", 5,
-// A busy broker refuses a transaction's first batch, and then those behind it as out of order.
-"producer.max.in.flight.requests.per.connection", 1,
-                                "retry.backoff.ms", 10,
+                                "commit.interval.ms",
+                                100,
+                                "consumer.session.timeout.ms",
+                                10_000,
+                                "consumer.heartbeat.interval.ms",
+                                500,
+                                "producer.compression.type",
+                                "lz4",
+                                "producer.linger.ms",
+                                5,
+                                // A busy broker refuses a transaction's first batch, and then those behind it as out of
+                                // order.
+                                "producer.max.in.flight.requests.per.connection",
+                                1,
+                                "retry.backoff.ms",
+                                10,
                                 // The stores are small, so a new instance need not warm up before it gets tasks.
-                                "acceptable.recovery.lag", Long.MAX_VALUE,
-                                "max.task.idle.ms", -1),
+                                "acceptable.recovery.lag",
+                                Long.MAX_VALUE,
+                                "max.task.idle.ms",
+                                -1),
                         Map.of(
                                 "application.id",
                                 migration.name() + ".topology",

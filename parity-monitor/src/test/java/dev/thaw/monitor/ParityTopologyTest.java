@@ -112,7 +112,14 @@ class ParityTopologyTest {
         Checkpoint checkpoint = new Checkpoint(rows, new Moment(START, Positions.of(rows), ""), 0);
         List<ParityEvent.Count> counts = List.of(new ParityEvent.Count(Minutes.of(time), rows, rows));
         ParityEvent reading = new ParityEvent.Reading(
-                new ParityEvent.Start(0, ""), checkpoint, checkpoint.positions(), Minutes.ALL, counts, List.of(), 0, null);
+                new ParityEvent.Start(0, ""),
+                checkpoint,
+                checkpoint.positions(),
+                Minutes.ALL,
+                counts,
+                List.of(),
+                0,
+                null);
         driver.createInputTopic(
                         Topics.parity("m"),
                         Serdes.String().serializer(),

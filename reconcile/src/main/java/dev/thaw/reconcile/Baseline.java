@@ -23,7 +23,10 @@ import org.jspecify.annotations.Nullable;
  * @param overrides the identities for which Snowflake's row is not the right one, each with the right one or none
  * @param unchecked why Snowflake cannot be asked about the other rows, if so
  */
-public record Baseline(Checkpoint checkpoint, Map<Identity, Optional<Row>> overrides, @Nullable String unchecked) {
+public record Baseline(
+        Checkpoint checkpoint,
+        Map<Identity, Optional<Row>> overrides,
+        @Nullable String unchecked) {
 
     /** Visits the writes of the live log between two places. */
     @FunctionalInterface
@@ -46,7 +49,8 @@ public record Baseline(Checkpoint checkpoint, Map<Identity, Optional<Row>> overr
             } else if (frozen == null ? withheld || applied : applied) {
                 for (RowChange change : entry.changes(table)) {
                     String key = table.keyOf(change.identity());
-                    OfKey ofKey = keys.computeIfAbsent(key, unused -> new OfKey(entry.hold().from().positions(), new HashMap<>()));
+                    OfKey ofKey = keys.computeIfAbsent(
+                            key, unused -> new OfKey(entry.hold().from().positions(), new HashMap<>()));
                     if (withheld) {
                         ofKey.rows.putIfAbsent(change.identity(), Optional.ofNullable(change.before()));
                     } else if (frozen != null) {
@@ -59,18 +63,24 @@ public record Baseline(Checkpoint checkpoint, Map<Identity, Optional<Row>> overr
                 }
             }
         }
-        Checkpoint at = frozen == null ? checkpoint : new Checkpoint(checkpoint.number(), frozen.moment(), frozen.backlogEnd());
+        Checkpoint at =
+                frozen == null ? checkpoint : new Checkpoint(checkpoint.number(), frozen.moment(), frozen.backlogEnd());
         if (!keys.isEmpty()) {
-            log.read(holds.all().get(0).hold().from().positions(), at.positions(), write -> overwrite(keys.get(table.keyOf(write.identity())), write));
+            log.read(
+                    holds.all().get(0).hold().from().positions(),
+                    at.positions(),
+                    write -> overwrite(keys.get(table.keyOf(write.identity())), write));
         }
         Map<Identity, Optional<Row>> overrides = new HashMap<>();
         keys.values().forEach(ofKey -> overrides.putAll(ofKey.rows));
-        return new Baseline(at, overrides, holds.lastUnknown().map(HeldChanges::cause).orElse(null));
+        return new Baseline(
+                at, overrides, holds.lastUnknown().map(HeldChanges::cause).orElse(null));
     }
 
     /** The Snowflake sink may still have been on its way to the cutover's marker, with writes that ClickHouse keeps. */
     private static void overwrite(@Nullable OfKey ofKey, Write write) {
-        if (ofKey != null && write.version().position() >= ofKey.since.at(write.version().partition())) {
+        if (ofKey != null
+                && write.version().position() >= ofKey.since.at(write.version().partition())) {
             ofKey.rows.replaceAll((identity, row) -> Optional.empty());
             ofKey.rows.put(write.identity(), Optional.ofNullable(write.row()));
         }

@@ -15,7 +15,11 @@ public final class ClickHouseWait {
 
     /** Returns how far ClickHouse is once it has all of the checkpoint, or nothing if the assignment ended first. */
     public static Optional<Place> until(Assignment assignment, Checkpoint checkpoint) {
-        Supplier<Optional<Place>> reached = () -> assignment.board().get(Board.CLICKHOUSE).map(ClickHouseProgress::settled).filter(place -> place.reached(checkpoint));
+        Supplier<Optional<Place>> reached = () -> assignment
+                .board()
+                .get(Board.CLICKHOUSE)
+                .map(ClickHouseProgress::settled)
+                .filter(place -> place.reached(checkpoint));
         return assignment.await(() -> reached.get().isPresent()) ? reached.get() : Optional.empty();
     }
 }

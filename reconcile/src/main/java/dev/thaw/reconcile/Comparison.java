@@ -75,7 +75,7 @@ public final class Comparison {
         this.baseline = baseline;
         this.checkpoint = baseline.checkpoint();
         this.readsThePast = !checkpoint.moment().equals(latest.moment());
-        
+
         Optional.ofNullable(baseline.unchecked()).ifPresent(findings::leftOut);
     }
 
@@ -133,10 +133,13 @@ public final class Comparison {
 
     private void overrides(Minutes minutes) {
         Map<Identity, Optional<Row>> due = new HashMap<>(baseline.overrides());
-        due.entrySet().removeIf(entry -> !minutes.contains(entry.getValue().map(table::minuteOf).orElseGet(() -> table.minuteOf(entry.getKey()))));
+        due.entrySet()
+                .removeIf(entry -> !minutes.contains(
+                        entry.getValue().map(table::minuteOf).orElseGet(() -> table.minuteOf(entry.getKey()))));
         Map<Identity, Write> stored = target.find(due.keySet());
         List<Outcome> outcomes = new ArrayList<>();
-        due.forEach((identity, row) -> outcomes.add(Judgement.atCheckpoint(table, checkpoint, identity, row.orElse(null), stored.get(identity))));
+        due.forEach((identity, row) -> outcomes.add(
+                Judgement.atCheckpoint(table, checkpoint, identity, row.orElse(null), stored.get(identity))));
         settle(outcomes);
     }
 
@@ -145,9 +148,11 @@ public final class Comparison {
         List<Write> tombstones = StaleRows.tombstones(ofKey).stream()
                 .filter(end -> end.version().position() < upTo.at(table.partitionOf(end.identity())))
                 .toList();
-        Map<Identity, Write> stored = target.find(tombstones.stream().map(Write::identity).toList());
+        Map<Identity, Write> stored =
+                target.find(tombstones.stream().map(Write::identity).toList());
         for (Write tombstone : tombstones) {
-            Judgement.ofStaleRow(checkpoint, tombstone, stored.get(tombstone.identity())).ifPresent(this::report);
+            Judgement.ofStaleRow(checkpoint, tombstone, stored.get(tombstone.identity()))
+                    .ifPresent(this::report);
         }
     }
 
@@ -202,7 +207,6 @@ public final class Comparison {
             batch.clear();
         };
         issued.readLive(from, to, write -> {
-            
             Row row = write.row();
             minutes.add(row == null ? table.minuteOf(write.identity()) : table.minuteOf(row));
             if (minutes.size() > Minutes.MAX_RANGES) {
@@ -232,7 +236,8 @@ public final class Comparison {
     }
 
     private void keys() {
-        Set<String> held = baseline.overrides().keySet().stream().map(table::keyOf).collect(Collectors.toSet());
+        Set<String> held =
+                baseline.overrides().keySet().stream().map(table::keyOf).collect(Collectors.toSet());
         for (SourceTable.BadKey bad : source.badKeys(checkpoint.time(), MAX_BAD_KEYS + held.size())) {
             if (held.contains(bad.key())) {
                 continue;

@@ -32,7 +32,7 @@ public final class Findings {
     private final Set<Long> differentMinutes = new HashSet<>();
     private final Map<Long, Finding> listed = new TreeMap<>();
     private final NavigableMap<Long, Count> counts = new TreeMap<>();
-    
+
     private long rows;
     private long fetchedRows;
     private @Nullable String unchecked;
@@ -106,7 +106,8 @@ public final class Findings {
         return fetchedRows;
     }
 
-    public ParityEvent.Reading reading(ParityEvent.Start start, Checkpoint checkpoint, Positions checkedTo, Minutes minutes) {
+    public ParityEvent.Reading reading(
+            ParityEvent.Start start, Checkpoint checkpoint, Positions checkedTo, Minutes minutes) {
         return new ParityEvent.Reading(
                 start,
                 checkpoint,

@@ -19,7 +19,10 @@ public final class HazardFinder {
         this.views = new DependentViews(clickhouse, table);
         this.topics = new Durability(
                 migration.kafka(),
-                Stream.concat(TopicSpec.shared(migration.name()).stream(), TopicSpec.of(migration.topics(table), table).stream()).toList());
+                Stream.concat(
+                                TopicSpec.shared(migration.name()).stream(),
+                                TopicSpec.of(migration.topics(table), table).stream())
+                        .toList());
     }
 
     public Hazards find() {

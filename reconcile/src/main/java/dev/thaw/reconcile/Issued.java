@@ -65,11 +65,13 @@ final class Issued implements AutoCloseable {
             }
         };
         // A tombstone of the sweep answers to the live record that gave its key another identity.
-        Map<Version, List<Stamp>> swept = wanted.stream().filter(stamp -> stamp.version.isSwept()).collect(Collectors.groupingBy(Stamp::version));
+        Map<Version, List<Stamp>> swept =
+                wanted.stream().filter(stamp -> stamp.version.isSwept()).collect(Collectors.groupingBy(Stamp::version));
         Consumer<Write> keepSwept = write -> swept.getOrDefault(write.version().swept(), List.of()).stream()
                 .filter(stamp -> table.keyOf(stamp.identity).equals(table.keyOf(write.identity())))
                 .forEach(stamp -> found.put(stamp, new Write(stamp.identity, null, stamp.version)));
-        List<Version> live = wanted.stream().map(Stamp::version).filter(Version::isFromLog).toList();
+        List<Version> live =
+                wanted.stream().map(Stamp::version).filter(Version::isFromLog).toList();
         if (!live.isEmpty()) {
             readAround(live, checkpoint.positions(), migration.logEnd(table), keep.andThen(keepSwept));
         }

@@ -43,7 +43,8 @@ public final class Judgement {
         // Without its tombstone, an older row of the key would pass for right, and a repair would even bring it back.
         return outcome(Mismatch.of(table, write.identity(), write.row(), stored, write.version())
                 .or(() -> write.row() == null && write.isNewerThan(stored)
-                        ? Optional.of(new Mismatch(Difference.Kind.LOST_DELETE, write.identity(), null, stored, write.version()))
+                        ? Optional.of(new Mismatch(
+                                Difference.Kind.LOST_DELETE, write.identity(), null, stored, write.version()))
                         : Optional.empty()));
     }
 
@@ -67,10 +68,12 @@ public final class Judgement {
         if (stored == null || stored.row() == null || !tombstone.isNewerThan(stored)) {
             return Optional.empty();
         }
-        boolean justBridged = !stored.version().isLive() && stored.version().isAfter(checkpoint.version(stored.version().partition()));
+        boolean justBridged = !stored.version().isLive()
+                && stored.version().isAfter(checkpoint.version(stored.version().partition()));
         return justBridged
                 ? Optional.empty()
-                : Optional.of(new Mismatch(Difference.Kind.STALE, stored.identity(), null, stored, tombstone.version()));
+                : Optional.of(
+                        new Mismatch(Difference.Kind.STALE, stored.identity(), null, stored, tombstone.version()));
     }
 
     private static Outcome outcome(Optional<Mismatch> mismatch) {

@@ -42,7 +42,11 @@ public final class Reconciler implements AutoCloseable {
     public Holds holds() {
         TableControl control = migration.control(table.target());
         return Authority.of(control).holdsSnowflakeChanges()
-                ? Holds.of(control, migration.held(table, migration.board(table).getSettled(Board.BRIDGE).orElse(BridgeProgress.NONE)))
+                ? Holds.of(
+                        control,
+                        migration.held(
+                                table,
+                                migration.board(table).getSettled(Board.BRIDGE).orElse(BridgeProgress.NONE)))
                 : Holds.NONE;
     }
 
@@ -54,7 +58,8 @@ public final class Reconciler implements AutoCloseable {
     public Comparison at(Checkpoint checkpoint, Holds holds) {
         schema.requireAsDefined();
         migration.rulings().refresh();
-        return new Comparison(table, sides, checkpoint, Baseline.of(table, checkpoint, holds, sides.issued()::readLive));
+        return new Comparison(
+                table, sides, checkpoint, Baseline.of(table, checkpoint, holds, sides.issued()::readLive));
     }
 
     /** What to note before a comparison whose reading goes to the monitor. */

@@ -58,13 +58,7 @@ public final class ClickHouseSink implements Role {
             Delivery delivery = new Delivery(assignment, writer, server, maxLag);
             try (Feed feed = new Feed(assignment, delivery.progress().applied())) {
                 Attempt attempt = delivery.progress().attempt();
-                if (attempt == null
-                        || new Recovery(
-                                        assignment,
-                                        delivery,
-                                        feed,
-                                        server, snapshot)
-                                .finish(attempt)) {
+                if (attempt == null || new Recovery(assignment, delivery, feed, server, snapshot).finish(attempt)) {
                     try (Sweep sweep = Sweep.isNeeded(assignment.table())
                             ? new Sweep(assignment, server, delivery::progress, snapshot)
                             : null) {
@@ -80,7 +74,12 @@ public final class ClickHouseSink implements Role {
     }
 
     private static void stream(
-            Assignment assignment, Delivery delivery, Feed feed, TargetSchema schema, Positions snapshot, @Nullable Sweep sweep) {
+            Assignment assignment,
+            Delivery delivery,
+            Feed feed,
+            TargetSchema schema,
+            Positions snapshot,
+            @Nullable Sweep sweep) {
         ExecutorService inserter = Executors.newSingleThreadExecutor();
         FastIntake filling = new FastIntake(assignment, snapshot);
         FastIntake spare = new FastIntake(assignment, snapshot);

@@ -31,7 +31,11 @@ final class DeadLettersOnly {
                     if (!feed.place().equals(progress.applied())) {
                         letters.forEach(writer::add);
                         progress = new ClickHouseProgress(
-                                feed.place(), feed.place(), null, progress.rows(), progress.deadLetters() + letters.size());
+                                feed.place(),
+                                feed.place(),
+                                null,
+                                progress.rows(),
+                                progress.deadLetters() + letters.size());
                         writer.commit(assignment.board().record(Board.CLICKHOUSE, progress));
                         letters.clear();
                     }

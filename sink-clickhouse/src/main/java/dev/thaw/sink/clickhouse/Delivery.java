@@ -41,7 +41,8 @@ final class Delivery {
         this.server = server;
         this.target = new TargetWriter(server, assignment.table());
         Optional<ClickHouseProgress> stored = assignment.board().getSettled(Board.CLICKHOUSE);
-        this.progress = stored.orElse(ClickHouseProgress.start(assignment.table().partitions()));
+        this.progress =
+                stored.orElse(ClickHouseProgress.start(assignment.table().partitions()));
         if (stored.isEmpty()) {
             store(progress);
         } else if (progress.swept() == null && progress.attempt() == null) {
@@ -49,7 +50,8 @@ final class Delivery {
             commit(List.of(), 0, progress.applied(), null);
         }
         this.anchors = new Anchors(assignment.migration(), assignment.table(), RoleName.SINK_CLICKHOUSE);
-        this.watcher = new TargetWatcher(assignment.board(), writer, new TargetParts(server, assignment.table()), maxLag);
+        this.watcher =
+                new TargetWatcher(assignment.board(), writer, new TargetParts(server, assignment.table()), maxLag);
     }
 
     ClickHouseProgress progress() {
@@ -75,7 +77,12 @@ final class Delivery {
             writer.add(anchors.advance(read));
         }
         byte[] tombstones = sweep == null ? null : sweep.tombstones();
-        insert(batch.rows(), attempt(upTo, watcher.blocks(), tombstones == null ? null : Base64.getEncoder().encodeToString(tombstones)));
+        insert(
+                batch.rows(),
+                attempt(
+                        upTo,
+                        watcher.blocks(),
+                        tombstones == null ? null : Base64.getEncoder().encodeToString(tombstones)));
         Place swept = sweep == null || sweep.sweptTo() == null ? progress.swept() : sweep.sweptTo();
         commit(batch.deadLetters(), batch.rows().rows(), upTo, swept);
         if (sweep != null) {
@@ -96,7 +103,8 @@ final class Delivery {
 
     void insert(RowBinaryWriter rows, Attempt attempt) {
         if (rows.rows() > 0) {
-            store(new ClickHouseProgress(progress.applied(), progress.swept(), attempt, progress.rows(), progress.deadLetters()));
+            store(new ClickHouseProgress(
+                    progress.applied(), progress.swept(), attempt, progress.rows(), progress.deadLetters()));
             target.insert(rows, attempt.token(), attempt.deadline());
         }
     }

@@ -30,7 +30,9 @@ final class FastIntake implements Feed.Visitor {
 
     @Override
     public void live(LiveRecord record) {
-        if (record.position() < snapshot.at(record.partition()) || validator.isRefused(record) || !transcoder.copyLive(record, batch.rows())) {
+        if (record.position() < snapshot.at(record.partition())
+                || validator.isRefused(record)
+                || !transcoder.copyLive(record, batch.rows())) {
             general.live(record);
         }
     }

@@ -56,13 +56,19 @@ final class Feed implements AutoCloseable {
     }
 
     List<Anchor> takeAnchors() {
-        return Stream.concat(live.takeAnchors().stream(), backlog.takeAnchors().stream()).toList();
+        return Stream.concat(live.takeAnchors().stream(), backlog.takeAnchors().stream())
+                .toList();
     }
 
     /** While Snowflake's constraints can refuse a record, the live log is read only as far as Snowflake has taken it. */
     private void followSnowflake() {
         Positions judged = Authority.of(assignment.control()).obeysSnowflakeConstraints()
-                ? assignment.board().get(Board.SNOWFLAKE).filter(SnowflakeProgress::constrained).map(SnowflakeProgress::applied).orElse(null)
+                ? assignment
+                        .board()
+                        .get(Board.SNOWFLAKE)
+                        .filter(SnowflakeProgress::constrained)
+                        .map(SnowflakeProgress::applied)
+                        .orElse(null)
                 : null;
         if (!Objects.equals(judged, limit)) {
             assignment.migration().rulings().refresh();

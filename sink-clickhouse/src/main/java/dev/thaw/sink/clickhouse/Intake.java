@@ -22,7 +22,8 @@ final class Intake implements Feed.Visitor {
     /** @param snapshot the first checkpoint's positions */
     Intake(
             Topics topics,
-            RecordValidator validator, Positions snapshot,
+            RecordValidator validator,
+            Positions snapshot,
             Consumer<Write> writes,
             Consumer<ProducerRecord<byte[], byte[]>> deadLetters) {
         this.topics = topics;

@@ -55,7 +55,11 @@ final class Recovery {
             return false;
         }
         keepAbsent(attempt);
-        LOG.info("{}: {} of {} in an unfinished batch had landed", assignment.table(), Words.number(rows - absent()), Words.count(rows, "row"));
+        LOG.info(
+                "{}: {} of {} in an unfinished batch had landed",
+                assignment.table(),
+                Words.number(rows - absent()),
+                Words.count(rows, "row"));
         Optional<String> doubt = Optional.empty();
         if (absent() < rows && views.exist()) {
             doubt = views.catchUp(attempt, rows - landed, () -> {
@@ -76,9 +80,11 @@ final class Recovery {
         doubt.ifPresent(reason -> batch.setAside(DeadLetter.ofView(
                 assignment.topics(),
                 "the insert of " + attempt.deadline(),
-                "A materialized view of " + assignment.table().target() + " may be off by up to " + Words.count(rows, "row")
-                        + ", since an insert was cut short and " + reason + ". Rebuild the views from the table.")));
-        delivery.commit(batch.deadLetters(), rows, attempt.upTo(), delivery.progress().swept());
+                "A materialized view of " + assignment.table().target() + " may be off by up to "
+                        + Words.count(rows, "row") + ", since an insert was cut short and " + reason
+                        + ". Rebuild the views from the table.")));
+        delivery.commit(
+                batch.deadLetters(), rows, attempt.upTo(), delivery.progress().swept());
         feed.seek(attempt.upTo());
         return true;
     }
@@ -89,9 +95,16 @@ final class Recovery {
 
     private void read(Attempt attempt, Consumer<Write> writes) {
         batch.clear();
-        Intake intake = new Intake(assignment.topics(), assignment.migration().validator(assignment.started()), snapshot, writes, batch::setAside);
+        Intake intake = new Intake(
+                assignment.topics(),
+                assignment.migration().validator(assignment.started()),
+                snapshot,
+                writes,
+                batch::setAside);
         feed.read(delivery.progress().applied(), attempt.upTo(), intake);
-        Optional.ofNullable(attempt.tombstones()).map(Base64.getDecoder()::decode).ifPresent(intake::chunk);
+        Optional.ofNullable(attempt.tombstones())
+                .map(Base64.getDecoder()::decode)
+                .ifPresent(intake::chunk);
     }
 
     /** Leaves in the batch only the writes that the table lacks. */
@@ -110,7 +123,8 @@ final class Recovery {
 
     /** A later version counts too, since a merge may have put it in the row's place. */
     private void check() {
-        Map<Identity, Write> stored = target.find(unchecked.stream().map(Write::identity).toList());
+        Map<Identity, Write> stored =
+                target.find(unchecked.stream().map(Write::identity).toList());
         for (Write write : unchecked) {
             Write found = stored.get(write.identity());
             if (write.isNewerThan(found)) {

@@ -118,7 +118,8 @@ final class Sweep implements AutoCloseable {
                 tombstones.flush();
                 Duration rest = Duration.between(start, Instant.now()).multipliedBy(REST_FACTOR);
                 handOver(null, now.applied());
-                restedAt = Instant.now().plus(Collections.max(List.of(MIN_REST, Collections.min(List.of(rest, MAX_REST)))));
+                restedAt = Instant.now()
+                        .plus(Collections.max(List.of(MIN_REST, Collections.min(List.of(rest, MAX_REST)))));
             }
         }
     }
@@ -137,9 +138,15 @@ final class Sweep implements AutoCloseable {
      * cheaper to look up every live write again.
      */
     private void collectKeys(Feed feed, RecordValidator validator, Place from, Place to) {
-        long backfillEnd = assignment.board().get(Board.BRIDGE).map(BridgeProgress::backfillEnd).orElse(to.backlog());
+        long backfillEnd = assignment
+                .board()
+                .get(Board.BRIDGE)
+                .map(BridgeProgress::backfillEnd)
+                .orElse(to.backlog());
         boolean backfilling = from.backlog() < Math.min(backfillEnd, to.backlog());
-        Place start = backfilling ? new Place(snapshot, backfillEnd) : new Place(from.live().max(snapshot), from.backlog());
+        Place start = backfilling
+                ? new Place(snapshot, backfillEnd)
+                : new Place(from.live().max(snapshot), from.backlog());
         feed.read(start, to, new Feed.Visitor() {
             @Override
             public void live(LiveRecord record) {
@@ -149,7 +156,9 @@ final class Sweep implements AutoCloseable {
             @Override
             public void chunk(byte[] chunk) {
                 validator.decoder().readChunk(chunk, write -> {
-                    if (write.row() != null && write.version().position() < to.live().at(write.version().partition())) {
+                    if (write.row() != null
+                            && write.version().position()
+                                    < to.live().at(write.version().partition())) {
                         add(write);
                     }
                 });

@@ -74,7 +74,12 @@ final class TargetWatcher {
                 throw e;
             }
             // A missing right closes the gate, and is no reason to stop the rows.
-            publish(new TargetWatch(watch.mark(), watch.cause(), watch.looks() + 1, now, e.getMessage() + " `thaw check` prints the grant."));
+            publish(new TargetWatch(
+                    watch.mark(),
+                    watch.cause(),
+                    watch.looks() + 1,
+                    now,
+                    e.getMessage() + " `thaw check` prints the grant."));
             return;
         }
         Optional<String> change = inventory == null

@@ -87,7 +87,8 @@ final class ViewRecovery {
             if (e.kind() == ThawException.Kind.UNAVAILABLE) {
                 throw e;
             }
-            return cause + ". Without FINAL the table shows those rows twice until they merge, so first run: OPTIMIZE TABLE "
+            return cause
+                    + ". Without FINAL the table shows those rows twice until they merge, so first run: OPTIMIZE TABLE "
                     + ClickHouseSql.name(table.target()) + " FINAL";
         }
     }

@@ -60,7 +60,11 @@ public final class SnowflakeSink implements Role {
             PositionTable positions = new PositionTable(session, migration.name(), table);
             try (LiveLog log = migration.liveLog(table, positions.read())) {
                 SnowflakeProgress start = new SnowflakeProgress(
-                        log.positions(), null, session.sessionId(), catalog.hasCheckConstraints(), earlier.map(SnowflakeProgress::deadLetters).orElse(0L));
+                        log.positions(),
+                        null,
+                        session.sessionId(),
+                        catalog.hasCheckConstraints(),
+                        earlier.map(SnowflakeProgress::deadLetters).orElse(0L));
                 new Run(assignment, writer, new SourceWriter(session, table), positions, log, start).stream();
             }
         }
@@ -78,7 +82,13 @@ public final class SnowflakeSink implements Role {
         private SnowflakeProgress progress;
         private long bytes;
 
-        Run(Assignment assignment, FencedWriter writer, SourceWriter source, PositionTable positions, LiveLog log, SnowflakeProgress start) {
+        Run(
+                Assignment assignment,
+                FencedWriter writer,
+                SourceWriter source,
+                PositionTable positions,
+                LiveLog log,
+                SnowflakeProgress start) {
             this.assignment = assignment;
             this.writer = writer;
             this.positions = positions;
@@ -117,8 +127,10 @@ public final class SnowflakeSink implements Role {
         }
 
         private void add(LiveRecord record) {
-            validator.keptWrites(record)
-                    .forEach(write -> lastOfKey.put(assignment.table().keyOf(write.identity()), new Pending(write, record)));
+            validator
+                    .keptWrites(record)
+                    .forEach(write ->
+                            lastOfKey.put(assignment.table().keyOf(write.identity()), new Pending(write, record)));
             bytes += record.record().serializedValueSize();
         }
 
@@ -158,7 +170,8 @@ public final class SnowflakeSink implements Role {
             RulingLog rulings = assignment.migration().rulings();
             List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
             refused.forEach((pending, reason) -> {
-                records.add(rulings.record(new Ruling.Refused(assignment.table().target(), pending.record().version())));
+                records.add(rulings.record(new Ruling.Refused(
+                        assignment.table().target(), pending.record().version())));
                 records.add(DeadLetter.of(assignment.topics(), pending.record(), reason));
             });
             records.forEach(writer::add);
