@@ -12,7 +12,7 @@ from sqlglot import exp
 TESTS_OWN = "thaw:sql"
 
 # What sqlglot lacks. Each is listed in docs/snowflake.md with the page of Snowflake's manual that shows it.
-OPAQUE_STATEMENTS = ("SHOW TRANSACTIONS", "EXPLAIN")
+OPAQUE_STATEMENTS = ("SHOW TRANSACTIONS", "SHOW GRANTS TO ROLE", "EXPLAIN")
 UNKNOWN_FUNCTIONS = {
     "POLICY_REFERENCES",
     "SYSTEM$ABORT_TRANSACTION",
@@ -36,9 +36,10 @@ def read(sql):
     if tree.find(exp.Command):
         if sql.startswith("EXPLAIN "):
             return {"EXPLAIN"} | read(sql.removeprefix("EXPLAIN "))
-        if sql not in OPAQUE_STATEMENTS:
+        command = re.sub(r'(?<= ROLE) "([^"]|"")+"$', "", sql)
+        if command not in OPAQUE_STATEMENTS:
             raise ValueError("sqlglot keeps it as an opaque command")
-        return {sql}
+        return {command}
     functions = {call.name.upper() for call in tree.find_all(exp.Anonymous)}
     if functions - UNKNOWN_FUNCTIONS:
         raise ValueError(f"unknown function {', '.join(functions - UNKNOWN_FUNCTIONS)}")

@@ -8,6 +8,7 @@ import dev.thaw.core.Words;
 import dev.thaw.core.config.TableConfig;
 import dev.thaw.core.control.TableControl;
 import dev.thaw.core.kafka.KafkaClients;
+import dev.thaw.core.state.PolicyAudit;
 import dev.thaw.core.table.Column;
 import dev.thaw.core.table.Table;
 import dev.thaw.core.table.TargetName;
@@ -18,6 +19,7 @@ import dev.thaw.warehouse.clickhouse.ClickHouse;
 import dev.thaw.warehouse.clickhouse.ClickHouseGrants;
 import dev.thaw.warehouse.clickhouse.TargetSchema;
 import dev.thaw.warehouse.snowflake.Catalog;
+import dev.thaw.warehouse.snowflake.PolicyAuditor;
 import dev.thaw.warehouse.snowflake.PositionTable;
 import dev.thaw.warehouse.snowflake.Profile;
 import dev.thaw.warehouse.snowflake.Profile.ColumnProfile;
@@ -33,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.config.ConfigResource;
 import org.jspecify.annotations.Nullable;
@@ -120,12 +123,17 @@ public final class Preflight {
                         catalog.facts().retentionDays() > 0,
                         "The table keeps no history, which checkpoints need.",
                         catalog.keepHistoryStatement()));
-        list.check(
-                subject,
-                "masking and row access policies",
-                () -> Policies.unexempted(catalog, config).stream()
-                        .map(policy -> new Failure(Policies.problem(policy), catalog.detachStatement(policy)))
-                        .toList());
+        list.check(subject, "masking and row access policies", () -> {
+            PolicyAuditor auditor = new PolicyAuditor(context.migration(), context.config(), table);
+            PolicyAudit audit = initialised ? auditor.examineAgain(snowflake) : auditor.examine(snowflake);
+            return Stream.concat(
+                            audit.unexempted(context.config(), table).stream()
+                                    .map(policy -> new Failure(
+                                            policy.problem(),
+                                            catalog.detachStatement(policy).orElse(null))),
+                            audit.doubt(context.config(), table).map(doubt -> new Failure(doubt, null)).stream())
+                    .toList();
+        });
         list.check(subject, "unique keys", () -> {
             List<SourceTable.BadKey> bad = new SourceTable(snowflake, table).badKeys(null, SHOWN_KEYS);
             return unless(

@@ -9,6 +9,7 @@ import dev.thaw.core.control.ControlRecord.Defined;
 import dev.thaw.core.control.ControlRecord.Signature;
 import dev.thaw.core.control.TableControl;
 import dev.thaw.core.kafka.Topics;
+import dev.thaw.core.state.PolicyAudit;
 import dev.thaw.core.table.Column;
 import dev.thaw.core.table.SourceName;
 import dev.thaw.core.table.Table;
@@ -19,6 +20,7 @@ import dev.thaw.warehouse.clickhouse.ClickHouse;
 import dev.thaw.warehouse.clickhouse.ClickHouseGrants;
 import dev.thaw.warehouse.clickhouse.TargetSchema;
 import dev.thaw.warehouse.snowflake.Catalog;
+import dev.thaw.warehouse.snowflake.PolicyAuditor;
 import dev.thaw.warehouse.snowflake.PositionTable;
 import dev.thaw.warehouse.snowflake.Snowflake;
 import dev.thaw.warehouse.snowflake.SnowflakeGrants;
@@ -48,10 +50,6 @@ public final class Setup implements AutoCloseable {
             List<String> snowflake,
             List<String> clickhouse,
             @Nullable TargetName keptAs) {
-        boolean isOver() {
-            return earlier != null && earlier.phase().isOver();
-        }
-
         /** All of them, for a table that is new. */
         List<Column> addedColumns() {
             return table.columns()
@@ -71,11 +69,7 @@ public final class Setup implements AutoCloseable {
     /** Returns a line for each table. */
     public TableResults<String> applyEach(List<TableConfig> tables, boolean adopt) {
         migration.registry().ping();
-        TableResults<Steps> planned = plan(tables, adopt).then(Steps::table, this::requireExactJson);
-        if (!planned.results().isEmpty()) {
-            TopicPlan.create(migration.kafka(), TopicPlan.shared(migration.name()));
-        }
-        return planned.then(Steps::table, this::apply);
+        return plan(tables, adopt).then(Steps::table, this::apply);
     }
 
     /** Like {@link #applyEach}, for a caller that cannot go on without every table. */
@@ -111,7 +105,9 @@ public final class Setup implements AutoCloseable {
                 "# Kafka",
                 topics.collect(joining("\n")),
                 String.join("\n", Acls.commands(migration.name(), defined)),
-                "# Then run `thaw init`, which registers the schemas and records the tables.");
+                "# Then run `thaw init`, which registers the schemas and records the tables. So that it sees every policy,"
+                        + "\n# run it with a Snowflake role that also has " + String.join(", ", PolicyAudit.PRIVILEGES)
+                        + ".");
     }
 
     private static String script(Stream<String> statements) {
@@ -130,14 +126,6 @@ public final class Setup implements AutoCloseable {
         Definitions definitions = new Definitions(context, snowflake, clickhouse);
         return TableResults.of(
                 tables, TableConfig::source, config -> plan(definitions, config, known.get(config.target()), adopt));
-    }
-
-    /** Columns that are already on their way are left to `check` and `cutover`. */
-    private Steps requireExactJson(Steps steps) {
-        if (!steps.isOver()) {
-            refuseIfAny(steps.table, JsonFidelity.problems(snowflake, steps.table, steps.config, steps.addedColumns()));
-        }
-        return steps;
     }
 
     private static void refuseIfAny(Table table, List<String> problems) {
@@ -161,7 +149,6 @@ public final class Setup implements AutoCloseable {
             throw ThawException.refused(
                     table + " has no Time Travel, which checkpoints need. Run: " + catalog.keepHistoryStatement());
         }
-        Policies.requireNone(catalog, config);
         if (!facts.changeTracking()) {
             inSnowflake.add(catalog.trackChangesStatement());
         }
@@ -204,9 +191,17 @@ public final class Setup implements AutoCloseable {
     private String apply(Steps steps) {
         Table table = steps.table;
         TableControl earlier = steps.earlier;
-        if (earlier != null && steps.isOver()) {
+        if (earlier != null && earlier.phase().isOver()) {
             return table + " is in " + earlier.phase() + ". To move it again, use a config with another `name`.";
         }
+        // What is found on a table that is under way is recorded even if it is refused, so that its gate closes.
+        PolicyAuditor auditor = new PolicyAuditor(migration, context.config(), table);
+        PolicyAudit audit = earlier == null ? auditor.examine(snowflake) : auditor.renew(snowflake);
+        refuseIfAny(table, audit.problems(context.config(), table));
+        // Columns that are already on their way are left to `check` and `cutover`.
+        refuseIfAny(table, JsonFidelity.problems(snowflake, table, steps.config, steps.addedColumns()));
+
+        TopicPlan.create(migration.kafka(), TopicPlan.shared(migration.name()));
         // A target that is made again lacks rows. The request comes first, since after a crash nothing would show that
         // it
         // is still owed. A definition with more columns is a request in itself.
@@ -219,6 +214,9 @@ public final class Setup implements AutoCloseable {
         steps.clickhouse.forEach(clickhouse::execute);
         Topics topics = migration.topics(table);
         Map<String, String> topicIds = TopicPlan.create(migration.kafka(), TopicPlan.of(topics, table));
+        if (earlier == null) {
+            migration.post(table, PolicyAudit.ENTRY, audit);
+        }
         int schemaId = migration.registry().register(topics.backlog(), ChangeEncoder.schema(table));
         if (table.writers() == Writers.KAFKA) {
             migration.registry().register(topics.dual(), ChangeEncoder.schema(table));

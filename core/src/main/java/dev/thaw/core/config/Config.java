@@ -31,11 +31,18 @@ public record Config(
         Duration settle,
         int partitions,
         int backfillRate,
+        PolicyCheck policyCheck,
         Http http,
         Hooks hooks,
         Map<String, String> kafka) {
 
     public record GateLimits(Duration maxLag, Duration stableFor, Duration quietFor) {}
+
+    /** Whether a role that sees every policy must have examined each table. */
+    public enum PolicyCheck {
+        REQUIRED,
+        WAIVED
+    }
 
     public record Http(String host, int port, @Nullable Secret token) {}
 

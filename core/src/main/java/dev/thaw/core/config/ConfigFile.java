@@ -32,6 +32,7 @@ public final class ConfigFile {
                         "settle",
                         "partitions",
                         "backfillRate",
+                        "policyCheck",
                         "http",
                         "hooks",
                         "kafka");
@@ -54,6 +55,9 @@ public final class ConfigFile {
                 settle,
                 root.integer("partitions", 4, 1, 256),
                 root.integer("backfillRate", 0, 0, 999_999_999),
+                root.has("policyCheck")
+                        ? root.parse("policyCheck", ConfigFile::policyCheck)
+                        : Config.PolicyCheck.REQUIRED,
                 new Config.Http(
                         http.findText("host").orElse("127.0.0.1"),
                         http.integer("port", 8428, 0, 65_535),
@@ -68,6 +72,14 @@ public final class ConfigFile {
                     "it starts every topic's name, so use up to 50 letters, digits, - and _.");
         }
         return name;
+    }
+
+    private static Config.PolicyCheck policyCheck(String text) {
+        return switch (text) {
+            case "required" -> Config.PolicyCheck.REQUIRED;
+            case "waived" -> Config.PolicyCheck.WAIVED;
+            default -> throw new IllegalArgumentException("write required or waived.");
+        };
     }
 
     private static List<TableConfig> tables(Section root) {

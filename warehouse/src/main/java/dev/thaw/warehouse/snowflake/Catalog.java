@@ -3,6 +3,7 @@ package dev.thaw.warehouse.snowflake;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.core.state.PolicyAudit.Policy;
 import dev.thaw.core.table.CatalogColumn;
 import dev.thaw.core.table.Definition;
 import dev.thaw.core.table.Identifiers;
@@ -11,7 +12,6 @@ import dev.thaw.core.table.Table;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** What Snowflake says about a table. Only its policies and its constraints take a running warehouse. */
 public final class Catalog {
@@ -21,8 +21,6 @@ public final class Catalog {
     /** @param createdOn changes when the table is replaced */
     public record Facts(
             String createdOn, long rows, long bytes, int retentionDays, boolean changeTracking, String clusterBy) {}
-
-    public record Policy(String name, String kind, @Nullable String column) {}
 
     public Catalog(Snowflake session, SourceName table) {
         this.session = session;
@@ -101,16 +99,23 @@ public final class Catalog {
                 row -> String.valueOf(row.getString(1)));
     }
 
+    /** Those that the role can find, which need not be all: see {@link PolicyAuditor}. */
     public List<Policy> policies() {
-        return new PolicyFinder(session, table).find();
+        return new PolicyFinder(session, table).findVisible();
     }
 
-    public String detachStatement(Policy policy) {
-        String column = policy.column();
-        return "ALTER TABLE " + SnowflakeSql.name(table)
-                + (column == null
-                        ? " DROP ALL ROW ACCESS POLICIES"
-                        : " MODIFY COLUMN " + Identifiers.quote(column) + " UNSET MASKING POLICY");
+    /** Empty for a tag's policy, since the tag may be inherited, and its policy serves other tables too. */
+    public Optional<String> detachStatement(Policy policy) {
+        String column = " MODIFY COLUMN " + Identifiers.quote(String.valueOf(policy.column()));
+        String change = switch (policy.kind()) {
+            case MASKING_POLICY -> column + " UNSET MASKING POLICY";
+            case PROJECTION_POLICY -> column + " UNSET PROJECTION POLICY";
+            case ROW_ACCESS_POLICY -> " DROP ALL ROW ACCESS POLICIES";
+            case AGGREGATION_POLICY -> " UNSET AGGREGATION POLICY";
+        };
+        return policy.tag() == null
+                ? Optional.of("ALTER TABLE " + SnowflakeSql.name(table) + change)
+                : Optional.empty();
     }
 
     public String trackChangesStatement() {
