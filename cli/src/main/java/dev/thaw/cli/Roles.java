@@ -92,7 +92,7 @@ public final class Roles implements AutoCloseable {
                 new ClickHouseSink(
                         context.environment(), context.config().gate().maxLag());
             case SINK_SNOWFLAKE -> new SnowflakeSink(context.environment());
-            case PARITY_MONITOR -> new Prober(context.environment(), requireNonNull(streams));
+            case PARITY_MONITOR -> new Prober(context.config(), context.environment(), requireNonNull(streams));
             case FORWARDER -> new Forwarder();
         };
     }

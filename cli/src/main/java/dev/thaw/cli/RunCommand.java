@@ -40,6 +40,7 @@ final class RunCommand extends Subcommand {
         try (Shutdown shutdown = new Shutdown();
                 Context context = thaw.connect()) {
             shutdown.abandonAfter(GRACE);
+            context.config().maxLagWarning().ifPresent(terminal().err()::println);
             List<TableConfig> wanted = context.config().select(tableNames);
             try (Roles running = new Roles(context, wanted, names)) {
                 Startup startup = new Startup(context, wanted, shutdown::isRequested);

@@ -76,15 +76,15 @@ class PreparationTest extends ScenarioTest {
                         "Time Travel",
                         "masking and row access policies",
                         "rights in Snowflake",
-                        "topics' retention");
+                        "topics' retention and replication");
         assertThat(it.clickhouse("SHOW TABLES FROM $C")).isEmpty();
-        assertThat(fixes.remove("topics' retention")).contains("--add-config retention.ms=-1");
+        assertThat(fixes.remove("topics' retention and replication")).contains("--add-config retention.ms=-1");
         it.snowflake(Stream.of(fixes.remove("rights in Snowflake").split("; "))
                 .filter(grant -> grant.contains("UPDATE, DELETE"))
                 .findAny()
                 .orElseThrow());
         fixes.values().forEach(it::snowflake);
-        assertThat(failures()).containsOnlyKeys("topics' retention");
+        assertThat(failures()).containsOnlyKeys("topics' retention and replication");
     }
 
     @Test

@@ -77,7 +77,7 @@ class ReplicasTest extends ScenarioTest {
             } else if (request.isInsert() && !committed.isDone()) {
                 // The first insert passed its deadline check long ago, and commits only now.
                 committed.complete(clickhouse
-                        .apply(late.get().withUri(late.get().uri().replace("now64%283%29", "toDateTime64%280%2C3%29")))
+                        .apply(late.get().withBody(late.get().body().replace("now64(3)", "toDateTime64(0, 3)")))
                         .status());
             }
             // The server's clock jumps, so that the test need not wait out the deadline.

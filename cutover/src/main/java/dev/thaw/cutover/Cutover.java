@@ -3,6 +3,7 @@ package dev.thaw.cutover;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.core.config.TableConfig;
 import dev.thaw.core.control.Phase;
 import dev.thaw.core.control.TableControl;
 import dev.thaw.core.gate.Evidence;
@@ -17,7 +18,7 @@ import dev.thaw.core.state.TargetWatch;
 import dev.thaw.core.table.Table;
 import dev.thaw.reconcile.HazardFinder;
 import dev.thaw.warehouse.clickhouse.ClickHouse;
-import dev.thaw.warehouse.snowflake.Catalog;
+import dev.thaw.warehouse.snowflake.PolicyAuditor;
 import dev.thaw.warehouse.snowflake.PositionTable;
 import dev.thaw.warehouse.snowflake.Snowflake;
 import dev.thaw.warehouse.snowflake.SnowflakeException;
@@ -163,7 +164,16 @@ public final class Cutover {
             evidence.add("Snowflake accepts the sink's writes, so a rollback is possible.");
             try (ClickHouse clickhouse = context.clickhouse("cutover")) {
                 context.migration()
-                        .post(table, Board.HAZARDS, new HazardFinder(context.migration(), table, clickhouse).find());
+                        .post(
+                                table,
+                                Board.HAZARDS,
+                                new HazardFinder(
+                                                context.migration(),
+                                                context.config(),
+                                                table,
+                                                clickhouse,
+                                                () -> context.snowflake("cutover"))
+                                        .find());
             }
             long looks = looks(context.evidence(table));
             // The first of them may have begun already.
@@ -243,12 +253,19 @@ public final class Cutover {
                         .toList());
     }
 
-    /** What the gate cannot see: a policy attached since init, and whether an idle sink's next write would be refused. */
+    /** What the gate cannot see: a new policy, inexact JSON, and whether an idle sink's next write would be refused. */
     private void examineSnowflake(Table table) {
         try (Snowflake snowflake = context.snowflake("cutover")) {
-            Policies.requireNone(
-                    new Catalog(snowflake, table.source()),
-                    context.config().select(List.of(table.target().toString())).get(0));
+            TableConfig settings =
+                    context.config().select(List.of(table.target().toString())).get(0);
+            List<String> problems = Stream.concat(
+                            new PolicyAuditor(context.migration(), context.config(), table)
+                                    .renew(snowflake).problems(context.config(), table).stream(),
+                            JsonFidelity.problems(snowflake, table, settings).stream())
+                    .toList();
+            if (!problems.isEmpty()) {
+                throw refusal(table, "the comparison cannot see all that Snowflake holds", problems);
+            }
             try {
                 new SourceWriter(snowflake, table)
                         .rehearse(new PositionTable(snowflake, context.config().name(), table));

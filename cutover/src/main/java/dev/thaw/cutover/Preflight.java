@@ -3,11 +3,12 @@ package dev.thaw.cutover;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.core.Migration;
-import dev.thaw.core.Waiting;
 import dev.thaw.core.Words;
 import dev.thaw.core.config.TableConfig;
 import dev.thaw.core.control.TableControl;
-import dev.thaw.core.kafka.KafkaClients;
+import dev.thaw.core.gate.Hazard;
+import dev.thaw.core.kafka.Durability;
+import dev.thaw.core.kafka.TopicSpec;
 import dev.thaw.core.state.PolicyAudit;
 import dev.thaw.core.table.Column;
 import dev.thaw.core.table.Table;
@@ -17,6 +18,7 @@ import dev.thaw.core.table.Writers;
 import dev.thaw.cutover.Checklist.Failure;
 import dev.thaw.warehouse.clickhouse.ClickHouse;
 import dev.thaw.warehouse.clickhouse.ClickHouseGrants;
+import dev.thaw.warehouse.clickhouse.DependentViews;
 import dev.thaw.warehouse.clickhouse.TargetSchema;
 import dev.thaw.warehouse.snowflake.Catalog;
 import dev.thaw.warehouse.snowflake.PolicyAuditor;
@@ -30,14 +32,10 @@ import dev.thaw.warehouse.snowflake.SourceTable;
 import dev.thaw.warehouse.snowflake.SourceWriter;
 import dev.thaw.warehouse.snowflake.Uniqueness;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.common.config.ConfigResource;
 import org.jspecify.annotations.Nullable;
 
 /** {@code check}: tests connections, rights, settings and data. It changes nothing. */
@@ -61,8 +59,10 @@ public final class Preflight {
         Migration migration = context.migration();
         Optional<Map<TargetName, TableControl>> known =
                 list.obtain("Kafka", "connection", () -> migration.controlLog().tables(Duration.ZERO));
-        known.ifPresent(connected ->
-                list.check("Kafka", "control topic's retention", () -> retention(TopicPlan.shared(migration.name()))));
+        known.ifPresent(connected -> list.check(
+                "Kafka",
+                "shared topics' retention and replication",
+                () -> durability(TopicSpec.shared(migration.name()))));
         list.check("Schema registry", "connection", () -> {
             migration.registry().ping();
             return List.of();
@@ -95,12 +95,14 @@ public final class Preflight {
                         .ifPresent(table -> {
                             source(table, config, snowflake, earlier != null);
                             target(table, clickhouse, earlier);
-                            known.ifPresent(connected -> list.check(table.toString(), "topics' retention", () -> {
-                                Optional.ofNullable(earlier).ifPresent(migration::requireSameTopics);
-                                return earlier != null && earlier.phase().isOver()
-                                        ? List.of()
-                                        : retention(TopicPlan.of(migration.topics(table), table));
-                            }));
+                            known.ifPresent(connected ->
+                                    list.check(table.toString(), "topics' retention and replication", () -> {
+                                        Optional.ofNullable(earlier).ifPresent(migration::requireSameTopics);
+                                        return earlier != null
+                                                        && earlier.phase().isOver()
+                                                ? List.of()
+                                                : durability(TopicSpec.of(migration.topics(table), table));
+                                    }));
                         });
             }
         }
@@ -215,37 +217,24 @@ public final class Preflight {
         });
         list.check(
                 table.toString(),
+                "materialized views",
+                () -> failures(new DependentViews(clickhouse, table).hazards()));
+        list.check(
+                table.toString(),
                 "rights in ClickHouse",
                 () -> ClickHouseGrants.missing(clickhouse, context.environment(), table).stream()
                         .map(grant -> new Failure("The user lacks a right.", grant))
                         .toList());
     }
 
-    /** Of the topics that exist, those that must be kept whole. */
-    private List<Failure> retention(List<NewTopic> planned) {
-        KafkaClients kafka = context.migration().kafka();
-        Set<String> existing =
-                kafka.topicIds(planned.stream().map(NewTopic::name).toList()).keySet();
-        List<Failure> failures = new ArrayList<>();
-        for (NewTopic topic : planned) {
-            if (existing.contains(topic.name()) && topic.configs().containsKey("cleanup.policy")) {
-                ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
-                var actual = requireNonNull(Waiting.result(
-                                kafka.admin().describeConfigs(List.of(resource)).all())
-                        .get(resource));
-                topic.configs().forEach((name, wanted) -> {
-                    if (name.matches("cleanup.policy|retention.*")
-                            && !actual.get(name).value().equals(wanted)) {
-                        failures.add(new Failure(
-                                topic.name() + " has " + name + "="
-                                        + actual.get(name).value() + ", so Kafka may drop what Thaw still needs.",
-                                "kafka-configs --bootstrap-server \"$KAFKA_BOOTSTRAP_SERVERS\" --alter --topic "
-                                        + topic.name() + " --add-config " + name + "=" + wanted));
-                    }
-                });
-            }
-        }
-        return failures;
+    private List<Failure> durability(List<TopicSpec> topics) {
+        return failures(new Durability(context.migration().kafka(), topics).hazards());
+    }
+
+    private static List<Failure> failures(List<Hazard> hazards) {
+        return hazards.stream()
+                .map(hazard -> new Failure(hazard.problem(), hazard.fix()))
+                .toList();
     }
 
     private static List<Failure> unless(boolean well, String problem, String fix) {

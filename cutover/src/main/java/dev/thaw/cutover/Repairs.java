@@ -26,8 +26,4 @@ public final class Repairs {
         return new Outcome(
                 after.bridge().shippedRows() - before.bridge().shippedRows(), Verification.of(context, table, wait));
     }
-
-    static long request(Context context, Table table) {
-        return context.migration().controlLog().requestRepair(table.target());
-    }
 }

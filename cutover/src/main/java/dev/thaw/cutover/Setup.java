@@ -202,9 +202,8 @@ public final class Setup implements AutoCloseable {
         refuseIfAny(table, JsonFidelity.problems(snowflake, table, steps.config, steps.addedColumns()));
 
         TopicPlan.create(migration.kafka(), TopicPlan.shared(migration.name()));
-        // A target that is made again lacks rows. The request comes first, since after a crash nothing would show that
-        // it
-        // is still owed. A definition with more columns is a request in itself.
+        // A target that is made again lacks rows. The request comes first, since after a crash nothing would show
+        // that it is still owed. A definition with more columns is a request in itself.
         if (earlier != null
                 && !steps.clickhouse.isEmpty()
                 && steps.addedColumns().isEmpty()) {

@@ -2,6 +2,7 @@ package dev.thaw.monitor;
 
 import dev.thaw.core.Migration;
 import dev.thaw.core.Waiting;
+import dev.thaw.core.config.Config;
 import dev.thaw.core.config.Environment;
 import dev.thaw.core.control.Authority;
 import dev.thaw.core.log.Checkpoint;
@@ -27,10 +28,12 @@ import java.util.Optional;
 public final class Prober implements Role {
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(5);
 
+    private final Config config;
     private final Environment environment;
     private final StreamsRunner streams;
 
-    public Prober(Environment environment, StreamsRunner streams) {
+    public Prober(Config config, Environment environment, StreamsRunner streams) {
+        this.config = config;
         this.environment = environment;
         this.streams = streams;
     }
@@ -42,7 +45,8 @@ public final class Prober implements Role {
         try (Snowflake snowflake = new Snowflake(environment, purpose);
                 ClickHouse clickhouse = new ClickHouse(environment, purpose);
                 Reconciler reconciler = new Reconciler(migration, assignment.started(), snowflake, clickhouse)) {
-            HazardFinder hazards = new HazardFinder(migration, assignment.table(), clickhouse);
+            HazardFinder hazards = new HazardFinder(
+                    migration, config, assignment.table(), clickhouse, () -> new Snowflake(environment, purpose));
             Instant lookAt = Instant.MIN;
             long probed = 0;
             while (assignment.isActive()) {

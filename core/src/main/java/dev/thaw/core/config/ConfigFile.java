@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Reads {@code thaw.yaml}. Each setting's default and check are here. */
 public final class ConfigFile {
@@ -63,7 +62,7 @@ public final class ConfigFile {
                         http.integer("port", 8428, 0, 65_535),
                         http.findText("token").map(Secret::new).orElse(null)),
                 new Config.Hooks(hooks.verbatim("beforeCutover"), hooks.verbatim("afterCutover")),
-                kafka.keys().stream().collect(Collectors.toUnmodifiableMap(key -> key, kafka::text)));
+                KafkaProperties.read(kafka));
     }
 
     private static String name(String name) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.clickhouse.client.api.ClickHouseException;
 import com.clickhouse.client.api.Client;
+import com.clickhouse.client.api.DataStreamWriter;
 import com.clickhouse.client.api.ServerException;
 import com.clickhouse.client.api.insert.InsertSettings;
 import com.clickhouse.client.api.query.QueryResponse;
@@ -62,6 +63,8 @@ public final class ClickHouse implements AutoCloseable {
             "max_query_size", "268435456",
             // An error then comes as an error, and never as a result that is cut short.
             "wait_end_of_query", "1");
+
+    private static final int STATEMENT_MARGIN = 4_096;
 
     private final URI url;
     private final Client client;
@@ -184,8 +187,17 @@ public final class ClickHouse implements AutoCloseable {
     /** @param into what follows {@code INSERT INTO} and comes before the format */
     void insert(String into, InsertSettings settings, RowBinaryWriter rows) {
         String id = requireNonNullElse(settings.getQueryId(), UUID.randomUUID().toString());
+        byte[] statement = ("\n" + into + " FORMAT RowBinary\n").getBytes(UTF_8);
+        settings.serverSetting("max_query_size", Integer.toString(statement.length + STATEMENT_MARGIN));
+        DataStreamWriter body = out -> {
+            out.write(statement);
+            rows.writeTo(out);
+        };
         call(id, () -> {
-            Waiting.result(client.insert(into, rows::writeTo, ClickHouseFormat.RowBinary, settings.setQueryId(id)))
+            // The client's own statement goes in the URL, which has no room for a wide table's. The server reads on
+            // into
+            // the body, so the rest of that line is made a comment.
+            Waiting.result(client.insert("--", body, ClickHouseFormat.RowBinary, settings.setQueryId(id)))
                     .close();
             return into;
         });

@@ -99,11 +99,6 @@ public final class Catalog {
                 row -> String.valueOf(row.getString(1)));
     }
 
-    /** Those that the role can find, which need not be all: see {@link PolicyAuditor}. */
-    public List<Policy> policies() {
-        return new PolicyFinder(session, table).findVisible();
-    }
-
     /** Empty for a tag's policy, since the tag may be inherited, and its policy serves other tables too. */
     public Optional<String> detachStatement(Policy policy) {
         String column = " MODIFY COLUMN " + Identifiers.quote(String.valueOf(policy.column()));

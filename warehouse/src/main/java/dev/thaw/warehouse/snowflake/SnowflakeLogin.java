@@ -95,8 +95,7 @@ record SnowflakeLogin(URI url, Map<String, Secret> properties) {
         all.put("CLIENT_TELEMETRY_ENABLED", "false");
         all.put("CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED", "false");
         // Thaw retries by itself, where status can show it. But the driver fetches a result chunk that passed its
-        // memory
-        // limit as a retry, and with a limit of 1 it gives up before that retry has ended.
+        // memory limit as a retry, and with a limit of 1 it gives up before that retry has ended.
         all.put("loginTimeout", "15");
         all.put("maxHttpRetries", "2");
         all.put("CLIENT_SESSION_KEEP_ALIVE", "true");
