@@ -75,7 +75,7 @@ class TableProducer:
         self._look_at = 0
 
     def upsert(self, row):
-        """Inserts a row, or replaces the one with its key. To change a column of `orderBy`, use update."""
+        """Inserts a row, or replaces the one with its key."""
         self._send(row, before=None, after=row)
 
     def update(self, old, new):

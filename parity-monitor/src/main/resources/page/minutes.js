@@ -7,6 +7,7 @@ const KINDS = {
   EXTRA: 'In ClickHouse only',
   CHANGED: 'Changed',
   STALE: 'An older row is still in ClickHouse',
+  LOST_DELETE: 'Its deletion is no longer recorded in ClickHouse',
   DUPLICATE_KEY: 'In Snowflake more than once',
   NULL_KEY: 'NULL key in Snowflake',
   FORGED: 'Has a version that Thaw never issued',

@@ -143,8 +143,8 @@ public record Advice(
                         + ".",
                 "  In the config, before `thaw init`:  " + trial.orderBy,
                 "  The same for Snowflake:             " + (trial.clusterBy == null ? "no key" : trial.clusterBy),
-                "Sorting columns become part of a row's identity in ClickHouse. They can never be NULL, and a producer that",
-                "changes one has to send update(old, new). Leave out any column that changes often.");
+                "Sorting columns can never be NULL, and a change to one costs a second write, which ends the old row.",
+                "Leave out any column that changes often.");
     }
 
     private static String answer(@Nullable Boolean holds) {
