@@ -47,7 +47,7 @@ final class InitCommand extends TableCommand {
             asJson.put("error", String.join("\n", errors));
         }
         report(asJson, tables.results().isEmpty() ? List.of() : lines);
-        errors.forEach(terminal().err()::println);
+        tables.failures().forEach(failure -> thaw.printError(failure.error(), failure.cause()));
         return tables.exitCode();
     }
 }

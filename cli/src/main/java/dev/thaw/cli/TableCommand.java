@@ -39,7 +39,7 @@ abstract class TableCommand extends ReportCommand {
                 tables.results().stream()
                         .flatMap(result -> asLines.apply(result).stream())
                         .toList());
-        tables.failures().forEach(failure -> terminal().err().println(failure.error()));
+        tables.failures().forEach(failure -> thaw.printError(failure.error(), failure.cause()));
         return tables.exitCode();
     }
 }

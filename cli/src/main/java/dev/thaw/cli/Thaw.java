@@ -104,11 +104,15 @@ public final class Thaw {
 
     private int report(Exception failure) {
         ThawException explained = Failures.explain(failure);
-        terminal.err().println(explained.getMessage());
-        if (verbose) {
-            failure.printStackTrace(terminal.err());
-        }
+        printError(explained.getMessage(), failure);
         return explained.kind().exitCode();
+    }
+
+    void printError(String message, Exception cause) {
+        terminal.err().println(message);
+        if (verbose) {
+            cause.printStackTrace(terminal.err());
+        }
     }
 
     Terminal terminal() {

@@ -1,18 +1,22 @@
 package dev.thaw.cutover;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.thaw.core.Failures;
 import dev.thaw.core.ThawException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import org.slf4j.LoggerFactory;
 
 /** What a command made of each of its tables. A table that fails gets a result of its own, and the others go on. */
 public record TableResults<R>(List<R> results, List<Failure> failures) {
 
     /** @param error names the table, the cause and the next step */
-    public record Failure(String source, String error, int exitCode) {}
+    public record Failure(
+            String source,
+            String error,
+            int exitCode,
+            @JsonIgnore Exception cause) {}
 
     public static <T> TableResults<T> of(List<T> tables) {
         return new TableResults<>(tables, List.of());
@@ -35,13 +39,14 @@ public record TableResults<R>(List<R> results, List<Failure> failures) {
                     throw e;
                 }
                 String name = source.apply(table).toString();
-                LoggerFactory.getLogger(TableResults.class).debug("The failure of {} in full", name, e);
+
                 ThawException explained = Failures.explain(e);
                 String message = explained.getMessage();
                 failed.add(new Failure(
                         name,
                         message.contains(name) ? message : name + ": " + message,
-                        explained.kind().exitCode()));
+                        explained.kind().exitCode(),
+                        e));
             }
         }
         return new TableResults<>(done, failed);
