@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thaw.core.control.Phase;
 import dev.thaw.core.role.RoleName;
 import java.time.Instant;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class CatchUpTest extends ScenarioTest {
     @Test
+    @Tag("slow")
     void aTablePreloadedByPickupTimeGetsExactlyTheTripsThatItLacks() {
         it.taxi()
                 .thaw("produce", "--to", "snowflake", "--count", "1200", "--history", "4h")

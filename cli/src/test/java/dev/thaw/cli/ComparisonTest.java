@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thaw.core.config.TableConfig;
 import dev.thaw.core.control.ControlRecord;
 import dev.thaw.core.control.TableControl;
+import dev.thaw.core.held.Holds;
 import dev.thaw.core.log.Checkpoint;
 import dev.thaw.core.log.Moment;
 import dev.thaw.core.log.Positions;
@@ -134,8 +135,10 @@ class ComparisonTest extends ScenarioTest {
                     0);
 
             try (Reconciler reconciler = new Reconciler(context.migration(), control, snowflake, clickhouse)) {
-                Findings findings =
-                        reconciler.at(now).everything(now.positions()).findings();
+                Findings findings = reconciler
+                        .at(now, Holds.NONE)
+                        .everything(now.positions())
+                        .findings();
                 assertThat(findings.examples().stream()
                                 .map(found -> found.kind() + " " + found.key())
                                 .sorted()

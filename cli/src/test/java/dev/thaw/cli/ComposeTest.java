@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Runs Thaw's services with the commands of the compose file, as processes on loopback. */
@@ -24,6 +25,7 @@ class ComposeTest extends ScenarioTest {
     private static final Pattern ADDRESS = Pattern.compile("http://127\\.0\\.0\\.1:\\d+/");
 
     @Test
+    @Tag("slow")
     void theCommandsOfTheComposeFileMigrateATable() throws Exception {
         Environment environment = environment();
         Scenario compose = startStandIn(environment).taxi();

@@ -22,6 +22,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The ClickHouse sink alone, with merges stopped so that a doubled row shows. */
@@ -37,6 +38,7 @@ class DeliveryTest extends ScenarioTest {
     }
 
     @Test
+    @Tag("slow")
     void aRestartWith800000RecordsWaitingDeliversEachOnce() {
         it.start(RoleName.SINK_CLICKHOUSE);
         send(0, 1);

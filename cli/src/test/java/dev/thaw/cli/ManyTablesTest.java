@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ManyTablesTest extends ScenarioTest {
@@ -19,6 +20,7 @@ class ManyTablesTest extends ScenarioTest {
             "key: [A], writers: snowflake");
 
     @Test
+    @Tag("slow")
     void twelveTablesGoTheirOwnWaysInOneRun() {
         it.snowflake(IntStream.range(0, 12)
                 .mapToObj(n ->

@@ -50,9 +50,8 @@ class OneRowForAKeyTest extends ScenarioTest {
         it.orders().insertOrders(1).migrate().stop(RoleName.BRIDGE);
         it.producer().upsert(order(0, ELSEWHERE, "old")).join();
         it.awaitInClickHouse("SELECT toYear(placed) FROM $C.orders FINAL", "2025");
-        eventually()
-                .until(() -> it.snowflake("UPDATE $S.ORDERS SET PLACED = '2024-01-01' WHERE PLACED > '2025-01-01'")
-                        .startsWith("1"));
+        eventually().until(() -> it.snowflake("SELECT PLACED FROM $S.ORDERS").startsWith("2025"));
+        it.snowflake("UPDATE $S.ORDERS SET PLACED = '2024-01-01'");
 
         it.start(RoleName.BRIDGE).verifyEqual();
 

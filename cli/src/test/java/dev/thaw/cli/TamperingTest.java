@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -42,6 +43,7 @@ class TamperingTest extends ScenarioTest {
 
     @ParameterizedTest
     @MethodSource("changes")
+    @Tag("slow")
     void eachChangeClosesTheGateWhileInsertsRun(List<String> changes) {
         it.orders()
                 .insertOrders(10)
