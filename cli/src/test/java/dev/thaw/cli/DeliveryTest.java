@@ -56,6 +56,7 @@ class DeliveryTest extends ScenarioTest {
     }
 
     @Test
+    @Tag("slow")
     void tooManyPartsMeansWaitingAndThenEachRowOnce() {
         it.clickhouse(
                 "ALTER TABLE $C.orders MODIFY SETTING parts_to_throw_insert = 1, max_avg_part_size_for_too_many_parts = 0");

@@ -15,6 +15,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Another seed: {@code -Dtables.seed=N}. */
@@ -26,6 +27,7 @@ class RandomTablesTest extends ScenarioTest {
     private final Random random = new Random(SEED);
 
     @Test
+    @Tag("slow")
     void randomTablesMigrateEqualAndOneChangedValueIsFoundInEach() {
         List<RandomTable> shapes =
                 Stream.generate(() -> new RandomTable(random)).limit(TABLES).toList();

@@ -221,6 +221,6 @@ final class StagedTable {
     }
 
     private ControlRecord.Signature signature() {
-        return new ControlRecord.Signature("ada", now);
+        return new ControlRecord.Signature("operator", now);
     }
 }

@@ -194,9 +194,8 @@ public final class ClickHouse implements AutoCloseable {
             rows.writeTo(out);
         };
         call(id, () -> {
-            // The client's own statement goes in the URL, which has no room for a wide table's. The server reads on
-            // into
-            // the body, so the rest of that line is made a comment.
+            // The client's own statement goes in the URL, which has no room for a wide table's.
+            // The server reads on into the body, so the rest of that line is made a comment.
             Waiting.result(client.insert("--", body, ClickHouseFormat.RowBinary, settings.setQueryId(id)))
                     .close();
             return into;
