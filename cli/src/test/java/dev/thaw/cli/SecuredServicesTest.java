@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -35,6 +36,7 @@ class SecuredServicesTest {
     private Scenario it;
 
     @Test
+    @Tag("slow")
     void migratesWithOnlyThePrintedAclsRefusesWrongCredentialsAndShowsNoSecret() throws Exception {
         try (Sandbox sandbox = Sandbox.startSecured(directory.resolve("a sandbox"))) {
             Environment owner = new Environment(sandbox.environment());

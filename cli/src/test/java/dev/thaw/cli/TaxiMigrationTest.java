@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -84,6 +85,7 @@ class TaxiMigrationTest extends ScenarioTest {
         "DELETE, missing, is missing",
         "UPDATE fare_amount_usd = fare_amount_usd + 0.01, changed, FARE_AMOUNT should be"
     })
+    @Tag("slow")
     void oneDamagedRowFailsVerifyAndCutoverUntilItIsRepaired(String damage, String kind, String words) {
         it.taxi()
                 .thaw("produce", "--to", "snowflake", "--count", "2000", "--history", "1460d")
@@ -106,6 +108,7 @@ class TaxiMigrationTest extends ScenarioTest {
     }
 
     @Test
+    @Tag("slow")
     void aRunningProducerFollowsTheCutoverAndARollbackLosesNothing() {
         it.taxi().migrate().clickhouse("SYSTEM STOP MERGES $C.trips_raw");
         TableProducer producer = it.producer();
