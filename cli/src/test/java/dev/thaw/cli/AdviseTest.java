@@ -59,7 +59,7 @@ class AdviseTest extends ScenarioTest {
                         "SHIPPED today",
                         "orderBy: [PRIORITY, PLACED]",
                         "CLUSTER BY (PRIORITY, PLACED)",
-                        "part of a row's identity");
+                        "can never be NULL");
     }
 
     /** Plain tables with the columns of Snowflake's views, which the stand-in lacks. The slow queries are the rarer. */
