@@ -272,7 +272,10 @@ class ChaosTest {
 
     private void awaitWork(RoleName role) {
         Instant since = Instant.now().plusSeconds(2);
-        patiently().until(() -> health(role).workedAt().isAfter(since));
+        // The monitor has nothing to compare until the backfill ends, so its heartbeat has to do.
+        boolean idle = role == RoleName.PARITY_MONITOR
+                && it.context().control(it.table()).phase() == Phase.BACKFILL;
+        patiently().until(() -> (idle ? health(role).at() : health(role).workedAt()).isAfter(since));
     }
 
     private ClickHouseProgress sink() {
