@@ -19,6 +19,7 @@ import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.protocol.wire.ChangeDecoder;
 import dev.thaw.protocol.wire.SchemaRegistry;
+import dev.thaw.relay.format.CurrentRows;
 import dev.thaw.relay.format.RecordConverter;
 import dev.thaw.runtime.role.Role;
 import dev.thaw.snowflake.KafkaConnectorTable;
@@ -56,7 +57,8 @@ public record Relay(
             ChangeDecoder decoder = migration.decoder(control);
             LiveLogWriter log = new LiveLogWriter(
                     migration.logEnd(table),
-                    RecordConverter.of(control, decoder, registry, migration.clock()),
+                    RecordConverter.of(
+                            control, decoder, registry, stored.layout(), CurrentRows.NONE, migration.clock()),
                     decoder.encoder(),
                     migration.grace(control),
                     writer);

@@ -85,7 +85,7 @@ record RelayLoop(
                         next,
                         records.count(),
                         RelayProgress.behind(next, ends),
-                        log.converter().layout(progress.layout())));
+                        log.converter().layout()));
     }
 
     static Map<Integer, Long> positions(TopicReader reader) {

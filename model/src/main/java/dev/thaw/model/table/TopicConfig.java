@@ -1,10 +1,32 @@
 package dev.thaw.model.table;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.thaw.model.type.Encoding;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A topic of the user's from which a table's writes come. */
-public record TopicConfig(String name, Format format, Start start) {
+/**
+ * A topic of the user's from which a table's writes come.
+ *
+ * @param encodings by the name of a column or of its field
+ */
+public record TopicConfig(
+        String name,
+        Format format,
+        Start start,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Encoding> encodings) {
+    @SuppressWarnings("ConstantValue") // It is left out of the control log where it is empty.
+    public TopicConfig {
+        encodings = requireNonNullElse(encodings, Map.of());
+    }
+
+    public TopicConfig(String name, Format format, Start start) {
+        this(name, format, start, Map.of());
+    }
+
     public enum Format {
         JSON,
         AVRO,

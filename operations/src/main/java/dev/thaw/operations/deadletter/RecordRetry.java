@@ -27,7 +27,9 @@ import dev.thaw.protocol.log.LiveLog;
 import dev.thaw.protocol.log.Markers;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ProgressStore;
+import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.protocol.ruling.RecordValidator;
+import dev.thaw.relay.format.CurrentRows;
 import dev.thaw.relay.format.RecordConverter;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SourceTable;
@@ -89,7 +91,17 @@ final class RecordRetry {
         this.validator = migration.validator(control);
         this.converter = control.defined().feed() == null
                 ? null
-                : RecordConverter.of(control, validator.decoder(), context.registry(), context.clock());
+                : RecordConverter.of(
+                        control,
+                        validator.decoder(),
+                        context.registry(),
+                        migration
+                                .progress(table)
+                                .get(ProgressStore.RELAY)
+                                .map(RelayProgress::layout)
+                                .orElse(RelayProgress.Layout.NONE),
+                        CurrentRows.NONE,
+                        context.clock());
         this.sent = sent;
         this.stays = stays;
     }

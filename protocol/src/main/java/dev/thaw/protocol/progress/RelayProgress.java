@@ -1,5 +1,8 @@
 package dev.thaw.protocol.progress;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.thaw.model.Formats;
 import java.util.Map;
 import java.util.TreeMap;
@@ -31,12 +34,22 @@ public record RelayProgress(
      *
      * @param fields how they spell each column, by its name in Snowflake
      * @param indirect whether a reader must unwrap JSON, find a schema's id in a header, or follow a schema's references
+     * @param settled what the values have shown where no schema says it, such as the unit of a time, by the field's name
      */
-    public record Layout(Map<String, String> fields, boolean indirect) {}
+    public record Layout(
+            Map<String, String> fields,
+            boolean indirect,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> settled) {
+        public static final Layout NONE = new Layout(Map.of(), false, Map.of());
+
+        @SuppressWarnings("ConstantValue") // It is not stored where it is empty.
+        public Layout {
+            settled = requireNonNullElse(settled, Map.of());
+        }
+    }
 
     public static RelayProgress before(String topic, String topicId) {
-        return new RelayProgress(
-                topic, topicId, Map.of(), Map.of(), 0, 0, NOT_STARTED, null, new Layout(Map.of(), false));
+        return new RelayProgress(topic, topicId, Map.of(), Map.of(), 0, 0, NOT_STARTED, null, Layout.NONE);
     }
 
     public boolean hasStarted() {

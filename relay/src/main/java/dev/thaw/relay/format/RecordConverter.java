@@ -24,7 +24,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -40,6 +39,7 @@ public final class RecordConverter {
     private final Table table;
     private final PayloadReader payloads;
     private final RowMapper rows;
+    private final CurrentRows current;
     private final Clock clock;
     private final boolean debezium;
     private final boolean hasMetadata;
@@ -47,8 +47,20 @@ public final class RecordConverter {
     private final Map<String, String> spellings = new TreeMap<>();
     private boolean indirect;
 
-    /** @param registry see {@link PayloadReader} */
-    public RecordConverter(Table table, TopicFeed feed, Function<Object, Optional<AvroSchema>> registry, Clock clock) {
+    /**
+     * @param registry see {@link PayloadReader}
+     * @param stored what earlier runs have learnt about the topic's records
+     */
+    public RecordConverter(
+            Table table,
+            TopicFeed feed,
+            Function<Object, Optional<AvroSchema>> registry,
+            RelayProgress.Layout stored,
+            CurrentRows current,
+            Clock clock) {
+        this.current = current;
+        this.spellings.putAll(stored.fields());
+        this.indirect = stored.indirect();
         this.table = table;
         this.clock = clock;
         this.payloads = new PayloadReader(feed.topic().format(), registry, clock);
@@ -60,11 +72,18 @@ public final class RecordConverter {
 
     /** For a table that has a feed. The decoder tells a missing schema from a registry that is the wrong one. */
     public static RecordConverter of(
-            TableControl control, ChangeDecoder decoder, SchemaRegistry registry, Clock clock) {
+            TableControl control,
+            ChangeDecoder decoder,
+            SchemaRegistry registry,
+            RelayProgress.Layout stored,
+            CurrentRows current,
+            Clock clock) {
         return new RecordConverter(
                 control.table(),
                 requireNonNull(control.defined().feed()),
                 id -> decoder.lookUp(id).flatMap(text -> registry.resolve(id)),
+                stored,
+                current,
                 clock);
     }
 
@@ -132,8 +151,15 @@ public final class RecordConverter {
         Row row = row(record, fields(envelope.get("after"), "`after`"), reader);
         Set<Object> placeholders =
                 Set.of(UNAVAILABLE, FieldValues.json(UNAVAILABLE), Binary.of(UNAVAILABLE.getBytes(UTF_8)));
-        if (row.values().stream().filter(Objects::nonNull).anyMatch(placeholders::contains)) {
-            throw new UnfitException("Debezium left out a large value: give the table REPLICA IDENTITY FULL");
+        for (int i = 0; i < row.values().size(); i++) {
+            if (row.get(i) != null && placeholders.contains(row.get(i))) {
+                row = row.with(
+                        i,
+                        current.find(table.identityOf(row))
+                                .orElseThrow(() -> new UnfitException(
+                                        "Debezium left out a large value: give the table REPLICA IDENTITY FULL"))
+                                .get(i));
+            }
         }
         return row;
     }
@@ -184,10 +210,8 @@ public final class RecordConverter {
         }
     }
 
-    /** An earlier layout, with what this has met since. */
-    public RelayProgress.Layout layout(RelayProgress.Layout earlier) {
-        Map<String, String> fields = new TreeMap<>(earlier.fields());
-        fields.putAll(spellings);
-        return new RelayProgress.Layout(fields, indirect || earlier.indirect());
+    /** The stored layout, with what this has met since. Commit it together with the changes. */
+    public RelayProgress.Layout layout() {
+        return new RelayProgress.Layout(new TreeMap<>(spellings), indirect, Map.of());
     }
 }

@@ -14,6 +14,7 @@ import dev.thaw.model.table.TopicConfig;
 import dev.thaw.model.table.TopicConfig.Format;
 import dev.thaw.model.type.Values;
 import dev.thaw.model.version.Change;
+import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.protocol.wire.SchemaRegistry.AvroSchema;
 import java.time.Clock;
 import java.time.Instant;
@@ -42,6 +43,8 @@ class RecordConverterTest {
                 Tables.of("ID", "ID NUMBER(18,0)", "V " + type),
                 feed,
                 id -> Optional.ofNullable(registered).map(schema -> new AvroSchema(schema, false)),
+                RelayProgress.Layout.NONE,
+                CurrentRows.NONE,
                 Clock.fixed(NOW, ZoneOffset.UTC));
     }
 

@@ -25,6 +25,7 @@ import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.TargetName;
 import dev.thaw.model.table.TopicConfig;
 import dev.thaw.model.table.Writers;
+import dev.thaw.model.type.Encoding;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
 import java.time.Duration;
@@ -54,6 +55,7 @@ final class SettingsModule extends SimpleModule {
         addDeserializer(Writers.class, new Scalar<>(Writers::parse));
         addDeserializer(Config.PolicyCheck.class, new Scalar<>(Config.PolicyCheck::parse));
         addDeserializer(TopicConfig.Format.class, new Scalar<>(TopicConfig.Format::parse));
+        addDeserializer(Encoding.class, new Scalar<>(Encoding::parse));
         addDeserializer(TopicConfig.Start.class, new StartOfTopic());
         setDeserializerModifier(new BeanDeserializerModifier() {
             @Override
