@@ -44,17 +44,7 @@ final class CheckCommand extends TableCommand {
     private int print(Checklist list, Map<String, String> versions) {
         List<String> lines = new ArrayList<>();
         versions.forEach((name, version) -> lines.add(name + ": " + version));
-        for (Checklist.Item item : list.items()) {
-            String label = switch (item.status()) {
-                case OK -> "ok      ";
-                case TO_DO -> "to do   ";
-                case NOT_TRIED -> "skipped ";
-                case FAILED -> "FAILED  ";
-            };
-            lines.add(label + item.subject() + ": " + item.check());
-            Optional.ofNullable(item.problem()).ifPresent(problem -> lines.add("        " + problem));
-            Optional.ofNullable(item.fix()).ifPresent(fix -> lines.add("        Run: " + fix));
-        }
+        lines.addAll(rehearse || thaw.isVerbose() ? CheckText.inFull(list.items()) : CheckText.inBrief(list.items()));
         Map<String, Object> json = new LinkedHashMap<>(Map.of("ok", list.exitCode() == 0));
         if (rehearse) {
             json.put("versions", versions);

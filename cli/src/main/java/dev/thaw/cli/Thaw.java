@@ -117,6 +117,10 @@ public final class Thaw {
         }
     }
 
+    boolean isVerbose() {
+        return verbose;
+    }
+
     Terminal terminal() {
         return terminal;
     }
