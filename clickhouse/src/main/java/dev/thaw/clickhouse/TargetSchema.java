@@ -22,6 +22,7 @@ import java.util.stream.Collectors;
 
 /** Says how a target table differs from what Thaw needs. */
 public record TargetSchema(ClickHouse server, Table table) {
+    static final String MISSING = "it does not exist";
 
     /** Older servers show a DateTime64 outside 1900 to 2299 as the nearest year inside. */
     public static boolean showsAllYears(ClickHouse server) {
@@ -80,7 +81,7 @@ public record TargetSchema(ClickHouse server, Table table) {
         List<JsonNode> found = server.rows(
                 "SELECT engine, engine_full, sorting_key FROM system.tables WHERE " + isTable("name", table.target()));
         if (found.isEmpty()) {
-            return List.of("it does not exist");
+            return List.of(MISSING);
         }
         List<String> differences = new ArrayList<>();
         String engine = found.get(0).get(1).asText();

@@ -148,8 +148,7 @@ public final class TargetTable implements TargetRows {
     public void requireAsDefined() {
         List<String> differences = schema.differences();
         if (!differences.isEmpty()) {
-            throw ThawException.refused(table + " is paused, since " + table.target() + " has changed in ClickHouse: "
-                    + String.join("; ", differences) + ". Undo that, or run `thaw init`.");
+            throw new TargetChangedException(table, differences);
         }
     }
 

@@ -45,6 +45,23 @@ class ReleaseTest extends ScenarioTest {
     }
 
     @Test
+    @Tag("slow")
+    void theAdviceForATargetThatIsDroppedAfterTheEndWorks() {
+        it.orders().insertOrders(3).migrate().cutover();
+        TableProducer producer = it.producer();
+        it.complete();
+
+        it.clickhouse("DROP TABLE $C.orders");
+        producer.upsert(order(7, "meanwhile")).join();
+        it.awaitGateReason("it does not exist");
+        String advice = it.status().assessment().next();
+        assertThat(advice).doesNotContain("thaw init");
+
+        it.clickhouse(advice.replaceFirst(".*(UNDROP TABLE [^ ,]+).*", "$1"));
+        it.awaitInClickHouse("SELECT count() FROM $C.orders_current", "4");
+    }
+
+    @Test
     void aMirrorIsReleasedWhenItIsComplete() {
         it.orders()
                 .insertOrders(3)

@@ -1,5 +1,6 @@
 package dev.thaw.sink.clickhouse;
 
+import dev.thaw.clickhouse.TargetChangedException;
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.TargetInserts;
 import dev.thaw.clickhouse.TargetRows;
@@ -75,6 +76,8 @@ public record ClickHouseSink(
                     new TargetTable(server, table),
                     new TargetWriter(server, table, insertThreads),
                     threads));
+        } catch (TargetChangedException e) {
+            throw control.authority().underWay() ? e : e.afterTheEnd();
         } finally {
             inserter.shutdown();
         }
