@@ -4,7 +4,6 @@ name: taxi
 # With `suites: [compare.yaml]` in the gate, a cutover also needs the reports to agree.
 gate: {maxLag: 30s, stableFor: 2s, quietFor: 5s}
 interval: 1s
-http: {port: 0}
 
 tables:
   - source: NYC_TAXI_DB.RAW.TRIPS_RAW

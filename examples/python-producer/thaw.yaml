@@ -3,7 +3,6 @@ name: shop
 # Seconds, so that a whole migration fits in a trial. For real data, keep the defaults.
 gate: {stableFor: 2s, quietFor: 2s}
 interval: 1s
-http: {port: 0}
 
 tables:
   - source: SHOP.PUBLIC.ORDERS

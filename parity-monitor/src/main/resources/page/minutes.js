@@ -15,6 +15,8 @@ const KINDS = {
 
 const value = (text) => (text == null ? element('i', 'NULL') : element('code', text));
 
+const cure = ({ kind, fix }) => (kind === 'FORGED' ? element('p', 'Remove it with ', value(fix)) : element('p', sentence(fix)));
+
 function differences({ rows, examples }, targetColumns) {
   const named = (column, text) => element('span', identifier(column), ' ', value(text));
   const line = ({ key, kind }, cell) => [
@@ -25,9 +27,9 @@ function differences({ rows, examples }, targetColumns) {
   ];
   const lines = examples.flatMap((row) => (row.cells.length ? row.cells.map((cell) => line(row, cell)) : [line(row)]));
   return [
-    grid(['Key', 'Difference', 'Should be', 'ClickHouse has'], lines),
-    ...examples.filter(({ fix }) => fix).map(({ fix }) => element('p', 'Remove it with ', value(fix))),
-    rows > examples.length && none(sentence(`${count(rows, 'row')} differ. \`thaw verify\` lists more.`)),
+    lines.length > 0 && grid(['Key', 'Difference', 'Should be', 'ClickHouse has'], lines),
+    ...examples.filter(({ fix }) => fix).map(cure),
+    rows > examples.length && none(sentence(`${count(rows, 'different row')} in all. \`thaw verify\` lists more.`)),
   ];
 }
 

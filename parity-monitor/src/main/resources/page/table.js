@@ -48,7 +48,7 @@ function check({ name, label, mark: state, detail }) {
   return keyed(name, inState(state, item));
 }
 
-function figures({ status, appliedRows }, isStale) {
+function figures({ status, appliedRows, timeColumn, different }, isStale) {
   const plain = (name, value) => element('div', element('dt', name), element('dd', value));
   const unknown = (name) => (status.backfill ? plain(name, '–') : inState('UNKNOWN', plain(name, 'Unknown')));
   const failed = (name, value) => inState('FAILED', plain(name, value));
@@ -56,11 +56,14 @@ function figures({ status, appliedRows }, isStale) {
   const faults = (name, found, isKnown) => (found > 0 ? failed(name, number(found)) : isKnown ? plain(name, '0') : unknown(name));
   const lag = status.parityLagSeconds;
   const lagFigure = markOf(status, 'LAG') === 'FAILED' ? failed : plain;
+  const isEqual = markOf(status, 'EQUAL') === 'MET';
+  const rowsName = status.differentMinutes > different.length ? 'Different rows, at least' : 'Different rows';
   const isWatched = !isStale && markOf(status, 'FRESH') === 'MET';
   return [
     !isOver(status) && [
       lag == null ? unknown('Parity lag') : lagFigure('Parity lag', duration(lag)),
-      faults('Different minutes', status.differentMinutes, markOf(status, 'EQUAL') === 'MET'),
+      timeColumn !== null && faults('Different minutes', status.differentMinutes, isEqual),
+      (timeColumn === null || status.differentRows > 0) && faults(rowsName, status.differentRows, isEqual),
     ],
     faults('Dead letters', status.deadLetters, !isStale),
     (status.phase === 'CUT_OVER' || status.heldChanges > 0) && faults('Held changes', status.heldChanges, isWatched),

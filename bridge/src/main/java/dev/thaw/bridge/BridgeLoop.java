@@ -81,7 +81,8 @@ final class BridgeLoop implements Consumer<SourceEvent> {
             window = new Window(backlog.issue(begin.offset()), 0, begin.rows(), afterCutover, now);
         }
         if (backlog.progress().checkpoint() == null) {
-            LOG.info("{}: backfilling about {}", backlog.table(), Formats.count(window.total() - window.done(), "row"));
+            long left = window.total() - window.done();
+            LOG.info("{}: backfilling{}", backlog.table(), left <= 0 ? "" : " about " + Formats.count(left, "row"));
             backlog.commit(window.target(), window, null);
         }
         return new WindowShipper(inputs, backlog, window, backlog.holds(control));

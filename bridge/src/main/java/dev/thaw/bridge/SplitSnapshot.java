@@ -106,9 +106,9 @@ final class SplitSnapshot {
                     ? new SnapshotPlan(State.OPEN, target, planner.slices(facts, target.time()), null)
                     : new SnapshotPlan(State.UNLOADING, target, List.of(), new Unload(stage, "", 0, List.of()));
             LOG.info(
-                    "{}: backfilling about {} {}",
+                    "{}: backfilling{} {}",
                     table,
-                    Formats.count(facts.rows(), "row"),
+                    facts.rows() == 0 ? "" : " about " + Formats.count(facts.rows(), "row"),
                     stage == null ? "in " + plan.splits() + " splits" : "through " + stage);
             return commit(
                     plan,

@@ -70,7 +70,10 @@ final class CheckText {
         if (count(items, Status.FAILED) > 0) {
             return counts + "Mend what failed, and check again.";
         }
-        return counts + (count(items, Status.TO_DO) > 0 ? "Run `thaw init`, which sees to the rest." : "Nothing needs mending.");
+        return counts
+                + (count(items, Status.TO_DO) > 0
+                        ? "Run `thaw init`, which sees to the rest."
+                        : "Nothing needs mending.");
     }
 
     private static long count(List<Item> items, Status status) {

@@ -67,7 +67,7 @@ final class StatusCommand extends TableCommand {
 
         boolean redraw = terminal().interactive() && !json;
         try (Shutdown shutdown = new Shutdown();
-                StatusFeed feed = new StatusFeed(context.migration(), tables, context.config(), Set::of)) {
+                StatusFeed feed = new StatusFeed(context.migration(), tables, context.config(), Set.of(), Set::of)) {
             Waiting.until(
                     Snapshot.STALE,
                     () -> shutdown.isRequested() || !feed.snapshot().stale());

@@ -3,9 +3,11 @@ package dev.thaw.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.model.Formats;
+import dev.thaw.model.control.Phase;
 import dev.thaw.monitor.view.Headline;
 import dev.thaw.reconcile.gate.Assessment;
 import dev.thaw.reconcile.gate.Check;
+import dev.thaw.reconcile.gate.Differences;
 import dev.thaw.reconcile.gate.Gate;
 import dev.thaw.reconcile.gate.TableReport;
 import dev.thaw.reconcile.gate.TableStatus;
@@ -104,8 +106,14 @@ final class StatusText {
         return table.source() + " → " + table.target() + ": " + phase(table);
     }
 
+    /** Nothing is written twice in a mirror, so its second phase has another name in text. */
     static String phase(TableReport table) {
-        return table instanceof TableStatus status ? status.phase().toString() : "UNKNOWN";
+        if (!(table instanceof TableStatus status)) {
+            return "UNKNOWN";
+        }
+        return status.mirrored() && status.phase() == Phase.DUAL_WRITE
+                ? "MIRRORED"
+                : status.phase().toString();
     }
 
     static List<String> figures(TableReport table) {
@@ -126,8 +134,9 @@ final class StatusText {
         boolean known = table.differentMinutes() > 0
                 || table.assessment().checks().stream()
                         .anyMatch(check -> check.name() == Gate.Name.EQUAL && check.mark() == Check.Mark.MET);
+        Differences differences = new Differences(table.differentMinutes(), table.differentRows(), table.differences());
         return "lag " + (lag == null ? "unknown" : Formats.duration(Duration.ofMillis(Math.round(lag * 1000)))) + ", "
-                + (known ? Formats.count(table.differentMinutes(), "different minute") : "differences unknown") + ", "
+                + (known ? differences.extent() : "differences unknown") + ", "
                 + Formats.count(table.deadLetters(), "dead letter");
     }
 

@@ -146,9 +146,7 @@ final class StatusWatch {
 
     private static String figures(TableStatus table) {
         TableStatus.Backfill backfill = table.backfill();
-        return (backfill == null || backfill.total() == 0
-                        ? ""
-                        : " " + Formats.number(backfill.rows()) + " of " + Formats.count(backfill.total(), "row"))
+        return (backfill == null || backfill.total() + backfill.rows() == 0 ? "" : " " + backfill.count())
                 + (!table.isBeforeCutover() ? "" : table.gate().open() ? ", gate open" : ", gate closed")
                 + ", " + StatusText.parity(table);
     }

@@ -35,9 +35,9 @@ final class VerifyCommand extends TableCommand {
         if (result.differences().size() > SHOWN) {
             lines.add("  … and more. --json lists up to 1,000.");
         }
-        if (result.missing() + result.extra() + result.changed() > 0) {
-            lines.add(
-                    "`thaw repair` ships these rows again, unless `thaw dead-letters list` says that they do not fit.");
+        if (result.differences().stream()
+                .anyMatch(difference -> difference.cure().isEmpty())) {
+            lines.add("`thaw repair` mends each row for which no other step is named.");
         }
         if (result.foundDifferences() && result.unchecked() != null) {
             lines.add("The rows from before the cutover were not compared. " + result.unchecked());

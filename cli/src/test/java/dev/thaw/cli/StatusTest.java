@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
+import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.Writers;
 import dev.thaw.monitor.page.PageServer;
 import dev.thaw.monitor.page.StagedTable;
@@ -18,11 +19,13 @@ import dev.thaw.monitor.view.TableView;
 import dev.thaw.protocol.Json;
 import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.deadletter.Hold;
+import dev.thaw.protocol.parity.Difference;
 import dev.thaw.reconcile.gate.Assessment;
 import dev.thaw.reconcile.gate.Trouble;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** What {@code status}, {@code status --watch} and the metrics make of evidence that is staged. */
@@ -60,7 +63,7 @@ class StatusTest {
                 .containsExactlyInAnyOrder(
                         "ClickHouse may have changed",
                         "bridge is waiting",
-                        "1 different minute",
+                        "1 row in 1 different minute",
                         "Rows are at risk",
                         "1,000,000 held changes");
         assertThat(troubles).extracting(Trouble::next).contains("Run `thaw init`.", "Run: ALTER TABLE v");
@@ -86,9 +89,56 @@ class StatusTest {
     void aMirrorThatIsBeingWrittenIsHealthy() {
         StagedTable zones = mirrored("ZONES").writeInSnowflake();
 
-        assertThat(json(zones).at("/gate/reasons").toString()).contains("Someone wrote straight to Snowflake");
+        assertThat(json(zones).at("/gate/reasons").toString())
+                .contains("changed in Snowflake")
+                .doesNotContain("Someone wrote");
         assertThat(assessment(zones).state()).isEqualTo(Assessment.State.HEALTHY);
-        assertThat(status(snapshot(zones))).doesNotContain("Someone wrote");
+        assertThat(status(snapshot(zones))).doesNotContain("changed in Snowflake");
+    }
+
+    @Test
+    void aMirrorsPhaseIsMirroredInTextAndUnchangedForScripts() {
+        StagedTable zones = mirrored("ZONES");
+        Snapshot snapshot = snapshot(zones);
+
+        assertThat(List.of(status(snapshot), screen(snapshot), piped(snapshot)))
+                .allSatisfy(text -> assertThat(text).contains("MIRRORED").doesNotContain("DUAL_WRITE"));
+        assertThat(json(zones).get("phase").asText()).isEqualTo("DUAL_WRITE");
+        assertThat(PageServer.metrics(snapshot)).containsPattern("(?i)thaw_phase\\{.*dual_write.*} 1.0");
+    }
+
+    @Test
+    void anEmptiedTableIsCountedInRows() {
+        StagedTable zones = mirrored("ZONES").differ(265, difference(Difference.Kind.MISSING, null));
+
+        assertThat(status(snapshot(zones)))
+                .contains("265 different rows, 0 dead letters", "differ in 265 rows", "thaw repair")
+                .doesNotContain("minute");
+        assertThat(assessment(zones).summary()).isEqualTo("265 different rows");
+        assertThat(json(zones).get("differentMinutes").asInt()).isEqualTo(1);
+    }
+
+    @Test
+    void aRepairIsNotAdvisedWhereItCannotHelp() {
+        String wider = "FARE cannot hold 1000. Give the column a wider `type`, and run `thaw rebuild`.";
+        Map<Difference, String> cures = Map.of(
+                difference(Difference.Kind.MISSING, wider), "thaw rebuild",
+                difference(Difference.Kind.DUPLICATE_KEY, null), "in Snowflake",
+                difference(Difference.Kind.NULL_KEY, null), "in Snowflake",
+                difference(Difference.Kind.FORGED, "DELETE FROM t"), "DELETE FROM t");
+
+        cures.forEach((row, cure) -> {
+            StagedTable trips = live("TRIPS").differ(1, row);
+            assertThat(assessment(trips).next()).contains(cure);
+            assertThat(json(trips).toString()).doesNotContain("thaw repair");
+        });
+    }
+
+    @Test
+    void aBackfillOfUnknownSizeCountsItsRowsAndPromisesNoEnd() {
+        StagedTable view = new StagedTable("REPORT", Writers.SNOWFLAKE).copyWithNoEstimate(5_000);
+
+        assertThat(status(snapshot(view))).contains("5,000 rows so far").doesNotContain("of 5,000", "left", "█");
     }
 
     @Test
@@ -113,6 +163,10 @@ class StatusTest {
 
         assertThat(VersionedJson.read(stored, LagHistory.class).points())
                 .containsExactly(new LagHistory.Point(5, 1.5, null));
+    }
+
+    private static Difference difference(Difference.Kind kind, String fix) {
+        return new Difference(kind, "7", Minutes.NONE, List.of(), fix);
     }
 
     private static Assessment assessment(StagedTable table) {

@@ -2,7 +2,6 @@ package dev.thaw.clickhouse;
 
 import static dev.thaw.clickhouse.ClickHouseSql.coveredBy;
 
-import dev.thaw.core.ThawException;
 import dev.thaw.model.scan.Cursor;
 import dev.thaw.model.scan.Fingerprint;
 import dev.thaw.model.scan.Grouping;

@@ -16,6 +16,7 @@ import java.io.StringWriter;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.MatchResult;
@@ -55,6 +56,18 @@ class MonitoringTest extends ScenarioTest {
         eventually().until(() -> !view(second.address()).isMissingNode());
         assertThat(view(second.address()).get("different")).isEqualTo(first.get("different"));
         assertThat(view(second.address()).at("/lag/0")).isEqualTo(first.at("/lag/0"));
+    }
+
+    @Test
+    void aProcessThatHasYetToTakeUpItsTablesSaysThatItIsStarting() throws Exception {
+        it.orders().init();
+        Roles starting =
+                it.closeLater(new Roles(it.context(), it.context().config().tables(), EnumSet.allOf(RoleName.class)));
+
+        eventually().until(() -> !view(starting.address()).isMissingNode());
+        assertThat(view(starting.address()).toString())
+                .contains("Thaw is starting.")
+                .doesNotContain("not running");
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.thaw.model;
 
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -14,6 +15,7 @@ public final class Formats {
     private static final List<ChronoUnit> UNITS =
             List.of(ChronoUnit.DAYS, ChronoUnit.HOURS, ChronoUnit.MINUTES, ChronoUnit.SECONDS, ChronoUnit.MILLIS);
 
+    private static final Pattern UNSEEN = Pattern.compile("^[\\p{Cc}\\p{Cf}\\p{Z}&&[^ ]]");
     private static final int BAR = 30;
 
     private Formats() {}
@@ -68,6 +70,24 @@ public final class Formats {
                 ? text.substring(0, text.offsetByCodePoints(0, length)) + "…"
                 : text;
         return cut.replaceAll("\\p{Cc}", "\uFFFD");
+    }
+
+    /**
+     * An excerpt that shows where a text first differs from another. A character there that would not show is spelled as
+     * its code point.
+     */
+    public static String contrast(String text, String other, int length) {
+        int[] own = text.codePoints().toArray();
+        int first = Arrays.mismatch(own, other.codePoints().toArray());
+        if (first < 0) {
+            return excerpt(text, length);
+        }
+        int start = first < length * 3 / 4 ? 0 : first - length / 4;
+        String before = (start == 0 ? "" : "…") + new String(own, start, first - start);
+        String rest = UNSEEN.matcher(new String(own, first, Math.min(own.length - first, length)))
+                .replaceFirst(unseen ->
+                        String.format(Locale.ROOT, "<U+%04X>", unseen.group().codePointAt(0)));
+        return excerpt(before + rest, length);
     }
 
     private static String unlessZero(int amount, String unit) {

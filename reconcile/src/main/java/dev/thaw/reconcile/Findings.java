@@ -32,6 +32,10 @@ public final class Findings {
     private final List<Difference> examples = new ArrayList<>();
     private final Set<Long> differentMinutes = new HashSet<>();
     private final Map<Long, Finding> listed = new TreeMap<>();
+
+    /** Those of the other minutes that the ledger may have on display. They are counted, and have no examples. */
+    private final NavigableMap<Long, Finding> latest = new TreeMap<>();
+
     private final NavigableMap<Long, Count> counts = new TreeMap<>();
 
     private long rows;
@@ -52,6 +56,12 @@ public final class Findings {
                             .toList()
                     : old.examples();
             listed.put(minute, new Finding(minute, old.rows() + 1, kept, old.atCheckpoint() && atCheckpoint));
+        } else {
+            Finding old = latest.getOrDefault(minute, new Finding(minute, 0, List.of(), true));
+            latest.put(minute, new Finding(minute, old.rows() + 1, List.of(), old.atCheckpoint() && atCheckpoint));
+            if (latest.size() > Ledger.LATEST_MINUTES) {
+                latest.pollFirstEntry();
+            }
         }
     }
 
@@ -105,7 +115,8 @@ public final class Findings {
 
     public Reading reading(ParityEvent.Start start, Checkpoint checkpoint, Positions checkedTo, Minutes minutes) {
         List<Count> counted = List.copyOf(counts.values());
-        List<Finding> found = List.copyOf(listed.values());
+        List<Finding> found = Stream.concat(listed.values().stream(), latest.values().stream())
+                .toList();
         return new Reading(start, checkpoint, checkedTo, minutes, counted, found, differentMinutes.size(), unchecked);
     }
 }

@@ -3,7 +3,9 @@ package dev.thaw.reconcile;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.clickhouse.ClickHouseSql;
+import dev.thaw.core.table.UnfitException;
 import dev.thaw.model.Formats;
+import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
@@ -68,13 +70,12 @@ record Mismatch(
         List<Difference.Cell> cells = new ArrayList<>();
         if (expected != null && actual != null) {
             for (int column : table.differences(expected, actual)) {
-                String name = table.columns().get(column).sourceName();
-                cells.add(new Difference.Cell(name, text(expected.get(column)), text(actual.get(column))));
+                cells.add(cell(table.columns().get(column), expected.get(column), actual.get(column)));
             }
         }
         String fix = kind == Difference.Kind.FORGED
                 ? ClickHouseSql.deleteStatement(table.target(), requireNonNull(from))
-                : null;
+                : unfit(table);
         return new Difference(
                 kind,
                 Formats.excerpt(table.label(identity, expected == null ? actual : expected), MAX_TEXT),
@@ -83,7 +84,28 @@ record Mismatch(
                 fix);
     }
 
-    private static @Nullable String text(@Nullable Object value) {
-        return value == null ? null : Formats.excerpt(Values.text(value), MAX_TEXT);
+    /** Why no repair can store the row, if so. */
+    private @Nullable String unfit(Table table) {
+        if (expected == null || kind == Difference.Kind.DUPLICATE_KEY) {
+            return null;
+        }
+        try {
+            table.check(expected);
+            return null;
+        } catch (UnfitException e) {
+            return "ClickHouse cannot hold the row (" + e.getMessage() + "). Give the column a wider `type`"
+                    + " and run `thaw rebuild`, or change the value in Snowflake.";
+        }
+    }
+
+    private static Difference.Cell cell(Column column, @Nullable Object expected, @Nullable Object actual) {
+        String should =
+                expected == null ? null : Values.text(column.sourceType().normalize(expected));
+        String is = actual == null ? null : Values.text(column.sourceType().normalize(actual));
+        return new Difference.Cell(column.sourceName(), contrast(should, is), contrast(is, should));
+    }
+
+    private static @Nullable String contrast(@Nullable String text, @Nullable String other) {
+        return text == null ? null : Formats.contrast(text, other == null ? text : other, MAX_TEXT);
     }
 }

@@ -82,7 +82,7 @@ public final class Roles implements AutoCloseable {
                 .filter(runner -> runner.name() == RoleName.PARITY_MONITOR)
                 .findFirst();
         monitor.ifPresent(runner -> runner.dependOn(requireNonNull(streams)::problem));
-        feed = monitor.map(runner -> new StatusFeed(migration, wanted, context.config(), runner::working));
+        feed = monitor.map(runner -> new StatusFeed(migration, wanted, context.config(), names, runner::working));
         trimmer = monitor.map(runner -> new Trimmer(
                 migration,
                 context.kafka(),

@@ -79,7 +79,8 @@ public record Headline(
     }
 
     private static String summary(List<? extends TableReport> tables) {
-        long troubled = count(tables, table -> !table.assessment().troubles().isEmpty());
+        long troubled =
+                count(tables, table -> !table.assessment().troubles().stream().allMatch(Trouble.STARTING::equals));
         long waiting = count(tables, table -> urgency(table) == Assessment.State.WAITING);
         long open = count(tables, table -> urgency(table) == Assessment.State.READY);
         if (tables.size() == 1) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.GateLimits;
+import dev.thaw.model.control.RoleName;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TableConfig;
 import dev.thaw.model.table.TargetName;
@@ -54,13 +55,20 @@ public final class StatusFeed implements AutoCloseable {
 
     /**
      * @param tables as the config names them, whether or not they are set up
+     * @param ownRoles those that this process plays
      * @param probed the tables that this instance is at work on
      */
-    public StatusFeed(Migration migration, List<TableConfig> tables, Config config, Supplier<Set<Table>> probed) {
+    public StatusFeed(
+            Migration migration,
+            List<TableConfig> tables,
+            Config config,
+            Set<RoleName> ownRoles,
+            Supplier<Set<Table>> probed) {
         this.migration = migration;
         this.limits = config.gate();
         this.watchers = tables.stream()
-                .map(table -> new TableWatcher(migration, config.gate(table.target()), table.source(), table.target()))
+                .map(table -> new TableWatcher(
+                        migration, config.gate(table.target()), table.source(), table.target(), ownRoles))
                 .toList();
         this.probed = probed;
         this.latest = new Reading(migration.clock().instant(), List.of(), null);

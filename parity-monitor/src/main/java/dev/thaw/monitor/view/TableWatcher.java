@@ -1,7 +1,10 @@
 package dev.thaw.monitor.view;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.thaw.core.ThawException;
 import dev.thaw.model.control.GateLimits;
+import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
@@ -16,6 +19,7 @@ import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.gate.TableReport;
 import dev.thaw.reconcile.gate.TableStatus;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,10 +38,15 @@ final class TableWatcher {
     private static final int SHOWN_LETTERS = 10;
     private static final int SEARCHED_OFFSETS = 500;
 
+    /** How long a process may take to reach the services, join the roles' groups and be given a table. */
+    private static final Duration STARTUP = Duration.ofMinutes(1);
+
     private final Migration migration;
     private final GateLimits limits;
     private final SourceName source;
     private final TargetName target;
+    private final Set<RoleName> ownRoles;
+    private @Nullable Instant firstRead;
     private Future<?> reading = CompletableFuture.completedFuture(null);
     private volatile @Nullable TableView latest;
     private @Nullable Double peakLag;
@@ -45,7 +54,9 @@ final class TableWatcher {
     private long lettersUnresolved;
     private int lettersResolutions;
 
-    TableWatcher(Migration migration, GateLimits limits, SourceName source, TargetName target) {
+    /** @param ownRoles those that this process plays */
+    TableWatcher(Migration migration, GateLimits limits, SourceName source, TargetName target, Set<RoleName> ownRoles) {
+        this.ownRoles = ownRoles;
         this.migration = migration;
         this.limits = limits;
         this.source = source;
@@ -94,6 +105,10 @@ final class TableWatcher {
 
     private TableView read(@Nullable Survey survey, Set<TargetName> probed) {
         Evidence evidence = TableReport.gather(migration, survey, source, target);
+        firstRead = requireNonNullElse(firstRead, evidence.now());
+        if (evidence.now().isBefore(firstRead.plus(STARTUP))) {
+            evidence = evidence.whileStarting(ownRoles);
+        }
         TableStatus status = TableStatus.of(evidence, limits);
         if (evidence.fault().isPresent()) {
             return TableView.of(evidence, status, LagHistory.EMPTY, List.of());

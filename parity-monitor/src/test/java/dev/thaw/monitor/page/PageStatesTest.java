@@ -8,12 +8,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
+import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.TargetName;
 import dev.thaw.model.table.Writers;
 import dev.thaw.monitor.view.Snapshot;
 import dev.thaw.monitor.view.TableView;
 import dev.thaw.protocol.deadletter.Hold;
+import dev.thaw.protocol.parity.Difference;
 import dev.thaw.reconcile.gate.TableReport;
 import java.io.IOException;
 import java.time.Duration;
@@ -93,6 +95,25 @@ class PageStatesTest {
         server.fail();
         browser.awaitText("#gate", "unknown");
         assertThat(browser.text("main")).doesNotContain("✓", "Gate open", "Equal,", "has held", "thaw cutover");
+    }
+
+    @Test
+    void aProcessThatIsStartingDoesNotCallItselfDown() {
+        load(live("TRIPS").start(RoleName.values()));
+        browser.awaitText("#gate", "Gate unknown", "Thaw is starting.");
+        assertThat(browser.text("main")).doesNotContain("not running", "thaw run");
+        assertThat(browser.text(".checks")).doesNotContain("✕");
+
+        load(live("TRIPS").start(RoleName.PARITY_MONITOR));
+        browser.awaitText("#gate", "Gate closed", "bridge is not running");
+    }
+
+    @Test
+    void anEmptiedTableIsCountedInRows() {
+        load(live("TRIPS").differ(265, new Difference(Difference.Kind.MISSING, "7", Minutes.NONE, List.of(), null)));
+
+        browser.awaitText("#gate", "265 different rows");
+        browser.awaitText(".figures", "Different rows", "265");
     }
 
     @Test

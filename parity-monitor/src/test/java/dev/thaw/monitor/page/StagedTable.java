@@ -42,6 +42,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -64,6 +65,8 @@ public final class StagedTable {
     private String targetMark = "as compared";
     private List<String> hazards = List.of();
     private List<HeldChanges> held = List.of();
+    private BridgeProgress.Window snapshot;
+    private Set<RoleName> starting;
     private RelayProgress relay;
     private RebuildProgress rebuild;
 
@@ -138,6 +141,12 @@ public final class StagedTable {
         return this;
     }
 
+    /** No role has a heartbeat, and the process that shows the table has just started these. */
+    public StagedTable start(RoleName... roles) {
+        starting = Set.of(roles);
+        return this;
+    }
+
     public StagedTable writeInSnowflake() {
         foreignWrites = new ForeignWrites(1, now, "7");
         return this;
@@ -181,6 +190,19 @@ public final class StagedTable {
         return this;
     }
 
+    /** A reading finds so many rows of one minute wrong, with this one as their example. */
+    public StagedTable differ(long count, Difference example) {
+        read(List.of(), List.of(new ParityEvent.Finding(example.minute(), count, List.of(example), true)));
+        return this;
+    }
+
+    /** The bridge has shipped so many rows of a snapshot whose size nobody knows, as with a view. */
+    public StagedTable copyWithNoEstimate(long count) {
+        rows = count;
+        snapshot = new BridgeProgress.Window(new Checkpoint(1, moment(START), 0), count, 0, false, START);
+        return this;
+    }
+
     /** One more live record arrives for the minute at this place of the strip. */
     public StagedTable arrive(int place) {
         ledger = ledger.apply(
@@ -206,30 +228,31 @@ public final class StagedTable {
     public TableView view() {
         Map<RoleName, Health> health = new EnumMap<>(RoleName.class);
         for (RoleName role : RoleName.values()) {
-            health.put(role, new Health("", now, now, false, problems.get(role)));
+            health.put(role, new Health("", now, now, starting != null, problems.get(role)));
         }
         BridgeProgress bridge = checkpoint == null
-                ? BridgeProgress.NONE
+                ? new BridgeProgress(null, null, snapshot, 0, 0, null, rows, 0, -1, foreignWrites, null, null)
                 : new BridgeProgress(
                         moment(START), checkpoint, null, 0, 0, 0L, 0, held.size(), -1, foreignWrites, null, null);
         ClickHouseProgress.SinkOffsets place = ClickHouseProgress.start(2).applied();
         ClickHouseProgress sink = new ClickHouseProgress(place, place, null, rows, 0);
         Evidence evidence = new Evidence(
-                now,
-                control,
-                new Evidence.Progress(
-                        bridge,
-                        Optional.of(sink),
-                        Optional.empty(),
-                        Optional.empty(),
-                        Optional.ofNullable(relay),
-                        Optional.ofNullable(rebuild)),
-                ledger,
-                health,
-                Optional.of(new TargetWatch(targetMark, "Someone ran a mutation on the target.", 1, now, null)),
-                Optional.of(new Hazards(now, hazards, List.of())),
-                held,
-                Optional.empty());
+                        now,
+                        control,
+                        new Evidence.Progress(
+                                bridge,
+                                Optional.of(sink),
+                                Optional.empty(),
+                                Optional.empty(),
+                                Optional.ofNullable(relay),
+                                Optional.ofNullable(rebuild)),
+                        ledger,
+                        health,
+                        Optional.of(new TargetWatch(targetMark, "Someone ran a mutation on the target.", 1, now, null)),
+                        Optional.of(new Hazards(now, hazards, List.of())),
+                        held,
+                        Optional.empty())
+                .whileStarting(starting == null ? Set.of() : starting);
         return TableView.of(evidence, TableStatus.of(evidence, LIMITS), history, List.of());
     }
 

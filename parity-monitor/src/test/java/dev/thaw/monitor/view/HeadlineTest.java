@@ -80,6 +80,7 @@ class HeadlineTest {
                 0,
                 0,
                 0,
+                0,
                 null,
                 ForeignWrites.NONE,
                 0,

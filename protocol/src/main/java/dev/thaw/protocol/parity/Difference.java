@@ -1,15 +1,15 @@
 package dev.thaw.protocol.parity;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One row on which the warehouses disagree.
  *
- * @param fix a statement for the user, where a repair cannot mend it
+ * @param fix the statement that removes a forged row. For any other, why ClickHouse cannot hold it and what to do
  */
 public record Difference(
         Kind kind,
@@ -41,15 +41,34 @@ public record Difference(
             @Nullable String actual) {
         @Override
         public String toString() {
-            return column + " should be " + requireNonNullElse(expected, "NULL") + " and is "
-                    + requireNonNullElse(actual, "NULL");
+            return column + " should be " + shown(expected) + " and is " + shown(actual);
         }
+
+        /** In quotes where a sentence would hide its ends, or pass it off as NULL. */
+        public static String shown(@Nullable String value) {
+            if (value == null) {
+                return "NULL";
+            }
+            return value.isEmpty() || value.equals("NULL") || !value.equals(value.strip()) ? "'" + value + "'" : value;
+        }
+    }
+
+    /** What the user has to do, where a repair cannot mend it. */
+    public Optional<String> cure() {
+        return switch (kind) {
+            case DUPLICATE_KEY, NULL_KEY -> Optional.of("Mend the keys in Snowflake: each row needs one of its own.");
+            case FORGED -> Optional.of("Remove it with: " + fix);
+            default -> Optional.ofNullable(fix);
+        };
+    }
+
+    public String symptom() {
+        return "key " + key + " " + kind.words
+                + (cells.isEmpty() ? "" : cells.stream().map(Cell::toString).collect(joining("; ", ": ", "")));
     }
 
     @Override
     public String toString() {
-        return "key " + key + " " + kind.words
-                + (cells.isEmpty() ? "" : cells.stream().map(Cell::toString).collect(joining("; ", ": ", "")))
-                + (fix == null ? "" : ". Remove it with: " + fix);
+        return fix == null ? symptom() : symptom() + ". " + cure().orElseThrow();
     }
 }

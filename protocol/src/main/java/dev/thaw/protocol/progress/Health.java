@@ -19,6 +19,9 @@ public record Health(
         boolean stopped,
         @Nullable String problem,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean takesTurns) {
+    /** The problem of a role whose process is up and has yet to take the table. Only that process knows, so it is never stored. */
+    public static final String STARTING = "Thaw is starting.";
+
     private static final Duration SILENCE = Duration.ofSeconds(15);
 
     public Health(String instance, Instant at, Instant workedAt, boolean stopped, @Nullable String problem) {

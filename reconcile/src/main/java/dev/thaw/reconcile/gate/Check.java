@@ -53,7 +53,8 @@ public record Check(Gate.Name name, String label, Mark mark, String detail) {
             return diagnosis.wasCompared() ? Mark.UNKNOWN : Mark.WAITING;
         }
         return switch (condition.name()) {
-            case ROLES, EQUAL, SAFE, DEAD_LETTERS -> Mark.FAILED;
+            case ROLES -> diagnosis.isStarting() ? Mark.WAITING : Mark.FAILED;
+            case EQUAL, SAFE, DEAD_LETTERS -> Mark.FAILED;
             case TARGET, FRESH, LAG -> diagnosis.wasCompared() ? Mark.FAILED : Mark.WAITING;
             case BACKFILL, QUIET, STABLE, PHASE -> Mark.WAITING;
         };

@@ -1,12 +1,9 @@
 package dev.thaw.reconcile.gate;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.thaw.model.Formats;
 import dev.thaw.model.control.RoleName;
-import dev.thaw.model.table.Column;
-import dev.thaw.protocol.parity.Difference;
 import dev.thaw.protocol.progress.Hazards;
+import dev.thaw.protocol.progress.Health;
 import dev.thaw.protocol.progress.TargetWatch;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,10 +28,17 @@ record Diagnosis(Evidence evidence, Gate gate) {
         return wasCompared() && !gate.isMet(Gate.Name.FRESH);
     }
 
+    /** Whether all that keeps the roles from working is that their process has only just started. */
+    boolean isStarting() {
+        return evidence.troubles().equals(List.of(Health.STARTING));
+    }
+
     /** What is known to be wrong. */
     List<Trouble> faults() {
-        List<Trouble> faults = new ArrayList<>(
-                evidence.troubles().stream().map(Diagnosis::ofRole).toList());
+        List<Trouble> faults = new ArrayList<>(evidence.troubles().stream()
+                .filter(message -> !message.equals(Health.STARTING))
+                .map(Diagnosis::ofRole)
+                .toList());
         boolean underWay = evidence.authority().underWay();
         if (underWay && evidence.ledger().differentMinutes() > 0) {
             faults.add(differences());
@@ -68,6 +72,9 @@ record Diagnosis(Evidence evidence, Gate gate) {
             return List.of();
         }
         List<Trouble> doubts = new ArrayList<>();
+        if (isStarting()) {
+            doubts.add(Trouble.STARTING);
+        }
         if (evidence.unchecked().isPresent()) {
             doubts.add(Trouble.of(
                     "Older rows cannot be checked",
@@ -116,30 +123,7 @@ record Diagnosis(Evidence evidence, Gate gate) {
     }
 
     Trouble differences() {
-        Ledger ledger = evidence.ledger();
-        String example = ledger.examples().stream()
-                .findFirst()
-                .map(row -> " " + describe(row))
-                .orElse("");
-        return new Trouble(
-                Formats.count(ledger.differentMinutes(), "different minute"),
-                "The warehouses differ." + example,
-                "Run `thaw verify` to list the differences, then `thaw repair`.");
-    }
-
-    /** ClickHouse's value goes with ClickHouse's name for the column. */
-    private String describe(Difference row) {
-        if (row.cells().isEmpty()) {
-            return "The row with " + row + (row.fix() == null ? "." : "");
-        }
-        Difference.Cell cell = row.cells().get(0);
-        String column = evidence.table().columns().stream()
-                .filter(each -> each.sourceName().equals(cell.column()))
-                .map(Column::targetName)
-                .findAny()
-                .orElse(cell.column());
-        return "For key " + row.key() + ", " + column + " is " + requireNonNullElse(cell.actual(), "NULL")
-                + " in ClickHouse and should be " + requireNonNullElse(cell.expected(), "NULL") + ".";
+        return Differences.of(evidence.ledger()).trouble(evidence.table());
     }
 
     private Trouble deadLetters() {

@@ -24,6 +24,7 @@ import dev.thaw.protocol.progress.SnowflakeProgress;
 import dev.thaw.protocol.progress.TargetWatch;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -94,6 +95,15 @@ public record Evidence(
                 Optional.empty(),
                 List.of(),
                 Optional.of(fault));
+    }
+
+    /** As a process sees it that has just started these roles, and so knows that they are not down. */
+    public Evidence whileStarting(Set<RoleName> roles) {
+        Map<RoleName, Health> beats = new HashMap<>(health);
+        roles.stream()
+                .filter(role -> !isRunning(role))
+                .forEach(role -> beats.put(role, new Health("", now, Instant.EPOCH, false, Health.STARTING)));
+        return new Evidence(now, control, progress, ledger, beats, target, hazards, held, fault);
     }
 
     public Table table() {
@@ -215,7 +225,7 @@ public record Evidence(
             return Optional.of(role + " is not running. Start it with `thaw run`.");
         }
         return Optional.ofNullable(requireNonNull(health.get(role)).problem())
-                .map(problem -> role + " is waiting: " + problem);
+                .map(problem -> problem.equals(Health.STARTING) ? problem : role + " is waiting: " + problem);
     }
 
     /** The troubles that keep rows from moving. After the cutover, the Snowflake sink only stands by. */
@@ -237,6 +247,7 @@ public record Evidence(
         }
         return Stream.of(RoleName.values())
                 .flatMap(role -> trouble(role).stream())
+                .distinct()
                 .toList();
     }
 }

@@ -109,14 +109,11 @@ public record Gate(List<Condition> conditions) {
     private static Condition equal(Evidence evidence, Duration maxLag) {
         Ledger ledger = evidence.ledger();
         if (ledger.differentMinutes() > 0) {
-            String example = ledger.examples().stream()
-                    .limit(3)
-                    .map(Difference::toString)
-                    .collect(joining("; "));
-            String minutes =
-                    Formats.count(ledger.differentMinutes(), "minute") + (example.isEmpty() ? "" : ": " + example);
-            return unmet(
-                    Name.EQUAL, "The warehouses differ in " + minutes + ". Run `thaw verify`, then `thaw repair`.");
+            Differences differences = Differences.of(ledger);
+            String example =
+                    ledger.examples().stream().limit(3).map(Difference::symptom).collect(joining("; "));
+            String rows = differences.countOfRows() + (example.isEmpty() ? "" : ": " + example);
+            return unmet(Name.EQUAL, "The warehouses differ in " + rows + ". " + differences.next());
         }
         if (evidence.unchecked().isPresent()) {
             return unknown(
@@ -191,15 +188,15 @@ public record Gate(List<Condition> conditions) {
         ForeignWrites foreign = evidence.bridge().foreignWrites();
         Instant last = foreign.last();
         if (last != null && checkpoint.time().isBefore(last.plus(quietFor))) {
-            String advice = evidence.authority().hasProducers()
-                    ? "Move that writer to Kafka."
-                    : "To end the mirror, stop that writer.";
+            // A mirror may be of a view, to which nobody writes.
+            String seen = evidence.authority().hasProducers()
+                    ? "Someone wrote straight to Snowflake %s. Move that writer to Kafka."
+                    : "Its rows changed in Snowflake %s. To end the mirror, find what changes them and stop that writer.";
             String ago = Formats.duration(Duration.between(last, evidence.now()));
             String key = foreign.key() == null ? "" : " (key " + foreign.key() + ")";
             return unmet(
                     Name.QUIET,
-                    "Someone wrote straight to Snowflake " + ago + " ago" + key + ". " + advice
-                            + " Checkpoints must show " + wanted + " without that.");
+                    seen.formatted(ago + " ago" + key) + " Checkpoints must show " + wanted + " without that.");
         }
         Duration watched = Duration.between(first.time(), checkpoint.time());
         return watched.compareTo(quietFor) < 0

@@ -52,13 +52,15 @@ public record Ledger(
 
     public static final Ledger EMPTY = new Ledger(null, List.of(), List.of(), null, List.of(), 0, List.of(), null);
     public static final int LISTED_MINUTES = 100;
-    private static final int LATEST_MINUTES = 150;
+    public static final int LATEST_MINUTES = 150;
     private static final int MAX_QUEUE = 64;
 
     public enum Verdict {
         EQUAL,
         PENDING,
-        DIFFERENT
+        DIFFERENT,
+        /** It may be among the different minutes that are not listed. */
+        UNKNOWN
     }
 
     public record Unproven(Positions upTo, Instant since) {
@@ -178,8 +180,6 @@ public record Ledger(
             }
         }
         reading.found().forEach(finding -> open.put(finding.minute(), new Different(finding, number)));
-        List<Different> listed = open.values().stream().limit(LISTED_MINUTES).toList();
-        long beyond = reading.differentMinutes() - reading.found().size() + open.size() - listed.size();
 
         NavigableMap<Long, Minute> minutes = byMinute();
         for (Count count : reading.counts()) {
@@ -193,6 +193,9 @@ public record Ledger(
                 (at, old) -> old.writtenTo != null && reading.checkedTo().reached(old.writtenTo)
                         ? new Minute(at, old.kafka, old.snowflake, old.clickhouse, null)
                         : old);
+
+        List<Different> listed = listed(open, newest(minutes));
+        long beyond = reading.differentMinutes() - reading.found().size() + open.size() - listed.size();
 
         Proof proven = proofAfter(reading);
         long readAt = reading.checkpoint().number();
@@ -220,6 +223,16 @@ public record Ledger(
                 && requireNonNull(proof).checkpoint.time().plus(maxLag).isAfter(now);
         Instant since = unbroken ? stableSince : proven.checkpoint.time();
         return new Ledger(checkpoint, next.due, next.unproven, proven, listed, 0, next.latest, since);
+    }
+
+    /** The first ones, and each that is on display. */
+    private static List<Different> listed(NavigableMap<Long, Different> open, List<Minute> shown) {
+        return Stream.concat(
+                        open.keySet().stream().limit(LISTED_MINUTES),
+                        shown.stream().map(Minute::minute).filter(open::containsKey))
+                .distinct()
+                .map(minute -> requireNonNull(open.get(minute)))
+                .toList();
     }
 
     /** A slow reading may come after one at a later checkpoint, and does not take the proof back. */
@@ -300,9 +313,8 @@ public record Ledger(
             return Verdict.DIFFERENT;
         }
         boolean waiting = minute.clickhouse == null
-                || unlisted > 0
                 || (minute.writtenTo != null && !isProven(minute.writtenTo))
                 || due.stream().anyMatch(touched -> touched.minutes().contains(minute.minute));
-        return waiting ? Verdict.PENDING : Verdict.EQUAL;
+        return waiting ? Verdict.PENDING : unlisted > 0 ? Verdict.UNKNOWN : Verdict.EQUAL;
     }
 }

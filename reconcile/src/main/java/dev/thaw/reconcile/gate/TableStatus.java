@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mirrored whether its writers stay on Snowflake, so that it is never cut over
  * @param parityLagSeconds null while it is not known
+ * @param differentRows the fewest that differ. It is exact while no more than 100 minutes do
  * @param heldChanges rows changed in Snowflake after the cutover that wait for the operator
  * @param unchecked why Snowflake can no longer vouch for the rows from before the cutover
  * @param notes things worth knowing that do not close the gate
@@ -45,6 +46,7 @@ public record TableStatus(
         @Nullable RebuildStatus rebuild,
         @Nullable Double parityLagSeconds,
         long differentMinutes,
+        long differentRows,
         long deadLetters,
         long heldChanges,
         @Nullable String unchecked,
@@ -66,18 +68,24 @@ public record TableStatus(
 
     public record GateStatus(boolean open, List<String> reasons, List<Gate.Condition> conditions) {}
 
-    /** @param total Snowflake's estimate */
+    /** @param total Snowflake's estimate, or 0 while there is none, as for a view */
     public record Backfill(long rows, long total, @Nullable Long secondsLeft) {
         public String withBar() {
             return total == 0 ? toString() : Formats.bar(rows, total) + " " + this;
         }
 
+        public String count() {
+            return total == 0
+                    ? Formats.count(rows, "row") + " so far"
+                    : Formats.number(rows) + " of " + Formats.count(total, "row");
+        }
+
         @Override
         public String toString() {
-            if (total == 0) {
+            if (total == 0 && rows == 0) {
                 return "Waiting for the snapshot";
             }
-            return Formats.number(rows) + " of " + Formats.count(total, "row")
+            return count()
                     + (secondsLeft == null ? "" : ", " + Formats.duration(Duration.ofSeconds(secondsLeft)) + " left");
         }
     }
@@ -127,6 +135,7 @@ public record TableStatus(
                         .map(lag -> lag.toMillis() / 1000.0)
                         .orElse(null),
                 ledger.differentMinutes(),
+                Differences.of(ledger).rows(),
                 evidence.deadLetters(),
                 evidence.heldChanges(),
                 evidence.unchecked().orElse(null),
@@ -161,6 +170,7 @@ public record TableStatus(
                 rebuild,
                 parityLagSeconds,
                 differentMinutes,
+                differentRows,
                 deadLetters,
                 heldChanges,
                 unchecked,
@@ -192,13 +202,15 @@ public record TableStatus(
         }
         BridgeProgress bridge = evidence.bridge();
         BridgeProgress.Window window = bridge.checkpoint() == null ? bridge.window() : null;
-        long total = Math.max(bridge.shippedRows(), window == null ? 0 : window.total());
+        long total = window == null
+                ? bridge.shippedRows()
+                : window.total() == 0 ? 0 : Math.max(bridge.shippedRows(), window.total());
         long staged = window == null ? 0 : Math.max(0, window.done() - bridge.shippedRows() - bridge.deadLetters());
         long rows = staged + Math.min(bridge.shippedRows(), evidence.storedRows());
         Instant start = window != null
                 ? window.startedAt()
                 : bridge.first() != null ? bridge.first().time() : null;
-        if (start == null || rows == 0) {
+        if (start == null || rows == 0 || total == 0) {
             return new Backfill(rows, total, null);
         }
         return new Backfill(rows, total, Duration.between(start, evidence.now()).toSeconds() * (total - rows) / rows);

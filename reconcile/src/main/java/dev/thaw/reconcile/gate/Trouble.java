@@ -1,5 +1,6 @@
 package dev.thaw.reconcile.gate;
 
+import dev.thaw.protocol.progress.Health;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -11,6 +12,10 @@ import java.util.regex.Pattern;
  * @param next what to do about it
  */
 public record Trouble(String summary, String detail, String next) {
+    /** It passes by itself. */
+    public static final Trouble STARTING =
+            new Trouble("Starting", Health.STARTING, "Wait for the roles to take up the table.");
+
     /** Thaw's messages give the cause, and then the step as an imperative. */
     private static final Pattern STEP = Pattern.compile("(?<=[.)] )(Ask|Check|Choose|Give|Grant|Move|Protect|Put|Raise"
             + "|Remove|Restore|Run|See|Set|Start|Undo|Upgrade|Wait)[ :]");

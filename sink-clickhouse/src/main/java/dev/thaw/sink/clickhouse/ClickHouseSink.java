@@ -1,7 +1,7 @@
 package dev.thaw.sink.clickhouse;
 
-import dev.thaw.clickhouse.TargetChangedException;
 import dev.thaw.clickhouse.ClickHouse;
+import dev.thaw.clickhouse.TargetChangedException;
 import dev.thaw.clickhouse.TargetInserts;
 import dev.thaw.clickhouse.TargetRows;
 import dev.thaw.clickhouse.TargetTable;
