@@ -195,18 +195,25 @@ public final class RecordConverter {
 
     /** The same for a record that does not fit. If its key can be read, a retry can tell whether that was written since. */
     public int partitionOfUnfit(ConsumerRecord<byte[], byte[]> record) {
-        int otherwise = record.partition() % table.partitions();
+        return keyOf(record).map(table::partitionOf).orElse(record.partition() % table.partitions());
+    }
+
+    /**
+     * The key of the row that a record writes, if that can be read, and also if the rest does not fit. It asks for no row. The relay
+     * calls it out of order, for records before and after the one that it converts.
+     */
+    public Optional<Identity> keyOf(ConsumerRecord<byte[], byte[]> record) {
         try {
             if (!table.hasKey() || record.value() == null) {
-                return otherwise;
+                return Optional.empty();
             }
             Payload payload = payloads.read(record);
             Map<?, ?> fields = fields(payload.tree(), "the value");
-            return table.partitionOf(rows.identity(
+            return Optional.of(rows.identity(
                     debezium ? fields(fields.get(fields.get("after") == null ? "before" : "after"), "the row") : fields,
                     reader(payload)));
         } catch (UnfitException e) {
-            return otherwise;
+            return Optional.empty();
         }
     }
 
