@@ -8,6 +8,24 @@ import org.junit.jupiter.api.Test;
 /** Views, dynamic tables and the rarer types. Where a test says so, the expected value is one that Snowflake's manual prints. */
 class SnowflakeObjectsTest extends SnowflakeTestCase {
     @Test
+    void ddlMovesLastDdlAndNeitherTheCreationTimeNorTheChangeToken() throws SQLException {
+        snowflake.run(
+                "CREATE TABLE t (a INT, b INT)", "CREATE VIEW v AS SELECT a FROM t", "INSERT INTO t VALUES (1, 2)");
+        String altered =
+                "SELECT LAST_DDL > CREATED FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = 'PUBLIC' ORDER BY TABLE_NAME";
+        String token = snowflake.one("SELECT SYSTEM$LAST_CHANGE_COMMIT_TIME('t')");
+        assertThat(snowflake.rows(altered)).containsExactly("FALSE", "FALSE");
+
+        snowflake.run(
+                "ALTER TABLE t DROP COLUMN b",
+                "ALTER TABLE t ADD COLUMN b INT",
+                "CREATE OR ALTER VIEW v AS SELECT b FROM t");
+
+        assertThat(snowflake.rows(altered)).containsExactly("TRUE", "TRUE");
+        assertThat(snowflake.one("SELECT SYSTEM$LAST_CHANGE_COMMIT_TIME('t')")).isEqualTo(token);
+    }
+
+    @Test
     void printsShapesAsTheManualDoes() throws SQLException {
         snowflake.run(
                 "CREATE TABLE places (id INTEGER, g GEOGRAPHY)",

@@ -122,13 +122,15 @@ public final class Catalog {
     }
 
     /** Both take the other's name in one step. */
-    public synchronized void swap(Table one, Table other) {
+    public synchronized void swap(Table one, Table other, long time) {
         save(
                 contents.entries(),
                 tables().stream()
                         .map(table -> table.equals(one)
-                                ? one.withName(other.name())
-                                : table.equals(other) ? other.withName(one.name()) : table)
+                                ? one.withName(other.name()).withAlterationTime(time)
+                                : table.equals(other)
+                                        ? other.withName(one.name()).withAlterationTime(time)
+                                        : table)
                         .toList());
     }
 

@@ -17,6 +17,8 @@ public record Entry(
     /** In epoch milliseconds. */
     public static final String TRACKED_SINCE = "tracked since";
 
+    private static final String ALTERED_AT = "altered at";
+
     @SuppressWarnings("ConstantValue") // An older sandbox's catalogue has no options.
     public Entry {
         options = Objects.requireNonNullElse(options, Map.of());
@@ -34,6 +36,15 @@ public record Entry(
         Map<String, String> more = new HashMap<>(options);
         more.put(option, value);
         return new Entry(kind, name, owner, createdAt, body, more);
+    }
+
+    public Entry withAlterationTime(long time) {
+        return with(ALTERED_AT, Long.toString(time));
+    }
+
+    /** The time of the last DDL statement on it. */
+    public long alteredAt() {
+        return has(ALTERED_AT) ? Long.parseLong(options.get(ALTERED_AT)) : createdAt;
     }
 
     /** Whether the role may not see what it is made of. */

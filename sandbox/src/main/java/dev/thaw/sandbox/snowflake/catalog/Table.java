@@ -11,6 +11,7 @@ import java.util.concurrent.ThreadLocalRandom;
  * The definition of a table.
  *
  * @param id its name in DuckDB; a table that replaces another has a new id, and so no history
+ * @param alteredAt the time of the last DDL statement on it
  */
 public record Table(
         String id,
@@ -18,11 +19,12 @@ public record Table(
         Lifetime lifetime,
         String owner,
         long createdAt,
+        long alteredAt,
         List<Column> columns,
         TableOptions options,
         List<Rule> rules) {
     public static Table create(Name name, Lifetime lifetime, String owner, List<Column> columns) {
-        return new Table(newId("t"), name, lifetime, owner, 0, columns, TableOptions.DEFAULT, List.of());
+        return new Table(newId("t"), name, lifetime, owner, 0, 0, columns, TableOptions.DEFAULT, List.of());
     }
 
     static String newId(String prefix) {
@@ -63,22 +65,26 @@ public record Table(
     }
 
     public Table withName(Name newName) {
-        return new Table(id, newName, lifetime, owner, createdAt, columns, options, rules);
+        return new Table(id, newName, lifetime, owner, createdAt, alteredAt, columns, options, rules);
     }
 
     public Table withCreationTime(long time) {
-        return new Table(id, name, lifetime, owner, time, columns, options, rules);
+        return new Table(id, name, lifetime, owner, time, time, columns, options, rules);
+    }
+
+    public Table withAlterationTime(long time) {
+        return new Table(id, name, lifetime, owner, createdAt, time, columns, options, rules);
     }
 
     public Table withColumns(List<Column> newColumns) {
-        return new Table(id, name, lifetime, owner, createdAt, newColumns, options, rules);
+        return new Table(id, name, lifetime, owner, createdAt, alteredAt, newColumns, options, rules);
     }
 
     public Table withOptions(TableOptions newOptions) {
-        return new Table(id, name, lifetime, owner, createdAt, columns, newOptions, rules);
+        return new Table(id, name, lifetime, owner, createdAt, alteredAt, columns, newOptions, rules);
     }
 
     public Table withRules(List<Rule> newRules) {
-        return new Table(id, name, lifetime, owner, createdAt, columns, options, newRules);
+        return new Table(id, name, lifetime, owner, createdAt, alteredAt, columns, options, newRules);
     }
 }

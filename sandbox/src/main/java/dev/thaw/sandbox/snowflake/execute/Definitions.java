@@ -55,13 +55,20 @@ final class Definitions {
         }
         synchronized (catalog) {
             if (definition instanceof Definition.Swap swap) {
-                catalog.swap(owned(swap.table()), owned(swap.other()));
+                catalog.swap(
+                        owned(swap.table()),
+                        owned(swap.other()),
+                        account.transactions().tick());
                 return Executor.SUCCESS;
             }
             if (definition instanceof Definition.TrackView track) {
                 Entry view = entry(ObjectKind.VIEW, track.view());
                 session.privileges().requireOwnership(Securable.of(view));
-                catalog.replace(view, new DerivedObjects(session).track(view));
+                catalog.replace(
+                        view,
+                        new DerivedObjects(session)
+                                .track(view)
+                                .withAlterationTime(account.transactions().tick()));
                 return Executor.SUCCESS;
             }
             if (definition instanceof Definition.Create create) {
@@ -101,7 +108,10 @@ final class Definitions {
                 ? derived.trackTable(Parser.name(create.body())).toString()
                 : create.body();
         long now = account.transactions().tick();
-        Entry entry = new Entry(kind, name, session.role(), now, body, create.options());
+        long createdAt = existing.filter(old -> create.ifExists() == IfExists.ALTER)
+                .map(Entry::createdAt)
+                .orElse(now);
+        Entry entry = new Entry(kind, name, session.role(), createdAt, body, create.options()).withAlterationTime(now);
         Entry whole = kind == ObjectKind.VIEW && "TRUE".equals(create.options().get("CHANGE_TRACKING"))
                 ? derived.track(entry)
                 : entry;
@@ -209,7 +219,9 @@ final class Definitions {
 
     private Rows alter(Definition.AlterTable alter) {
         if (!alter.ifExists() || namespace.findTable(alter.name()).isPresent()) {
-            namespace.put(new Alterations(session, translator).apply(owned(alter.name()), alter.alterations()));
+            namespace.put(new Alterations(session, translator)
+                    .apply(owned(alter.name()), alter.alterations())
+                    .withAlterationTime(account.transactions().tick()));
         }
         return Executor.SUCCESS;
     }

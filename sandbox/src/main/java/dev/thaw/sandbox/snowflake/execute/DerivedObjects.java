@@ -1,7 +1,6 @@
 package dev.thaw.sandbox.snowflake.execute;
 
 import dev.thaw.sandbox.snowflake.SnowflakeException;
-import dev.thaw.sandbox.snowflake.catalog.Catalog;
 import dev.thaw.sandbox.snowflake.catalog.Entry;
 import dev.thaw.sandbox.snowflake.catalog.Rule;
 import dev.thaw.sandbox.snowflake.catalog.Securable;
@@ -54,13 +53,12 @@ record DerivedObjects(Session session) {
         Table table = session.namespace().table(name);
         if (table.options().trackedSince() == null) {
             session.privileges().requireOwnership(Securable.of(table));
+            long now = session.account().transactions().tick();
+            session.account()
+                    .catalog()
+                    .put(table.withOptions(table.options().with("CHANGE_TRACKING", "TRUE", now))
+                            .withAlterationTime(now));
         }
-        Catalog catalog = session.account().catalog();
-        catalog.put(table.withOptions(table.options()
-                .with(
-                        "CHANGE_TRACKING",
-                        "TRUE",
-                        session.account().transactions().tick())));
         return table.name();
     }
 }

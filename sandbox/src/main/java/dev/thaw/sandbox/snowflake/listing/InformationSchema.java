@@ -8,6 +8,7 @@ import dev.thaw.sandbox.snowflake.catalog.Table;
 import dev.thaw.sandbox.snowflake.session.Session;
 import dev.thaw.sandbox.snowflake.syntax.Definition.Lifetime;
 import dev.thaw.sandbox.snowflake.syntax.Definition.ObjectKind;
+import dev.thaw.sandbox.snowflake.syntax.Expression;
 import dev.thaw.sandbox.snowflake.syntax.Name;
 import dev.thaw.sandbox.snowflake.types.DataType;
 import dev.thaw.sandbox.snowflake.types.Kind;
@@ -27,10 +28,11 @@ public final class InformationSchema {
 
     private InformationSchema() {}
 
-    public static Rows view(Session session, Name fullName) {
+    /** @param where the query's condition. Rows that it plainly rules out are not made, since each takes a query */
+    public static Rows view(Session session, Name fullName, @Nullable Expression where) {
         Name database = Name.of(fullName.parts().get(0));
         List<Table> tables = session.namespace().tables().stream()
-                .filter(table -> table.name().startsWith(database))
+                .filter(table -> table.name().startsWith(database) && mayMeet(table.name(), where))
                 .toList();
         return switch (fullName.last()) {
             case "TABLES" -> tables(session, tables, entries(session, ObjectKind.VIEW, database));
@@ -39,6 +41,24 @@ public final class InformationSchema {
             case "CHECK_CONSTRAINTS" -> checkConstraints(tables);
             default -> throw SnowflakeException.notFound("Object", fullName);
         };
+    }
+
+    private static boolean mayMeet(Name table, @Nullable Expression where) {
+        if (!(where instanceof Expression.Call call)) {
+            return true;
+        } else if (call.function().equals("AND")) {
+            return call.arguments().stream().allMatch(part -> mayMeet(table, part));
+        } else if (call.function().equals("=")
+                && call.arguments().get(0) instanceof Expression.Column column
+                && call.arguments().get(1) instanceof Expression.Literal literal
+                && literal.value() instanceof String text) {
+            return switch (column.name().last()) {
+                case "TABLE_SCHEMA" -> text.equals(table.parts().get(1));
+                case "TABLE_NAME" -> text.equals(table.last());
+                default -> true;
+            };
+        }
+        return true;
     }
 
     private static List<Entry> entries(Session session, ObjectKind kind, Name database) {
@@ -63,6 +83,7 @@ public final class InformationSchema {
                         .text("TABLE_OWNER", Entry::owner)
                         .text("TABLE_TYPE", view -> view.has("MATERIALIZED") ? "MATERIALIZED VIEW" : "VIEW")
                         .time("CREATED", Entry::createdAt)
+                        .time("LAST_DDL", Entry::alteredAt)
                         .text("COMMENT", view -> view.options().get("COMMENT"))
                         .build());
     }
@@ -82,10 +103,16 @@ public final class InformationSchema {
                 .time(
                         "LAST_ALTERED",
                         table -> Math.max(
-                                table.createdAt(),
+                                lastDdl(table),
                                 session.account().storage().of(table).lastCommitTime()))
+                .time("LAST_DDL", InformationSchema::lastDdl)
                 .text("COMMENT", table -> emptyAsNull(table.options().comment()))
                 .build();
+    }
+
+    /** An older sandbox's catalogue has no time of an alteration. */
+    private static long lastDdl(Table table) {
+        return Math.max(table.createdAt(), table.alteredAt());
     }
 
     private static Rows checkConstraints(List<Table> tables) {

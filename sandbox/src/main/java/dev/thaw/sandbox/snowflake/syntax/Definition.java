@@ -28,6 +28,8 @@ public sealed interface Definition extends Statement {
     enum IfExists {
         FAIL,
         REPLACE,
+        /** It takes the new definition, and keeps its creation time. */
+        ALTER,
         KEEP
     }
 

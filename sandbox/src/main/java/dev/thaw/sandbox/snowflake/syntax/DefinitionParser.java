@@ -25,14 +25,18 @@ final class DefinitionParser {
     Definition create() {
         tokens.expect("CREATE");
         boolean replace = tokens.accept("OR", "REPLACE");
+        boolean alter = !replace && tokens.accept("OR", "ALTER");
         Lifetime lifetime = lifetime();
         Map<String, String> options = new HashMap<>();
         Stream.of("SECURE", "MATERIALIZED", "DYNAMIC", "EXTERNAL", "HYBRID", "ICEBERG")
                 .filter(tokens::accept)
                 .forEach(word -> options.put(word, "TRUE"));
         ObjectKind kind = objectKind();
-        boolean keep = !replace && tokens.accept("IF", "NOT", "EXISTS");
-        IfExists ifExists = replace ? IfExists.REPLACE : keep ? IfExists.KEEP : IfExists.FAIL;
+        if (alter && (kind != ObjectKind.VIEW || options.containsKey("MATERIALIZED"))) {
+            throw SnowflakeException.unsupported("CREATE OR ALTER of anything but a view");
+        }
+        boolean keep = !replace && !alter && tokens.accept("IF", "NOT", "EXISTS");
+        IfExists ifExists = replace ? IfExists.REPLACE : alter ? IfExists.ALTER : keep ? IfExists.KEEP : IfExists.FAIL;
         Name name = tokens.name();
         if (kind == ObjectKind.TABLE) {
             if (options.isEmpty()) {

@@ -94,7 +94,9 @@ final class QueryTranslator {
                 .untrackableIf(
                         select.distinct() || !select.grouping().keys().isEmpty() || select.qualify() != null,
                         "DISTINCT, GROUP BY or QUALIFY");
-        From from = select.from() == null ? null : new SourceTranslator(context).translate(select.from(), outer);
+        From from = select.from() == null
+                ? null
+                : new SourceTranslator(context).translate(select.from(), outer, select.where());
         Scope scope = outer.inner(from == null ? List.of() : from.columns());
         ExpressionTranslator expressions = new ExpressionTranslator(context, scope);
 

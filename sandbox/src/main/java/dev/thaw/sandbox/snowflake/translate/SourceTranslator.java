@@ -5,12 +5,14 @@ import dev.thaw.sandbox.snowflake.listing.InformationSchema;
 import dev.thaw.sandbox.snowflake.session.Namespace;
 import dev.thaw.sandbox.snowflake.session.Session;
 import dev.thaw.sandbox.snowflake.syntax.Definition.ObjectKind;
+import dev.thaw.sandbox.snowflake.syntax.Expression;
 import dev.thaw.sandbox.snowflake.syntax.Name;
 import dev.thaw.sandbox.snowflake.syntax.Source;
 import dev.thaw.sandbox.snowflake.types.DataType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Translates a {@code FROM} clause. */
 final class SourceTranslator {
@@ -20,6 +22,13 @@ final class SourceTranslator {
     SourceTranslator(Context context) {
         this.context = context;
         this.session = context.session();
+    }
+
+    /** The same for a query that has this condition. */
+    From translate(Source source, Scope outer, @Nullable Expression where) {
+        return source instanceof Source.Table table && isListing(table, outer)
+                ? listing(table, where).from(nameOf(source, outer), context.newName())
+                : translate(source, outer);
     }
 
     From translate(Source source, Scope outer) {
@@ -34,7 +43,9 @@ final class SourceTranslator {
             return relation(aliased.source(), outer).renamed(aliased.columns());
         }
         if (source instanceof Source.Table table) {
-            return outer.commonTable(table.name()).orElseGet(() -> named(table));
+            return isListing(table, outer)
+                    ? listing(table, null)
+                    : outer.commonTable(table.name()).orElseGet(() -> named(table));
         }
         if (source instanceof Source.Changes changes) {
             return ViewExpansion.view(session, changes.name())
@@ -66,12 +77,19 @@ final class SourceTranslator {
         return session.namespace().qualify(ObjectKind.TABLE, name);
     }
 
+    private boolean isListing(Source.Table source, Scope outer) {
+        return outer.commonTable(source.name()).isEmpty()
+                && qualified(source.name()).parent().last().equals(Namespace.INFORMATION_SCHEMA);
+    }
+
+    private Relation listing(Source.Table source, @Nullable Expression where) {
+        Name name = qualified(source.name());
+        session.namespace().requireContainer(name.parent());
+        return LiteralRows.of(InformationSchema.view(session, name, where), context);
+    }
+
     private Relation named(Source.Table source) {
         Name name = qualified(source.name());
-        if (name.parent().last().equals(Namespace.INFORMATION_SCHEMA)) {
-            session.namespace().requireContainer(name.parent());
-            return LiteralRows.of(InformationSchema.view(session, name), context);
-        }
         return session.namespace()
                 .findTable(name)
                 .map(table -> new TableReader(context, table).rows(source.at()))
