@@ -1,5 +1,12 @@
 package dev.thaw.queries.compare;
 
+import dev.thaw.queries.csv.DecimalMark;
+import java.util.Set;
+import java.util.EnumSet;
+import dev.thaw.queries.csv.WrittenDate;
+import dev.thaw.queries.csv.DateOrderEvidence;
+import dev.thaw.queries.csv.DateOrder;
+import com.google.common.base.Suppliers;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -9,7 +16,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.protocol.Failures;
-import dev.thaw.queries.csv.CsvSeparator;
+import dev.thaw.queries.csv.CsvLayout;
 import dev.thaw.queries.sql.Answer.Field;
 import dev.thaw.queries.sql.Answer.Kind;
 import java.io.BufferedReader;
@@ -43,6 +50,9 @@ final class CapturedFile {
     /** What pandas calls its index, which is written as a first column with no name. */
     private static final String INDEX_NAME = "unnamed: 0";
 
+    /** How databases, R and spreadsheets write that there is no value. */
+    private static final Set<String> NOTHING = Set.of("", "\\N", "NULL", "NA", "N/A", "#N/A");
+
     private static final ObjectMapper JSON = JsonMapper.builder()
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
@@ -52,8 +62,10 @@ final class CapturedFile {
     private final List<Field> fields;
     private final List<String> names;
     private final List<String> ignored;
-    private final CapturedValues values = new CapturedValues();
+    private final CapturedValues values = new CapturedValues(new DecimalMark(this::numbers), Suppliers.memoize(this::dateOrder));
     private long line;
+
+    private record Cell(long line, String column, String text) {}
 
     CapturedFile(Path file, List<Field> fields, List<String> ignored) {
         this.file = file;
@@ -64,6 +76,43 @@ final class CapturedFile {
 
     /** Visits each row, with its cells in the order of the fields. */
     void read(Consumer<@Nullable String[]> visitor) {
+        readAsWritten(row -> {
+            for (int i = 0; i < row.length; i++) {
+                String cell = row[i];
+                row[i] = cell == null ? null : checked(i, cell);
+            }
+            visitor.accept(row);
+        });
+    }
+
+    private DateOrder dateOrder() {
+        DateOrderEvidence evidence = new DateOrderEvidence(file);
+        readAgain(EnumSet.of(Kind.TIMESTAMP), cell -> WrittenDate.atStartOf(cell.text)
+                .ifPresent(date -> evidence.add(
+                        cell.line,
+                        date,
+                        "column " + cell.column + " holds '" + Formats.excerpt(cell.text, 40) + "', which")));
+        return evidence.order();
+    }
+
+    private void numbers(Consumer<String> visitor) {
+        readAgain(EnumSet.of(Kind.NUMBER, Kind.FLOAT), cell -> visitor.accept(cell.text));
+    }
+
+    /** For a value that only the rest of the file can settle. */
+    private void readAgain(Set<Kind> kinds, Consumer<Cell> visitor) {
+        CapturedFile again = new CapturedFile(file, fields, ignored);
+        again.readAsWritten(row -> {
+            for (int i = 0; i < row.length; i++) {
+                String cell = row[i];
+                if (cell != null && kinds.contains(fields.get(i).kind())) {
+                    visitor.accept(new Cell(again.line, names.get(i), cell.strip()));
+                }
+            }
+        });
+    }
+
+    private void readAsWritten(Consumer<@Nullable String[]> visitor) {
         String name = file.toString().toLowerCase(Locale.ROOT);
         if (!name.matches("(?s).*\\.(csv|jsonl|ndjson)")) {
             throw ThawException.misconfigured(file + " must end in .csv, .jsonl or .ndjson, to tell its format.");
@@ -85,15 +134,15 @@ final class CapturedFile {
     }
 
     private void readCsv(BufferedReader reader, Consumer<@Nullable String[]> visitor) throws IOException {
-        CsvSeparator separator = CsvSeparator.read(reader, cell -> isKnown(Suite.fold(cell)));
+        CsvLayout layout = CsvLayout.read(reader, cell -> isKnown(nameOf(cell)));
         CSVParser parser = CSV.builder()
-                .setDelimiter(separator.character())
-                .setIgnoreSurroundingSpaces(separator.padded())
+                .setDelimiter(layout.separator())
+                .setIgnoreSurroundingSpaces(layout.padded())
                 .get()
                 .parse(reader);
         List<String> header = List.of();
         for (CSVRecord record : parser) {
-            line = separator.linesRead() + parser.getCurrentLineNumber();
+            line = layout.linesRead() + parser.getCurrentLineNumber();
             if (header.isEmpty()) {
                 header = record.stream().allMatch(CapturedFile::isBlank) ? header : header(record);
             } else if (header.size() == 1 && record.size() == 1 && record.get(0) == null) {
@@ -112,20 +161,27 @@ final class CapturedFile {
         return names.contains(name) || ignored.contains(name);
     }
 
+    /** A report may head the column order_count with Order Count. */
+    private String nameOf(String heading) {
+        String name = Suite.fold(heading);
+        String joined = name.replaceAll("\\h++", "_");
+        return !isKnown(name) && isKnown(joined) ? joined : name;
+    }
+
     private static boolean isBlank(@Nullable String cell) {
         return cell == null || cell.isBlank();
     }
 
     private List<String> header(CSVRecord record) {
         List<String> header = record.stream()
-                .map(cell -> cell == null ? "" : Suite.fold(cell))
+                .map(cell -> cell == null ? "" : nameOf(cell))
                 .map(name -> name.equals(INDEX_NAME) && !isKnown(name) ? "" : name)
                 .toList();
         for (String name : names) {
             if (!ignored.contains(name) && Collections.frequency(header, name) != 1) {
                 throw error("the header needs one column " + name + ", and is: "
                         + Formats.excerpt(String.join(",", header), 80)
-                        + ". The file must start with the column names, with commas, semicolons or tabs between them.");
+                        + ". The file needs a line of column names above its rows, with commas, semicolons or tabs between them.");
             }
         }
         header.stream().filter(name -> !name.isEmpty()).forEach(this::place);
@@ -141,11 +197,11 @@ final class CapturedFile {
                     i == 0 && name.isEmpty() && cell != null && cell.strip().matches("\\d+");
             if (name.isEmpty() ? !isBlank(cell) && !isIndex : i >= record.size()) {
                 throw error("the row's " + Formats.count(record.size(), "cell")
-                        + " do not match the header's names. Mend the row.");
+                        + " cannot be matched to the header's names. Mend the row.");
             }
             int place = name.isEmpty() ? -1 : place(name);
             if (place >= 0 && cell != null && !isNull(cell, fields.get(place).kind())) {
-                row[place] = checked(place, cell);
+                row[place] = cell;
             }
         }
         return row;
@@ -156,8 +212,7 @@ final class CapturedFile {
         return switch (kind) {
             case TEXT -> cell.equals("\\N");
             case JSON -> List.of("", "\\N", "NULL").contains(cell.strip());
-            default ->
-                cell.isBlank() || cell.strip().equals("\\N") || cell.strip().equalsIgnoreCase("null");
+            default -> NOTHING.contains(cell.strip().toUpperCase(Locale.ROOT));
         };
     }
 
@@ -186,7 +241,7 @@ final class CapturedFile {
             int place = place(Suite.fold(member.getKey()));
             JsonNode value = member.getValue();
             if (place >= 0 && !value.isNull()) {
-                row[place] = checked(place, value.isTextual() ? value.asText() : value.toString());
+                row[place] = value.isTextual() ? value.asText() : value.toString();
             }
         }
         return row;

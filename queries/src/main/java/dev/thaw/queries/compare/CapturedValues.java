@@ -1,5 +1,8 @@
 package dev.thaw.queries.compare;
 
+import dev.thaw.queries.csv.WrittenDate;
+import dev.thaw.queries.csv.DateOrder;
+import java.util.function.Supplier;
 import dev.thaw.model.Formats;
 import dev.thaw.queries.csv.DecimalMark;
 import dev.thaw.queries.sql.Answer.Kind;
@@ -11,14 +14,17 @@ import java.util.regex.Pattern;
  * would make a warehouse's text equal to a date that it does not spell.
  */
 final class CapturedValues {
-    private static final String AMBIGUOUS = ", which is ambiguous: ";
-    private static final Pattern YEAR_FIRST = Pattern.compile("^(\\d{4})([-/.])(\\d\\d?)\\2(\\d\\d?)(?!\\d)");
+    private static final Pattern BEFORE_CLOCK = Pattern.compile("^,?\\h++");
     private static final Pattern CLOCK =
             Pattern.compile("(?i)(^|^[\\d-]{10}[T ])\\h*+(\\d\\d?)(:\\d\\d[\\d:.]*+)(?:\\h?([AP])M)?");
-    private static final Pattern YEAR_LAST =
-            Pattern.compile("(?:0?[1-9]|1[0-2])([-/.])(?:0?[1-9]|1[0-2])\\1\\d{2,4}\\b.*");
 
-    private final DecimalMark decimalMark = new DecimalMark();
+    private final DecimalMark decimalMark;
+    private final Supplier<DateOrder> dateOrder;
+
+    CapturedValues(DecimalMark decimalMark, Supplier<DateOrder> dateOrder) {
+        this.decimalMark = decimalMark;
+        this.dateOrder = dateOrder;
+    }
 
     /**
      * Gives the value in a form that {@link Cells} reads.
@@ -29,17 +35,16 @@ final class CapturedValues {
         String value;
         try {
             value = switch (kind) {
-                case TIMESTAMP, TIME -> isoTime(isoDate(cell.strip()));
+                case TIMESTAMP -> isoTime(isoDate(cell.strip()));
+                case TIME -> isoTime(cell.strip());
                 case NUMBER, FLOAT -> decimalMark.plain(cell.strip());
                 default -> cell;
             };
         } catch (DecimalMark.AmbiguousException e) {
-            throw refusal(kind, cell, AMBIGUOUS + e.getMessage());
+            throw refusal(kind, cell, ", which is ambiguous: " + e.getMessage());
         }
         if (Cells.spell(kind, value) == null) {
-            boolean ambiguous =
-                    kind == Kind.TIMESTAMP && YEAR_LAST.matcher(value).matches();
-            throw refusal(kind, cell, ambiguous ? AMBIGUOUS + "the day or the month may come first" : "");
+            throw refusal(kind, cell, "");
         }
         return value;
     }
@@ -56,10 +61,10 @@ final class CapturedValues {
                 "holds '" + Formats.excerpt(cell, 40) + "'" + remark + ". It needs " + form + ".");
     }
 
-    private static String isoDate(String text) {
-        return YEAR_FIRST
-                .matcher(text)
-                .replaceFirst(date -> date.group(1) + "-" + twoDigits(date.group(3)) + "-" + twoDigits(date.group(4)));
+    private String isoDate(String text) {
+        return WrittenDate.atStartOf(text)
+                .map(date -> date.resolve(dateOrder) + BEFORE_CLOCK.matcher(date.rest()).replaceFirst(" "))
+                .orElse(text);
     }
 
     private static String isoTime(String text) {

@@ -1,5 +1,6 @@
 package dev.thaw.taxi.trips;
 
+import dev.thaw.queries.csv.DateOrder;
 import static java.util.Map.entry;
 
 import dev.thaw.queries.csv.DecimalMark;
@@ -84,6 +85,10 @@ enum TripField {
                 && header.stream().map(TripField::simplify).anyMatch(name -> name.matches("pickuplongitude|startlon"));
     }
 
+    boolean isNumber() {
+        return type == Type.AMOUNT || type == Type.WHOLE;
+    }
+
     private static String simplify(String header) {
         return header.toLowerCase(Locale.ROOT).replaceAll("[\\p{Punct}\\h]", "");
     }
@@ -99,7 +104,7 @@ enum TripField {
             case WHOLE -> whole(mark.plain(cell));
             case VENDOR -> code(cell, VENDORS);
             case PAYMENT -> code(cell, PAYMENTS);
-            case TIME -> time(TripTime.parse(cell), order);
+            case TIME -> TripTime.parse(cell).resolve(order);
             case FLAG -> flag(cell.toUpperCase(Locale.ROOT));
         };
     }
@@ -122,11 +127,6 @@ enum TripField {
         } catch (IllegalArgumentException | ArithmeticException e) {
             throw new IllegalArgumentException("a whole number such as 2", e);
         }
-    }
-
-    private static Instant time(TripTime time, Supplier<DateOrder> order) {
-        return time.in(time.dependsOnOrder() ? order.get() : DateOrder.MONTH_FIRST)
-                .orElseThrow();
     }
 
     private static String flag(String cell) {

@@ -1,5 +1,6 @@
 package dev.thaw.taxi.trips;
 
+import dev.thaw.queries.csv.DateOrder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -7,7 +8,7 @@ import static java.util.stream.Collectors.joining;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.protocol.Failures;
-import dev.thaw.queries.csv.CsvSeparator;
+import dev.thaw.queries.csv.CsvLayout;
 import dev.thaw.queries.csv.DecimalMark;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -39,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 public final class TripFile {
     private final Path file;
     private final Clock clock;
-    private final DecimalMark decimalMark = new DecimalMark();
+    private final DecimalMark decimalMark = new DecimalMark(this::numbers);
     private @Nullable DateOrder order;
 
     public TripFile(Path file, Clock clock) {
@@ -58,7 +59,7 @@ public final class TripFile {
     /** Takes a reading of the whole file, so it is asked for only by a date that needs it. */
     private DateOrder order() {
         if (order == null) {
-            DateOrderEvidence evidence = new DateOrderEvidence(file);
+            TripDateOrder evidence = new TripDateOrder(file);
             readRows(row -> evidence.add(new TripTimes(
                     row.line,
                     parse(row, TripField.PICKUP_DATETIME, TripTime::parse),
@@ -68,19 +69,27 @@ public final class TripFile {
         return order;
     }
 
+    private void numbers(Consumer<String> visitor) {
+        readRows(row -> row.cells.forEach((field, cell) -> {
+            if (field.isNumber()) {
+                visitor.accept(row.record.get(cell));
+            }
+        }));
+    }
+
     private void readRows(Consumer<Row> visitor) {
         if (endsWith(".parquet")) {
             throw ThawException.misconfigured(file + " is Parquet, and only CSV is read. Convert it first.");
         }
         try (BufferedReader text = new BufferedReader(new InputStreamReader(open(), UTF_8))) {
-            CsvSeparator separator =
-                    CsvSeparator.read(text, cell -> TripField.forHeader(cell).isPresent());
-            CSVParser parser = format(separator).parse(text);
+            CsvLayout layout =
+                    CsvLayout.read(text, cell -> TripField.forHeader(cell).isPresent());
+            CSVParser parser = format(layout).parse(text);
             List<String> header = List.of();
             Map<TripField, Integer> cells = Map.of();
             long number = 0;
             for (CSVRecord record : parser) {
-                long line = separator.linesRead() + parser.getCurrentLineNumber();
+                long line = layout.linesRead() + parser.getCurrentLineNumber();
                 if (record.stream().allMatch(String::isEmpty)) {
                     continue;
                 }
@@ -112,10 +121,10 @@ public final class TripFile {
         return file.toString().toLowerCase(Locale.ROOT).endsWith(extension);
     }
 
-    private static CSVFormat format(CsvSeparator separator) {
+    private static CSVFormat format(CsvLayout layout) {
         return CSVFormat.DEFAULT
                 .builder()
-                .setDelimiter(separator.character())
+                .setDelimiter(layout.separator())
                 .setIgnoreSurroundingSpaces(true)
                 .setTrim(true)
                 .get();
@@ -133,7 +142,7 @@ public final class TripFile {
             throw error(
                     line,
                     "this is not the header of a trip file: " + Formats.excerpt(String.join(",", header), 60)
-                            + ". The file must be UTF-8 and start with the column names. A gzipped one must end in .gz.");
+                            + ". The file must be UTF-8 and have the column names near its top. A gzipped one must end in .gz.");
         }
         List<TripField> missing = Stream.of(TripField.values())
                 .filter(field -> !cells.containsKey(field) && !field.isReplacedIn(header))

@@ -1,5 +1,8 @@
 package dev.thaw.taxi.trips;
 
+import dev.thaw.queries.csv.DateOrder;
+import java.util.function.Supplier;
+import dev.thaw.queries.csv.WrittenDate;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -10,10 +13,9 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A time as a trip file has it. Unless the year comes first, its date depends on the file's {@link DateOrder}. */
-record TripTime(String text, int year, int first, int second, boolean yearFirst, LocalTime time) {
+/** A time as a trip file has it. */
+record TripTime(String text, WrittenDate date, LocalTime time) {
     private static final Pattern TIME = Pattern.compile("""
-            (?:(?<leadingYear>\\d{4})[-/.])? (?<first>\\d\\d?)[-/.](?<second>\\d\\d?) (?:[-/.](?<year>\\d{4}))?
             (?:T|,?\\h++) (?<hour>\\d\\d?):(?<minute>\\d\\d) (?::(?<seconds>\\d\\d)(?:\\.(?<fraction>\\d{1,9}))?)?
             \\h?(?:(?<half>[AP])M)? \\h?(?:Z|UTC|\\+00(?::?00)?)?""", Pattern.COMMENTS | Pattern.CASE_INSENSITIVE);
 
@@ -21,24 +23,12 @@ record TripTime(String text, int year, int first, int second, boolean yearFirst,
 
     /** @throws IllegalArgumentException saying what the cell should have been, if it is a time in neither order */
     static TripTime parse(String cell) {
-        Matcher parts = TIME.matcher(cell);
-        if (!parts.matches() || (parts.group("leadingYear") == null) == (parts.group("year") == null)) {
+        WrittenDate date = WrittenDate.atStartOf(cell).orElseThrow(TripTime::notATime);
+        Matcher parts = TIME.matcher(date.rest());
+        if (!parts.matches()) {
             throw notATime();
         }
-        boolean yearFirst = parts.group("year") == null;
-        TripTime time = new TripTime(
-                cell,
-                Integer.parseInt(parts.group(yearFirst ? "leadingYear" : "year")),
-                Integer.parseInt(parts.group("first")),
-                Integer.parseInt(parts.group("second")),
-                yearFirst,
-                timeOfDay(parts));
-        if (time.in(DateOrder.MONTH_FIRST)
-                .or(() -> time.in(DateOrder.DAY_FIRST))
-                .isEmpty()) {
-            throw notATime();
-        }
-        return time;
+        return new TripTime(cell, date, timeOfDay(parts));
     }
 
     private static LocalTime timeOfDay(Matcher parts) {
@@ -68,16 +58,15 @@ record TripTime(String text, int year, int first, int second, boolean yearFirst,
 
     /** Empty if there is no such date in this order. */
     Optional<Instant> in(DateOrder order) {
-        boolean monthFirst = yearFirst || order == DateOrder.MONTH_FIRST;
-        int month = monthFirst ? first : second;
-        int day = monthFirst ? second : first;
-        return month >= 1 && month <= 12 && YearMonth.of(year, month).isValidDay(day)
-                ? Optional.of(LocalDate.of(year, month, day).atTime(time).toInstant(ZoneOffset.UTC))
-                : Optional.empty();
+        return date.in(order).map(this::on);
     }
 
-    boolean dependsOnOrder() {
-        return !yearFirst && first != second;
+    Instant resolve(Supplier<DateOrder> order) {
+        return on(date.resolve(order));
+    }
+
+    private Instant on(LocalDate day) {
+        return day.atTime(time).toInstant(ZoneOffset.UTC);
     }
 
     /** Whether it is written exactly as the city's open data portal exports it, which puts the month first. */

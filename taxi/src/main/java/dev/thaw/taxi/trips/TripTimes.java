@@ -1,5 +1,6 @@
 package dev.thaw.taxi.trips;
 
+import dev.thaw.queries.csv.DateOrder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -15,11 +16,7 @@ record TripTimes(long line, TripTime pickup, TripTime dropoff) {
     }
 
     boolean dependsOnOrder() {
-        return pickup.dependsOnOrder() || dropoff.dependsOnOrder();
-    }
-
-    boolean existIn(DateOrder order) {
-        return pickup.in(order).isPresent() && dropoff.in(order).isPresent();
+        return pickup.date().dependsOnOrder() || dropoff.date().dependsOnOrder();
     }
 
     boolean areLikelyIn(DateOrder order) {

@@ -77,6 +77,7 @@ class TripFileTest {
                 named("spaces", YELLOW.replace(",", " , ")),
                 named("semicolons", YELLOW.replace(',', ';')),
                 named("decimal commas", YELLOW.replace(',', ';').replace('.', ',')),
+                named("a title", "Yellow cabs, March 2022\n\n" + YELLOW),
                 named("tabs", YELLOW.replace(',', '\t')),
                 named("whole numbers with a point", YELLOW.replace(",61,", ",61.0,")),
                 named("the year first, with slashes", YELLOW.replace("2022-03-04", "2022/03/04")),
@@ -204,7 +205,7 @@ class TripFileTest {
     @Test
     void saysWhatIsWrongWithAFileThatIsNoTripFile() {
         assertThatThrownBy(() -> read("")).hasMessageContaining("is empty");
-        assertThatThrownBy(() -> read("March\n" + YELLOW)).hasMessageContaining("line 1: this is not the header");
+        assertThatThrownBy(() -> read("March\n1,2\n")).hasMessageContaining("line 1: this is not the header");
         assertThatThrownBy(() -> read(directory.resolve("none.csv"))).hasMessageContaining("There is no file");
         assertThatThrownBy(() -> read(directory.resolve("trips.parquet"))).hasMessageContaining("Convert it");
         assertThatThrownBy(() -> read(Files.writeString(directory.resolve("wide.csv"), YELLOW, UTF_16)))

@@ -1,11 +1,11 @@
-package dev.thaw.taxi.trips;
+package dev.thaw.queries.csv;
 
 /** How to read a date whose year comes last, such as 3/10/2021. */
-enum DateOrder {
+public enum DateOrder {
     MONTH_FIRST,
     DAY_FIRST;
 
-    DateOrder other() {
+    public DateOrder other() {
         return this == MONTH_FIRST ? DAY_FIRST : MONTH_FIRST;
     }
 }
