@@ -28,6 +28,11 @@
     </dependency>
     <dependency>
       <groupId>dev.thaw</groupId>
+      <artifactId>thaw-snowflake</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.thaw</groupId>
       <artifactId>thaw-reconcile</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.core.ThawException;
 import dev.thaw.queries.sql.SqlRunner;
 import dev.thaw.queries.sql.SqlRunner.Warehouse;
+import dev.thaw.snowflake.SessionParameters;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -26,17 +27,23 @@ final class SqlCommand extends Subcommand {
     @Option(names = "--file", paramLabel = "FILE", description = "Statements, each ended by a semicolon.")
     private @Nullable Path file;
 
+    @Option(
+            names = "--as-user",
+            description = "In Snowflake, use your user's own time zone and formats, as `compare` does. Default: UTC.")
+    private boolean asUser;
+
     @Override
     public Integer call() {
         if ((sql == null) == (file == null)) {
             throw ThawException.misconfigured("Give either a statement or --file.");
         }
         Consumer<String> lines = line -> out().print(line + "\n");
+        SessionParameters parameters = asUser ? SessionParameters.USERS : SessionParameters.THAWS;
         try {
             if (file == null) {
-                SqlRunner.run(environment(), warehouse, requireNonNull(sql), lines);
+                SqlRunner.run(environment(), warehouse, parameters, requireNonNull(sql), lines);
             } else {
-                SqlRunner.runFile(environment(), warehouse, file, lines, out()::flush);
+                SqlRunner.runFile(environment(), warehouse, parameters, file, lines, out()::flush);
             }
         } finally {
             out().flush();

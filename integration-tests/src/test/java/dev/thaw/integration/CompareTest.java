@@ -101,6 +101,60 @@ class CompareTest extends ScenarioTest {
                 .contains("Passed: 8 equal.", "echo (text=x' OR '1'='1, n=2)");
     }
 
+    /** The stand-in's user is in Los Angeles, as Snowflake's is by default. */
+    @Test
+    void theOldSideAnswersAsItsUsersSeeIt() throws IOException {
+        String checks = """
+                parameters: {at: {query: "SELECT '2024-03-02 03:00:00 +00:00'::TIMESTAMP_LTZ"}}
+                checks:
+                  - name: the day in UTC
+                    old: SELECT {at}::TIMESTAMP_LTZ::DATE AS V
+                    new: SELECT toDate({at:DateTime64(9)}) AS v
+                  - name: the day in Los Angeles
+                    old: SELECT {at}::TIMESTAMP_LTZ::DATE AS V
+                    new: SELECT toDate({at:DateTime64(9)}, 'America/Los_Angeles') AS v
+                  - name: JSON as text
+                    old: SELECT TO_JSON(ARRAY_CONSTRUCT(NULL)) AS V
+                    new: SELECT '[null]' AS v
+                  - name: values, whatever their formats
+                    old: |
+                      SELECT {at}::TIMESTAMP_LTZ AS A, '2024-03-01'::DATE AS D, '01:02:03.000000004'::TIME AS T,
+                             '2024-03-10 02:30:00'::TIMESTAMP_NTZ AS N, ARRAY_CONSTRUCT(NULL, 'undefined') AS J
+                    new: |
+                      SELECT {at:DateTime64(9)} AS a, toDate('2024-03-01') AS d, '01:02:03.000000004' AS t,
+                             toDateTime('2024-03-10 02:30:00', 'UTC') AS n, [NULL, 'undefined'] AS j
+                      SETTINGS session_timezone = 'Asia/Tokyo'
+                """;
+        JsonNode asTheUser =
+                it.thaw("compare", suite(checks), "--json").exits(1).json();
+        assertThat(asTheUser.findValuesAsText("verdict")).containsExactly("different", "equal", "different", "equal");
+        assertThat(asTheUser.get("timezone").asText()).isEqualTo("America/Los_Angeles");
+
+        String settings = """
+                timezone: UTC
+                session: {STRICT_JSON_OUTPUT: true, DATE_OUTPUT_FORMAT: DD/MM/YYYY, TIME_OUTPUT_FORMAT: "HH24:MI"}
+                """;
+        assertThat(it.thaw("compare", suite(settings + checks), "--json").json().findValuesAsText("verdict"))
+                .containsExactly("equal", "different", "equal", "equal");
+
+        String day = "SELECT '2024-03-02 03:00:00 +00:00'::TIMESTAMP_LTZ::DATE";
+        assertThat(it.thaw("sql", "snowflake", "--as-user", day).out()).contains("2024-03-01");
+        assertThat(it.snowflake(day)).isEqualTo("2024-03-02");
+    }
+
+    @Test
+    void longValuesAreShownWhereTheyDiffer() throws IOException {
+        String suite = suite("""
+                checks:
+                  - name: notes
+                    key: [id]
+                    old: SELECT 1 AS ID, REPEAT('x', 299) || 'A' AS NOTE
+                    new: SELECT 1 AS id, repeat('x', 299) || 'B' AS note
+                """);
+
+        assertThat(it.thaw("compare", suite).exits(1).out()).contains("xA'", "xB'");
+    }
+
     @Test
     void twoEmptyAnswersAreNoPass() throws IOException {
         String check = """

@@ -13,7 +13,6 @@ import dev.thaw.queries.sql.Answer;
 import dev.thaw.queries.sql.ClickHouseAnswers;
 import dev.thaw.queries.sql.SnowflakeAnswers;
 import dev.thaw.queries.superset.Dashboard;
-import dev.thaw.snowflake.Snowflake;
 import dev.thaw.taxi.Demo;
 import dev.thaw.taxi.Narrator;
 import java.io.IOException;
@@ -150,7 +149,7 @@ class TaxiExampleTest {
 
         assertThat(charts).hasSize(18).filteredOn(chart -> chart.old() != null).hasSize(12);
         try (ClickHouseAnswers clickhouse = new ClickHouseAnswers(new ClickHouse(it.environment, "test"));
-                SnowflakeAnswers snowflake = new SnowflakeAnswers(new Snowflake(it.environment, "test"))) {
+                SnowflakeAnswers snowflake = new SnowflakeAnswers(it.environment, "test", Map.of())) {
             // The refreshing views have yet to see the demo's last trips.
             eventually()
                     .untilAsserted(() -> assertThat(it.clickhouse("SELECT count() FROM analytics.mv_live_trip_feed"))

@@ -44,10 +44,15 @@ public final class Snowflake implements AutoCloseable {
 
     /** @param purpose ends the tag of every query, so that the bill can be read by role */
     public Snowflake(Environment environment, String purpose) {
+        this(environment, purpose, SessionParameters.THAWS);
+    }
+
+    public Snowflake(Environment environment, String purpose, SessionParameters parameters) {
         SnowflakeLogin login = SnowflakeLogin.from(environment);
         url = login.url();
         try (Liveness.Watched unused = calls.begin(() -> Liveness.Reply.NONE)) {
-            connection = new SnowflakeDriver().connect(login.jdbcUrl(), login.driverProperties("thaw:" + purpose));
+            connection = new SnowflakeDriver()
+                    .connect(login.jdbcUrl(), login.driverProperties("thaw:" + purpose, parameters));
         } catch (SQLException e) {
             throw SnowflakeException.atLogin(url, e);
         }

@@ -109,7 +109,7 @@ record SnowflakeLogin(URI url, Map<String, Secret> properties) {
         return "jdbc:snowflake://" + url.getAuthority() + "/";
     }
 
-    Properties driverProperties(String queryTag) {
+    Properties driverProperties(String queryTag, SessionParameters parameters) {
         Properties all = new Properties();
         properties.forEach((name, value) -> all.put(name, value.reveal()));
         // Without these the driver calls cloud metadata and telemetry addresses.
@@ -127,27 +127,17 @@ record SnowflakeLogin(URI url, Map<String, Secret> properties) {
                 Long.toString(Math.max(192, Runtime.getRuntime().maxMemory() / 2_000_000)));
         all.put("CLIENT_RESULT_CHUNK_SIZE", "48");
         all.put("CLIENT_PREFETCH_THREADS", "2");
-        // Pinned, since an account's own defaults would change what statements mean.
+        // Pinned, since an account's own defaults would change how statements run and how their results are read.
         all.put("JDBC_QUERY_RESULT_FORMAT", "ARROW");
-        all.put("TIMEZONE", "UTC");
         all.put("AUTOCOMMIT", "true");
-        all.put("QUOTED_IDENTIFIERS_IGNORE_CASE", "false");
         all.put("LOCK_TIMEOUT", "30");
         all.put("MULTI_STATEMENT_COUNT", "1");
         all.put("ROWS_PER_RESULTSET", "0");
-        all.put("STRICT_JSON_OUTPUT", "true");
         // A scan may take hours. A warehouse's own limit still holds.
         all.put("STATEMENT_TIMEOUT_IN_SECONDS", "0");
-        // Snowflake's defaults. A table is known by its creation time as printed, and that text is stored.
-        all.put("TIMESTAMP_OUTPUT_FORMAT", "YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM");
-        all.put("TIMESTAMP_LTZ_OUTPUT_FORMAT", "YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM");
-        all.put("TIMESTAMP_TZ_OUTPUT_FORMAT", "YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM");
-        all.put("TIMESTAMP_NTZ_OUTPUT_FORMAT", "YYYY-MM-DD HH24:MI:SS.FF3");
-        all.put("DATE_OUTPUT_FORMAT", "YYYY-MM-DD");
-        all.put("TIME_OUTPUT_FORMAT", "HH24:MI:SS");
-        all.put("BINARY_OUTPUT_FORMAT", "HEX");
         // On a table that logs errors, a MERGE would leave out a row that it cannot store, and still succeed.
         all.put("OPT_OUT_ERROR_LOGGING", "true");
+        all.putAll(parameters.pinned);
         all.put("QUERY_TAG", queryTag);
         return all;
     }

@@ -25,9 +25,8 @@ public final class Bench {
         });
         try (SuiteRunner runner = new SuiteRunner(suite, environment, "bench")) {
             List<Run> runs = runner.runs();
-            List<Outcome> outcomes = Report.of(
-                            suite, runs.stream().map(runner::compare).toList())
-                    .checks();
+            List<Outcome> outcomes =
+                    runner.report(runs.stream().map(runner::compare).toList()).checks();
             List<Timing> timings = new ArrayList<>();
             for (Run run : runs) {
                 Outcome outcome = outcomes.get(timings.size());

@@ -1,22 +1,20 @@
 package dev.thaw.queries.compare;
 
-import dev.thaw.queries.csv.DecimalMark;
-import java.util.Set;
-import java.util.EnumSet;
-import dev.thaw.queries.csv.WrittenDate;
-import dev.thaw.queries.csv.DateOrderEvidence;
-import dev.thaw.queries.csv.DateOrder;
-import com.google.common.base.Suppliers;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.common.base.Suppliers;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.protocol.Failures;
 import dev.thaw.queries.csv.CsvLayout;
+import dev.thaw.queries.csv.DateOrder;
+import dev.thaw.queries.csv.DateOrderEvidence;
+import dev.thaw.queries.csv.DecimalMark;
+import dev.thaw.queries.csv.WrittenDate;
 import dev.thaw.queries.sql.Answer.Field;
 import dev.thaw.queries.sql.Answer.Kind;
 import java.io.BufferedReader;
@@ -27,9 +25,11 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -62,7 +62,8 @@ final class CapturedFile {
     private final List<Field> fields;
     private final List<String> names;
     private final List<String> ignored;
-    private final CapturedValues values = new CapturedValues(new DecimalMark(this::numbers), Suppliers.memoize(this::dateOrder));
+    private final CapturedValues values =
+            new CapturedValues(new DecimalMark(this::numbers), Suppliers.memoize(this::dateOrder));
     private long line;
 
     private record Cell(long line, String column, String text) {}
@@ -87,11 +88,13 @@ final class CapturedFile {
 
     private DateOrder dateOrder() {
         DateOrderEvidence evidence = new DateOrderEvidence(file);
-        readAgain(EnumSet.of(Kind.TIMESTAMP), cell -> WrittenDate.atStartOf(cell.text)
-                .ifPresent(date -> evidence.add(
-                        cell.line,
-                        date,
-                        "column " + cell.column + " holds '" + Formats.excerpt(cell.text, 40) + "', which")));
+        readAgain(
+                EnumSet.of(Kind.TIMESTAMP),
+                cell -> WrittenDate.atStartOf(cell.text)
+                        .ifPresent(date -> evidence.add(
+                                cell.line,
+                                date,
+                                "column " + cell.column + " holds '" + Formats.excerpt(cell.text, 40) + "', which")));
         return evidence.order();
     }
 
@@ -179,9 +182,10 @@ final class CapturedFile {
                 .toList();
         for (String name : names) {
             if (!ignored.contains(name) && Collections.frequency(header, name) != 1) {
-                throw error("the header needs one column " + name + ", and is: "
-                        + Formats.excerpt(String.join(",", header), 80)
-                        + ". The file needs a line of column names above its rows, with commas, semicolons or tabs between them.");
+                throw error(
+                        "the header needs one column " + name + ", and is: "
+                                + Formats.excerpt(String.join(",", header), 80)
+                                + ". The file needs a line of column names above its rows, with commas, semicolons or tabs between them.");
             }
         }
         header.stream().filter(name -> !name.isEmpty()).forEach(this::place);

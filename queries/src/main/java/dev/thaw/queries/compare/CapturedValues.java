@@ -1,11 +1,11 @@
 package dev.thaw.queries.compare;
 
-import dev.thaw.queries.csv.WrittenDate;
-import dev.thaw.queries.csv.DateOrder;
-import java.util.function.Supplier;
 import dev.thaw.model.Formats;
+import dev.thaw.queries.csv.DateOrder;
 import dev.thaw.queries.csv.DecimalMark;
+import dev.thaw.queries.csv.WrittenDate;
 import dev.thaw.queries.sql.Answer.Kind;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -63,7 +63,8 @@ final class CapturedValues {
 
     private String isoDate(String text) {
         return WrittenDate.atStartOf(text)
-                .map(date -> date.resolve(dateOrder) + BEFORE_CLOCK.matcher(date.rest()).replaceFirst(" "))
+                .map(date -> date.resolve(dateOrder)
+                        + BEFORE_CLOCK.matcher(date.rest()).replaceFirst(" "))
                 .orElse(text);
     }
 

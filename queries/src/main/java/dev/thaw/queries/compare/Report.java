@@ -12,11 +12,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a suite showed.
  *
+ * @param timezone the one that the old side ran in, or null if it is all captured files
  * @param firstWrongLayer where to start looking, since a fault in one layer shows in those after it
  * @param checks in the order of their layers
  */
-public record Report(String suite, boolean passed, @Nullable String firstWrongLayer, List<Outcome> checks) {
-    static Report of(Suite suite, List<Outcome> outcomes) {
+public record Report(
+        String suite,
+        @Nullable String timezone,
+        boolean passed,
+        @Nullable String firstWrongLayer,
+        List<Outcome> checks) {
+    static Report of(Suite suite, @Nullable String timezone, List<Outcome> outcomes) {
         List<String> mayBeEmpty = suite.checks().stream()
                 .filter(Check::allowEmpty)
                 .map(Check::name)
@@ -33,7 +39,7 @@ public record Report(String suite, boolean passed, @Nullable String firstWrongLa
                 .map(Outcome::layer)
                 .findFirst()
                 .orElse(null);
-        return new Report(suite.file().toString(), layer == null, layer, judged);
+        return new Report(suite.file().toString(), timezone, layer == null, layer, judged);
     }
 
     public int exitCode() {

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,13 +22,16 @@ public final class ReportText {
     public static List<String> terminal(Report report) {
         List<String> lines = new ArrayList<>(table(report).lines());
         lines.addAll(faults(report.checks()));
-        lines.addAll(List.of("", Formats.excerpt(report.summary(), MAX_LINE)));
+        lines.add("");
+        timeZone(report).ifPresent(lines::add);
+        lines.add(Formats.excerpt(report.summary(), MAX_LINE));
         return lines;
     }
 
     public static List<String> markdown(Report report) {
         List<String> lines = new ArrayList<>(List.of("**" + markup(report.summary()) + "**", ""));
         lines.addAll(table(report).markdown());
+        timeZone(report).ifPresent(line -> lines.addAll(List.of("", markup(line))));
         for (Outcome outcome : report.checks()) {
             if (outcome.exitCode() != 0) {
                 lines.addAll(List.of("", "### " + markup(outcome.label()), ""));
@@ -56,6 +60,10 @@ public final class ReportText {
             }
         }
         return lines;
+    }
+
+    private static Optional<String> timeZone(Report report) {
+        return Optional.ofNullable(report.timezone()).map(zone -> "The old side ran in the time zone " + zone + ".");
     }
 
     private static String markup(String text) {
@@ -116,18 +124,27 @@ public final class ReportText {
             return rest.isEmpty() ? start : start + ": " + rest;
         }
         return example.oldValues().entrySet().stream()
-                .map(old -> old.getKey() + " was " + value(old.getValue()) + " and is "
-                        + value(example.newValues().get(old.getKey())))
+                .map(old -> {
+                    String now = example.newValues().get(old.getKey());
+                    return old.getKey() + " was " + value(old.getValue(), now) + " and is "
+                            + value(now, old.getValue());
+                })
                 .collect(joining(", ", start + ": ", ""));
     }
 
     private static String values(Map<String, @Nullable String> row) {
         return row.entrySet().stream()
-                .map(cell -> cell.getKey() + "=" + value(cell.getValue()))
+                .map(cell -> cell.getKey() + "=" + value(cell.getValue(), null))
                 .collect(joining(", "));
     }
 
-    private static String value(@Nullable String cell) {
-        return cell == null ? "NULL" : Cells.decimal(cell) != null ? cell : "'" + Formats.excerpt(cell, 60) + "'";
+    /** @param other the other side's, if it has one */
+    private static String value(@Nullable String cell, @Nullable String other) {
+        if (cell == null) {
+            return "NULL";
+        }
+        return Cells.decimal(cell) != null
+                ? cell
+                : "'" + Formats.contrast(cell, other == null ? cell : other, 60) + "'";
     }
 }

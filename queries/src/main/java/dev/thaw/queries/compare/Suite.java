@@ -14,6 +14,7 @@ import dev.thaw.runtime.config.Scalar;
 import dev.thaw.runtime.config.Settings;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -37,6 +38,7 @@ public final class Suite {
     private final Path file;
     private final int parallel;
     private final List<String> layers;
+    private final Map<String, String> session;
     private final Map<String, Parameter> shared;
     private final List<Check> checks = new ArrayList<>();
 
@@ -44,6 +46,8 @@ public final class Suite {
             List<Entry> checks,
             Map<String, JsonNode> parameters,
             List<String> layers,
+            @Nullable String timezone,
+            Map<String, String> session,
 
             @JsonProperty(defaultValue = "4") @Settings.Range(min = 1, max = 32)
             int parallel) {}
@@ -79,6 +83,7 @@ public final class Suite {
         this.file = file;
         this.parallel = document.parallel;
         this.layers = document.layers.isEmpty() ? LAYERS : document.layers;
+        this.session = session(root, document);
         this.shared = parameters(root.at("parameters"), document.parameters);
         for (Entry entry : document.checks) {
             Settings at = root.at("checks[" + checks.size() + "]");
@@ -105,9 +110,31 @@ public final class Suite {
         return parallel;
     }
 
+    /** The parameters of Snowflake's sessions that the suite sets over the user's own. */
+    Map<String, String> session() {
+        return session;
+    }
+
     /** In the order of their layers. */
     List<Check> checks() {
         return checks;
+    }
+
+    private static Map<String, String> session(Settings root, Document document) {
+        Map<String, String> session = new LinkedHashMap<>();
+        document.session.forEach((name, value) -> {
+            if (!name.matches("\\w+")) {
+                throw root.error("session." + name, "must be the name of a session parameter, such as WEEK_START.");
+            }
+            session.put(name.toUpperCase(Locale.ROOT), value);
+        });
+        String zone = document.timezone;
+        if (zone != null && !ZoneId.getAvailableZoneIds().contains(zone)) {
+            throw root.error("timezone", "must be the name of a time zone, such as America/New_York or UTC.");
+        } else if (zone != null && session.put("TIMEZONE", zone) != null) {
+            throw root.error("timezone", "is under `session` too. Remove one.");
+        }
+        return session;
     }
 
     private Check check(Settings at, Entry entry) {

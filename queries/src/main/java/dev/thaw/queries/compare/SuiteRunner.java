@@ -13,7 +13,6 @@ import dev.thaw.queries.sql.Answer;
 import dev.thaw.queries.sql.Answer.Field;
 import dev.thaw.queries.sql.ClickHouseAnswers;
 import dev.thaw.queries.sql.SnowflakeAnswers;
-import dev.thaw.snowflake.Snowflake;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,6 +41,7 @@ public final class SuiteRunner implements AutoCloseable {
     private final String purpose;
     private final ClickHouseAnswers clickhouse;
     private final Map<Thread, SnowflakeAnswers> sessions = new ConcurrentHashMap<>();
+    private @Nullable String timeZone;
 
     /** A check with one value for each of its parameters. The label shows those that have others. */
     record Run(Check check, String label, Map<String, String> parameters) {}
@@ -60,17 +60,21 @@ public final class SuiteRunner implements AutoCloseable {
         try {
             List<Future<Outcome>> started =
                     runs.stream().map(run -> threads.submit(() -> compare(run))).toList();
-            return Report.of(suite, started.stream().map(Waiting::result).toList());
+            return report(started.stream().map(Waiting::result).toList());
         } finally {
             threads.shutdownNow();
         }
+    }
+
+    Report report(List<Outcome> outcomes) {
+        return Report.of(suite, timeZone, outcomes);
     }
 
     /** Every combination. Signs in first, so that a wrong password is one error and not one for each check. */
     List<Run> runs() {
 
         if (!suite.checks().stream().allMatch(Check::captured)) {
-            snowflake();
+            timeZone = snowflake().timeZone();
         }
         // A shared query runs once, so that every check gets the same values.
         Map<Parameter, List<String>> values = new HashMap<>();
@@ -168,7 +172,7 @@ public final class SuiteRunner implements AutoCloseable {
 
     private SnowflakeAnswers snowflake() {
         return sessions.computeIfAbsent(
-                Thread.currentThread(), thread -> new SnowflakeAnswers(new Snowflake(environment, purpose)));
+                Thread.currentThread(), thread -> new SnowflakeAnswers(environment, purpose, suite.session()));
     }
 
     @Override

@@ -19,7 +19,8 @@ import java.util.stream.Stream;
  * @param rest what follows it in the cell
  */
 public record WrittenDate(int year, int first, int second, boolean settled, String rest) {
-    private static final Pattern YEAR_LAST = form("(?<first>\\d\\d?)[-/.]\\h?(?<second>\\d\\d?)[-/.]\\h?(?<year>\\d{4})");
+    private static final Pattern YEAR_LAST =
+            form("(?<first>\\d\\d?)[-/.]\\h?(?<second>\\d\\d?)[-/.]\\h?(?<year>\\d{4})");
     private static final List<Pattern> FORMS = List.of(
             form("(?<year>\\d{4})[-/.](?<first>\\d\\d?)[-/.](?<second>\\d\\d?)"),
             YEAR_LAST,

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.TimeZone;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -27,19 +28,30 @@ final class AnswerReader {
     private static final DateTimeFormatter ISO_IN_UTC = DateTimeFormatter.ISO_LOCAL_DATE_TIME.withZone(ZoneOffset.UTC);
 
     private final List<Field> fields = new ArrayList<>();
-    private final List<String> types = new ArrayList<>();
+    private final List<Getter> getters = new ArrayList<>();
     private final Calendar utc = new GregorianCalendar(TimeZone.getTimeZone(ZoneOffset.UTC), Locale.ROOT);
 
-    /** @param isBinary whether the strings in the column of this name are bytes, and not text */
-    AnswerReader(ResultSetMetaData columns, Predicate<String> isBinary) throws SQLException {
+    /** Reads one cell of the current row. */
+    interface Getter {
+        @Nullable
+        Object get(ResultSet row, int index) throws SQLException;
+    }
+
+    /**
+     * @param isBinary whether the strings in the column of this name are bytes, and not text
+     * @param ownGetter for the name of a type that this driver needs read in a way of its own, and otherwise null
+     */
+    AnswerReader(ResultSetMetaData columns, Predicate<String> isBinary, Function<String, @Nullable Getter> ownGetter)
+            throws SQLException {
         for (int i = 1; i <= columns.getColumnCount(); i++) {
             String type = columns.getColumnTypeName(i)
                     .replaceAll("^(LowCardinality\\(|Nullable\\(|SimpleAggregateFunction\\(\\w+, )+|[\\d\\W].*", "")
                     .toUpperCase(Locale.ROOT);
             String name = columns.getColumnLabel(i);
-            types.add(type);
-            Kind kind = kind(type);
-            fields.add(new Field(name, kind == Kind.TEXT && isBinary.test(name) ? Kind.BINARY : kind));
+            Kind kind = kind(type) == Kind.TEXT && isBinary.test(name) ? Kind.BINARY : kind(type);
+            fields.add(new Field(name, kind));
+            Getter own = ownGetter.apply(type);
+            getters.add(own != null ? own : (row, index) -> value(row, index, kind, type));
         }
     }
 
@@ -63,7 +75,7 @@ final class AnswerReader {
     String[] cells(ResultSet row) throws SQLException {
         @Nullable String[] cells = new String[fields.size()];
         for (int i = 0; i < cells.length; i++) {
-            Object value = value(row, i + 1);
+            Object value = getters.get(i).get(row, i + 1);
             cells[i] = value == null || row.wasNull()
                     ? null
                     : value instanceof BigDecimal number ? number.toPlainString() : value.toString();
@@ -71,9 +83,8 @@ final class AnswerReader {
         return cells;
     }
 
-    private @Nullable Object value(ResultSet row, int index) throws SQLException {
-        String type = types.get(index - 1);
-        return switch (fields.get(index - 1).kind()) {
+    private @Nullable Object value(ResultSet row, int index, Kind kind, String type) throws SQLException {
+        return switch (kind) {
             case NUMBER -> row.getBigDecimal(index);
             case FLOAT -> row.getObject(index);
             case BINARY ->
@@ -92,6 +103,10 @@ final class AnswerReader {
                 ? Optional.ofNullable(row.getObject(index, OffsetDateTime.class))
                         .map(OffsetDateTime::toInstant)
                 : Optional.ofNullable(row.getTimestamp(index, utc)).map(Timestamp::toInstant);
-        return time.map(ISO_IN_UTC::format).map(text -> text.replace('T', ' ')).orElse(null);
+        return time.map(AnswerReader::inUtc).orElse(null);
+    }
+
+    static String inUtc(Instant time) {
+        return ISO_IN_UTC.format(time).replace('T', ' ');
     }
 }

@@ -22,27 +22,31 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs users' queries through ClickHouse's JDBC driver, read-only and with the result cache off. Safe for several threads. */
+/** Runs users' queries through ClickHouse's JDBC driver, read-only, in their own time zone and with the result cache off. Safe for several threads. */
 public final class ClickHouseAnswers implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ClickHouseAnswers.class);
     private static final Map<String, String> SETTINGS = Map.ofEntries(
             entry("readonly", "2"),
             entry("use_query_cache", "0"),
             entry("wait_end_of_query", "1"),
-            entry("session_timezone", "UTC"),
             entry("date_time_output_format", "iso"),
             entry("output_format_json_quote_denormals", "1"),
             entry("output_format_json_quote_64bit_integers", "0"));
+
+    private static final Pattern TIME_PARAMETER = Pattern.compile("(?s)\\{(\\w+):.*DateTime.*}");
 
     private final ClickHouse server;
     private final Connection connection;
@@ -73,10 +77,8 @@ public final class ClickHouseAnswers implements AutoCloseable {
             StatementImpl statement = connection.createStatement().unwrap(StatementImpl.class);
             statement.setEscapeProcessing(false);
             statement.closeOnCompletion();
-            parameters.forEach((name, value) ->
-                    statement.getLocalSettings().serverSetting("param_" + name, TabSeparated.escape(value)));
-            ResultSet result = statement.executeQuery(query.sql);
-            AnswerReader reader = new AnswerReader(result.getMetaData(), isBinary);
+            ResultSet result = statement.executeQuery(bind(statement, query.sql, parameters));
+            AnswerReader reader = new AnswerReader(result.getMetaData(), isBinary, type -> null);
             List<String> nested = reader.fields().stream()
                     .filter(field -> field.kind() == Kind.JSON)
                     .map(Field::name)
@@ -93,6 +95,25 @@ public final class ClickHouseAnswers implements AutoCloseable {
         } catch (SQLException e) {
             throw explain(e);
         }
+    }
+
+    /** Returns the query to run. A time is bound in UTC unless its type names a zone, whatever the server's own is. */
+    private static String bind(StatementImpl statement, String sql, Map<String, String> parameters) {
+        Map<String, String> values = new HashMap<>(parameters);
+        String typed = Script.replacePlaceholders(sql, placeholder -> {
+            Matcher time = TIME_PARAMETER.matcher(placeholder);
+            if (!time.matches()) {
+                return placeholder;
+            }
+            values.computeIfPresent(time.group(1), (name, value) -> value.replace(Answer.IN_UTC, ""));
+            return placeholder
+                    .replaceFirst("DateTime64\\((\\s*\\d\\s*)\\)", "DateTime64($1, 'UTC')")
+                    .replaceFirst("DateTime64(?=[\\s)]*}$)", "DateTime64(3, 'UTC')")
+                    .replaceFirst("DateTime(?=[\\s)]*}$)", "DateTime('UTC')");
+        });
+        values.forEach((name, value) ->
+                statement.getLocalSettings().serverSetting("param_" + name, TabSeparated.escape(value)));
+        return typed;
     }
 
     private static String asJson(String sql, List<String> columns) {

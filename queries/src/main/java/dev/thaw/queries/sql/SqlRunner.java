@@ -6,6 +6,7 @@ import dev.thaw.clickhouse.ServerVersion;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.Formats;
+import dev.thaw.snowflake.SessionParameters;
 import dev.thaw.snowflake.Snowflake;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,9 +37,14 @@ public final class SqlRunner {
 
     /** @param afterEach is run after each statement */
     public static void runFile(
-            Environment environment, Warehouse warehouse, Path file, Consumer<String> lines, Runnable afterEach) {
+            Environment environment,
+            Warehouse warehouse,
+            SessionParameters parameters,
+            Path file,
+            Consumer<String> lines,
+            Runnable afterEach) {
         List<Script.Statement> statements = Script.statementsWithLines(read(file));
-        connect(environment, warehouse, lines, session -> {
+        connect(environment, warehouse, parameters, lines, session -> {
             for (Script.Statement statement : statements) {
                 try {
                     session.accept(statement.sql());
@@ -66,14 +72,28 @@ public final class SqlRunner {
     }
 
     public static void run(Environment environment, Warehouse warehouse, String script, Consumer<String> lines) {
-        connect(environment, warehouse, lines, Script.statements(script)::forEach);
+        run(environment, warehouse, SessionParameters.THAWS, script, lines);
+    }
+
+    /** @param parameters those of a session in Snowflake */
+    public static void run(
+            Environment environment,
+            Warehouse warehouse,
+            SessionParameters parameters,
+            String script,
+            Consumer<String> lines) {
+        connect(environment, warehouse, parameters, lines, Script.statements(script)::forEach);
     }
 
     /** @param work is given a session, which runs each statement that it accepts */
     private static void connect(
-            Environment environment, Warehouse warehouse, Consumer<String> lines, Consumer<Consumer<String>> work) {
+            Environment environment,
+            Warehouse warehouse,
+            SessionParameters parameters,
+            Consumer<String> lines,
+            Consumer<Consumer<String>> work) {
         if (warehouse == Warehouse.SNOWFLAKE) {
-            try (Snowflake session = new Snowflake(environment, "sql")) {
+            try (Snowflake session = new Snowflake(environment, "sql", parameters)) {
                 work.accept(
                         statement -> session.query(statement, SqlRunner::line).drain(lines));
             }

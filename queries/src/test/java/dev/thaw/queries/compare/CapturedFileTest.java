@@ -1,6 +1,5 @@
 package dev.thaw.queries.compare;
 
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -17,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CapturedFileTest {
     private static final List<Field> FIELDS = List.of(new Field("day", Kind.TIMESTAMP), new Field("n", Kind.NUMBER));
@@ -134,13 +134,16 @@ class CapturedFileTest {
             N/A       | 7        |
             """)
     void aNumberIsReadAsAReportPrintsIt(String cell, String later, String value) throws IOException {
-        assertThat(readColumn(Kind.NUMBER, "\"%s\"\n\"%s\"".formatted(cell, later)).get(0)).isEqualTo(value);
+        assertThat(readColumn(Kind.NUMBER, "\"%s\"\n\"%s\"".formatted(cell, later))
+                        .get(0))
+                .isEqualTo(value);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"12 34", "(-5)", "5%", "$5€", "1,23,4", "1.2.3", "-"})
     void whatIsNoNumberIsRefused(String cell) {
-        assertThatThrownBy(() -> readColumn(Kind.NUMBER, "\"" + cell + "\"")).hasMessageContaining("needs a plain number");
+        assertThatThrownBy(() -> readColumn(Kind.NUMBER, "\"" + cell + "\""))
+                .hasMessageContaining("needs a plain number");
     }
 
     @Test

@@ -36,4 +36,18 @@ class SuiteTest {
                 .isInstanceOf(ThawException.class)
                 .hasMessageContaining(message);
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            timezone: Pacific                          | `timezone` must be the name of a time zone
+            session: {"A = 1, B": 2}                   | must be the name of a session parameter
+            timezone: UTC, session: {timezone: Israel} | `timezone` is under `session` too
+            """)
+    void aMistakeInTheSessionNamesItsSetting(String settings, String message) throws IOException {
+        Path file = Files.writeString(
+                directory.resolve("suite.yaml"),
+                "{" + settings + ", checks: [{name: a, old: SELECT 1, new: SELECT 1}]}");
+
+        assertThatThrownBy(() -> new Suite(file, new Environment(Map.of()))).hasMessageContaining(message);
+    }
 }

@@ -1,11 +1,10 @@
 package dev.thaw.taxi.trips;
 
-import dev.thaw.queries.csv.DateOrder;
 import static java.util.Map.entry;
 
+import dev.thaw.queries.csv.DateOrder;
 import dev.thaw.queries.csv.DecimalMark;
 import java.math.BigDecimal;
-import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

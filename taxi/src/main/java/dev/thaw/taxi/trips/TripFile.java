@@ -1,6 +1,5 @@
 package dev.thaw.taxi.trips;
 
-import dev.thaw.queries.csv.DateOrder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -9,6 +8,7 @@ import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.protocol.Failures;
 import dev.thaw.queries.csv.CsvLayout;
+import dev.thaw.queries.csv.DateOrder;
 import dev.thaw.queries.csv.DecimalMark;
 import java.io.BufferedReader;
 import java.io.IOException;

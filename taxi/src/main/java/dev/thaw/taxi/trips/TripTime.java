@@ -1,15 +1,14 @@
 package dev.thaw.taxi.trips;
 
 import dev.thaw.queries.csv.DateOrder;
-import java.util.function.Supplier;
 import dev.thaw.queries.csv.WrittenDate;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
