@@ -19,6 +19,9 @@ import java.util.stream.Stream;
  * @param sinkRows how many rows the sink had inserted by then
  */
 public record PartInventory(String table, List<Part> parts, long sinkRows) {
+    private static final String NOT_INSERTED = "The target's new parts are not those that Thaw inserted.";
+    private static final String MUTATED = "A mutation has changed the target.";
+    private static final String GONE = "Parts of the target are gone.";
 
     public static PartInventory of(TargetParts.Listing listing, long sinkRows) {
         Blocks active = new Blocks(listing.parts().stream().filter(Part::active));
@@ -37,16 +40,22 @@ public record PartInventory(String table, List<Part> parts, long sinkRows) {
      */
     public Optional<String> changeIn(TargetParts.Listing listing, long laterSinkRows) {
         if (!listing.table().equals(table)) {
-            return Optional.of("Another table has taken the target's name.");
+            return Optional.of("The target was dropped, or another table has taken its name.");
         }
         List<Part> inserted = insertedIn(listing);
         if (inserted.stream().mapToLong(Part::rows).sum() != laterSinkRows - sinkRows) {
-            return Optional.of("The target's new parts are not those that Thaw inserted.");
+            return Optional.of(NOT_INSERTED);
+        } else if (inserted.stream().anyMatch(Part::wasMutated)) {
+            // Its original is no longer listed, and an update leaves the count of rows as it was.
+            return Optional.of(MUTATED);
         }
         List<Part> sources = Stream.concat(parts.stream().filter(Part::active), inserted.stream())
                 .toList();
         Blocks active = new Blocks(listing.parts().stream().filter(part -> part.active() && part.rows() > 0));
         Set<Edge> edges = listing.parts().stream().flatMap(Edge::of).collect(Collectors.toSet());
+        Set<String> names = listing.parts().stream().map(Part::name).collect(Collectors.toSet());
+        Set<List<Edge>> spans =
+                listing.parts().stream().map(part -> Edge.of(part).toList()).collect(Collectors.toSet());
         Set<String> expired = listing.parts().stream()
                 .filter(part -> part.expiring() && !part.active())
                 .map(Part::name)
@@ -58,20 +67,40 @@ public record PartInventory(String table, List<Part> parts, long sinkRows) {
                     || active.holding(source, source.lastBlock()).isEmpty()
                     || !Edge.of(source).allMatch(edges::contains)) {
                 if (source.rows() > 0) {
-                    return Optional.of("Parts of the target are gone.");
+                    return Optional.of(GONE);
                 }
             } else if (now.get().dataVersion() > source.dataVersion()) {
-                return Optional.of("A mutation has changed the target.");
+                return Optional.of(MUTATED);
+            } else if (!names.contains(source.name())
+                    && spans.contains(Edge.of(source).toList())) {
+                // It was rewritten by itself, as a TTL does, and can no longer tell why.
+                return Optional.of(GONE);
             } else if (expired.contains(source.name())) {
                 return Optional.of("A TTL may have removed data from the target.");
             }
         }
         Blocks known = new Blocks(sources.stream());
         boolean foreign = listing.parts().stream().anyMatch(part -> part.active() && !known.covers(part));
-        return foreign ? Optional.of("The target has parts that Thaw did not insert.") : Optional.empty();
+        if (foreign) {
+            return Optional.of("The target has parts that Thaw did not insert.");
+        }
+        // Someone may have dropped what the sink inserted, and put in as many rows.
+        boolean gap = listing.numbering() == TargetParts.Numbering.CONSECUTIVE
+                && numbersUsed(listing.parts()) - numbersUsed(parts) > inserted.size();
+        return gap ? Optional.of(NOT_INSERTED) : Optional.empty();
     }
 
-    /** The parts that inserts have made since, as they were made. */
+    private static long numbersUsed(List<Part> parts) {
+        return parts.stream()
+                .collect(Collectors.toMap(
+                        Part::shard, part -> Math.max(part.lastBlock(), part.dataVersion()), Math::max))
+                .values()
+                .stream()
+                .mapToLong(Long::longValue)
+                .sum();
+    }
+
+    /** The parts that inserts have made since, each in the earliest form that is still listed. */
     public List<Part> insertedIn(TargetParts.Listing listing) {
         Blocks before = new Blocks(parts.stream());
         Set<Edge> seen = new HashSet<>();

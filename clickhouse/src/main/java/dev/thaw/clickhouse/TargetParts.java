@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.thaw.model.table.Table;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -20,7 +21,15 @@ public final class TargetParts {
      * @param parts with a part's sources before it
      * @param blocks grows by at least one for each part that is inserted
      */
-    public record Listing(String table, List<Part> parts, long blocks) {}
+    public record Listing(String table, List<Part> parts, long blocks, Numbering numbering) {}
+
+    /** How the blocks of new parts are numbered. */
+    public enum Numbering {
+        /** Each shard counts its table's inserts and mutations, so a gap is a part that was there. */
+        CONSECUTIVE,
+        /** Replicas take their numbers from Keeper, where an insert that is repeated leaves a gap too. */
+        WITH_GAPS
+    }
 
     public TargetParts(ClickHouse server, Table table) {
         this.server = server;
@@ -40,7 +49,8 @@ public final class TargetParts {
         return new Listing(
                 all.stream().map(Listing::table).collect(joining(" ")),
                 all.stream().flatMap(shard -> shard.parts.stream()).toList(),
-                all.stream().mapToLong(Listing::blocks).sum());
+                all.stream().mapToLong(Listing::blocks).sum(),
+                Collections.max(all.stream().map(Listing::numbering).toList()));
     }
 
     private List<TargetParts> shards() {
@@ -73,7 +83,11 @@ public final class TargetParts {
                         row.get(6).asInt() == 1,
                         columnsExpire || row.get(7).asInt() == 1))
                 .toList();
-        return new Listing(found.get(0).asText(), parts, blocks(parts));
+        return new Listing(
+                found.get(0).asText(),
+                parts,
+                blocks(parts),
+                replicas.exist() ? Numbering.WITH_GAPS : Numbering.CONSECUTIVE);
     }
 
     /** Drops those of these parts that repeat a version of a row which another part has. One that was merged is gone by itself. */

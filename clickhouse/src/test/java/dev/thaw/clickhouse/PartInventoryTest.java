@@ -18,7 +18,7 @@ class PartInventoryTest {
     }
 
     private static TargetParts.Listing listing(Part... parts) {
-        return new TargetParts.Listing("table", List.of(parts), 0);
+        return new TargetParts.Listing("table", List.of(parts), 0, TargetParts.Numbering.CONSECUTIVE);
     }
 
     @Test
@@ -41,6 +41,30 @@ class PartInventoryTest {
 
         assertThat(BEFORE.changeIn(listing(expired, merged(2, 2), active(3, 3), active(1, 2)), 30))
                 .hasValue("A TTL may have removed data from the target.");
+    }
+
+    @Test
+    void aMutatedPartIsNotTakenForTheInsertThatItHasReplaced() {
+        Part mutated = new Part("1_1_2", "all", 1, 1, 2, 10, true, false);
+
+        assertThat(PartInventory.of(listing(), 0).changeIn(listing(mutated), 10))
+                .hasValue("A mutation has changed the target.");
+    }
+
+    @Test
+    void aPartThatWasRewrittenUnseenIsAChange() {
+        Part rewritten = new Part("1_1_again", "all", 1, 1, 1, 4, true, false);
+
+        assertThat(BEFORE.changeIn(listing(merged(1, 1), rewritten, active(2, 2), active(3, 3)), 30))
+                .isEmpty();
+        assertThat(BEFORE.changeIn(listing(rewritten, active(2, 2), active(3, 3)), 30))
+                .hasValue("Parts of the target are gone.");
+    }
+
+    @Test
+    void asManyForeignRowsDoNotPassForAnInsertThatWasDropped() {
+        assertThat(BEFORE.changeIn(listing(active(1, 1), active(2, 2), active(3, 3), active(5, 5)), 40))
+                .hasValue("The target's new parts are not those that Thaw inserted.");
     }
 
     @Test

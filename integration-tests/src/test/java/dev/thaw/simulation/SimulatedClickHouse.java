@@ -84,7 +84,7 @@ final class SimulatedClickHouse implements TargetRows, TargetInserts {
 
     @Override
     public TargetParts.Listing parts() {
-        return new TargetParts.Listing("table " + tables, List.copyOf(parts), block);
+        return new TargetParts.Listing("table " + tables, List.copyOf(parts), block, TargetParts.Numbering.CONSECUTIVE);
     }
 
     int inserts(Identity identity) {
