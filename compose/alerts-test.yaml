@@ -16,7 +16,8 @@ tests:
       - {series: 'thaw_table_unreadable{migration="m",table="t"}', values: 0x10}
       - {series: 'thaw_table_state{migration="m",table="t",state="waiting"}', values: 1x10}
       - {series: 'thaw_table_state{migration="m",table="t",state="troubled"}', values: 0x10}
-      - {series: 'thaw_parity_lag_seconds{migration="m",table="t"}', values: 59x10}
+      - {series: 'thaw_parity_lag_seconds{migration="m",table="t"}', values: 3000x10}
+      - {series: 'thaw_gate_condition_met{migration="m",table="t",condition="lag"}', values: 1x10}
       - {series: 'thaw_gate_max_lag_seconds{migration="m"}', values: 60x10}
       - {series: 'thaw_foreign_writes_total{migration="m",table="t"}', values: 0+5x10}
       - {series: 'thaw_phase{migration="m",table="t",phase="backfill"}', values: 1x10}
@@ -40,6 +41,7 @@ tests:
       - {series: 'thaw_table_unreadable{migration="m",table="u"}', values: 1x10}
       - {series: 'thaw_table_state{migration="m",table="t",state="unknown"}', values: 1x10}
       - {series: 'thaw_parity_lag_seconds{migration="m",table="t"}', values: 60+60x10}
+      - {series: 'thaw_gate_condition_met{migration="m",table="t",condition="lag"}', values: 0x10}
       - {series: 'thaw_gate_max_lag_seconds{migration="m"}', values: 60x10}
       - {series: 'thaw_foreign_writes_total{migration="m",table="t"}', values: 7x8 8x1}
       - {series: 'thaw_phase{migration="m",table="t",phase="cut_over"}', values: 1x10}

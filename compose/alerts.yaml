@@ -44,7 +44,7 @@ groups:
       - alert: ThawParityLagHigh
         expr: |
           max by (migration, table) (thaw_parity_lag_seconds)
-            >= on (migration) group_left max by (migration) (thaw_gate_max_lag_seconds)
+            and on (migration, table) max by (migration, table) (thaw_gate_condition_met{condition="lag"}) == 0
         for: 5m
         labels: {severity: warning}
         annotations:

@@ -2,6 +2,8 @@ package dev.thaw.bridge;
 
 import static dev.thaw.model.Intervals.tick;
 
+import dev.thaw.model.control.RoleName;
+import dev.thaw.model.version.Checkpoint;
 import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.log.ControlLog;
 import dev.thaw.protocol.progress.ProgressStore;
@@ -63,8 +65,19 @@ final class Pacer {
             Instant now = clock.instant();
             return isRepairRequested()
                     || tick(now, settings.interval()) > tick(begunAt, settings.interval())
-                    || ((lease.isTurn() || store.isHurried()) && now.isAfter(begunAt.plus(HURRIED_INTERVAL)));
+                    || ((lease.isTurn() || store.isHurried() || isAwaitedSinceStart(now))
+                            && now.isAfter(begunAt.plus(HURRIED_INTERVAL)));
         });
+    }
+
+    /** After a start the gate waits for a checkpoint that is later than it, and the interval may be an hour. */
+    private boolean isAwaitedSinceStart(Instant now) {
+        Checkpoint last = backlog.progress().checkpoint();
+        return last != null
+                && store.get(ProgressStore.started(RoleName.BRIDGE))
+                        .filter(start -> last.time().isBefore(start)
+                                && now.isAfter(start.plus(settings.settle()).plus(HURRIED_INTERVAL)))
+                        .isPresent();
     }
 
     boolean isRepairRequested() {

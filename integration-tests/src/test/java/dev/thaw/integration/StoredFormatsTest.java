@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.control.ControlRecord;
 import dev.thaw.model.control.Phase;
@@ -109,7 +110,7 @@ class StoredFormatsTest {
                                 touched.checkpoint(),
                                 List.of(touched),
                                 List.of(new Ledger.Unproven(tally.upTo(), AT)),
-                                new Ledger.Proof(0, CHECKPOINT, POSITIONS, null, null),
+                                new Ledger.Proof(0, CHECKPOINT, POSITIONS, null, null, 0),
                                 List.of(new Ledger.Different(reading.found().get(0), 0)),
                                 0,
                                 List.of(new Ledger.Minute(1, 2, 2L, 2L, tally.upTo())),
@@ -147,11 +148,25 @@ class StoredFormatsTest {
         "judged, protocol.ruling.Ruling",
         "relay, protocol.progress.RelayProgress",
         "rebuild, protocol.progress.RebuildProgress",
-        "reading, protocol.parity.ParityEvent",
-        "ledger, reconcile.gate.Ledger"
+        "reading, protocol.parity.ParityEvent"
     })
     void jsonOfFormat2IsWrittenAsItWasRead(String name, String type) throws Exception {
         assertRoundTrip(sample("/format-2.json", name), Class.forName("dev.thaw." + type));
+    }
+
+    @Test
+    void aLedgerOfFormat2OpensAndIsWrittenInFormat3() throws IOException {
+        ObjectNode expected = sample("/format-2.json", "ledger").deepCopy();
+        Ledger ledger = VersionedJson.read(expected.toString().getBytes(UTF_8), Ledger.class);
+        expected.put("format", 3).withObject("/value/proof").put("doubtedBy", 0);
+
+        assertThat(Json.MAPPER.readTree(VersionedJson.write(ledger))).isEqualTo(expected);
+        assertRoundTrip(sample("/evidence.json", "ledger"), Ledger.class);
+    }
+
+    @Test
+    void whatTheGateKnowsOfStartsAndViewsIsWrittenAsItWasRead() throws IOException {
+        assertRoundTrip(sample("/evidence.json", "started"), Instant.class);
     }
 
     /** Released producers read these. */

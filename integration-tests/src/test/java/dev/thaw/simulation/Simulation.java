@@ -379,6 +379,7 @@ final class Simulation {
                 Evidence.Progress.of(progress),
                 ledger,
                 health,
+                Map.of(),
                 thaw.progress(ProgressStore.TARGET),
                 Optional.of(new Hazards(now, List.of(), List.of())),
                 List.of(),

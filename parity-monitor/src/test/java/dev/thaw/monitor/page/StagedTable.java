@@ -248,6 +248,7 @@ public final class StagedTable {
                                 Optional.ofNullable(rebuild)),
                         ledger,
                         health,
+                        Map.of(),
                         Optional.of(new TargetWatch(targetMark, "Someone ran a mutation on the target.", 1, now, null)),
                         Optional.of(new Hazards(now, hazards, List.of())),
                         held,

@@ -71,6 +71,11 @@ public final class ProgressStore {
         return new Entry<>(role + ".health", Health.class);
     }
 
+    /** When an instance of the role last started, or took the table over. What was seen before that proves nothing. */
+    public static Entry<Instant> started(RoleName role) {
+        return new Entry<>(role + ".started", Instant.class);
+    }
+
     public <T> Optional<T> get(Entry<T> entry) {
         return values.get(entry.key, entry.type, maxAge);
     }

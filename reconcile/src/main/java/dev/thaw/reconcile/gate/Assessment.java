@@ -117,9 +117,7 @@ public record Assessment(
         }
         Gate.Condition equal = gate.condition(Gate.Name.EQUAL);
         String lag = evidence.lag(maxLag).map(Formats::duration).orElse("unknown");
-        if (equal.met() && evidence.lag(maxLag).isEmpty()) {
-            return "Equal " + Formats.duration(evidence.age().orElseThrow()) + " ago, lag unknown";
-        } else if (equal.known()) {
+        if (equal.known()) {
             return (equal.met() ? "Equal" : "Different") + ", lag " + lag;
         }
         return diagnosis.wasCompared() ? "Parity unknown, lag " + lag : "Not compared yet";

@@ -18,7 +18,7 @@ public record Check(Gate.Name name, String label, Mark mark, String detail) {
     static List<Check> of(Evidence evidence, Gate gate, Diagnosis diagnosis) {
         return gate.conditions().stream()
                 .filter(condition -> matters(condition.name(), evidence))
-                .map(condition -> of(condition, diagnosis))
+                .map(condition -> of(condition, evidence, diagnosis))
                 .toList();
     }
 
@@ -33,10 +33,14 @@ public record Check(Gate.Name name, String label, Mark mark, String detail) {
         };
     }
 
-    private static Check of(Gate.Condition condition, Diagnosis diagnosis) {
+    private static Check of(Gate.Condition condition, Evidence evidence, Diagnosis diagnosis) {
         Gate.Name name = condition.name();
         if (name == Gate.Name.QUIET && condition.met() && diagnosis.isStale()) {
             return new Check(name, name.label, Mark.UNKNOWN, "It is not known whether Snowflake was written lately.");
+        } else if (name == Gate.Name.DEAD_LETTERS
+                && condition.met()
+                && evidence.blindSpot().isPresent()) {
+            return new Check(name, name.label, Mark.UNKNOWN, "None so far, but new writes may not have been examined.");
         }
         Mark mark = mark(condition, diagnosis);
         if (name == Gate.Name.EQUAL && mark == Mark.FAILED) {

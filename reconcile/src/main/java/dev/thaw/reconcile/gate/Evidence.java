@@ -9,6 +9,7 @@ import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TargetName;
+import dev.thaw.model.version.Checkpoint;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.Survey;
 import dev.thaw.protocol.deadletter.HeldChanges;
@@ -24,6 +25,7 @@ import dev.thaw.protocol.progress.SnowflakeProgress;
 import dev.thaw.protocol.progress.TargetWatch;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +36,7 @@ import java.util.stream.Stream;
 /**
  * All that the gate and {@code status} go by. Whatever is absent is unknown.
  *
+ * @param starts when each role last started, or took the table over
  * @param held every change that was held after a cutover, resolved or not
  * @param fault why nothing else can be trusted, such as a topic that was created again
  */
@@ -43,10 +46,14 @@ public record Evidence(
         Progress progress,
         Ledger ledger,
         Map<RoleName, Health> health,
+        Map<RoleName, Instant> starts,
         Optional<TargetWatch> target,
         Optional<Hazards> hazards,
         List<HeldChanges> held,
         Optional<String> fault) {
+
+    /** The roles that learn of a change in either warehouse. */
+    static final List<RoleName> WATCHERS = List.of(RoleName.BRIDGE, RoleName.SINK_CLICKHOUSE, RoleName.PARITY_MONITOR);
 
     /** How far each role has come. */
     public record Progress(
@@ -91,6 +98,7 @@ public record Evidence(
                 Progress.of(BridgeProgress.NONE),
                 Ledger.EMPTY,
                 Map.of(),
+                Map.of(),
                 Optional.empty(),
                 Optional.empty(),
                 List.of(),
@@ -103,7 +111,7 @@ public record Evidence(
         roles.stream()
                 .filter(role -> !isRunning(role))
                 .forEach(role -> beats.put(role, new Health("", now, Instant.EPOCH, false, Health.STARTING)));
-        return new Evidence(now, control, progress, ledger, beats, target, hazards, held, fault);
+        return new Evidence(now, control, progress, ledger, beats, starts, target, hazards, held, fault);
     }
 
     public Table table() {
@@ -193,15 +201,51 @@ public record Evidence(
     }
 
     public boolean isFresh(Duration maxLag) {
-        return age().filter(age -> age.compareTo(maxLag) < 0).isPresent();
+        return blindSpot().isEmpty()
+                && age().filter(age -> age.compareTo(maxLag) < 0).isPresent();
     }
 
-    /** Parity lag. It is unknown while the roles that would learn of a new write do not work. */
+    /** Why a change in a warehouse might not show in this evidence, however recent that is. */
+    Optional<String> blindSpot() {
+        if (!authority().underWay()) {
+            return Optional.empty();
+        }
+        return WATCHERS.stream()
+                .filter(role -> trouble(role).isPresent())
+                .map(role -> "The evidence is not being renewed while " + role + " does not work.")
+                .findFirst()
+                .or(() -> WATCHERS.stream()
+                        .filter(role -> predates(role, starts.getOrDefault(role, Instant.MIN)))
+                        .map(role -> "The evidence is from before " + role + " started. Wait for it to look again.")
+                        .findFirst());
+    }
+
+    /** Whether any of what the role has to look at was last seen before that time. */
+    private boolean predates(RoleName role, Instant start) {
+        Optional<Checkpoint> read = Optional.ofNullable(ledger.proof())
+                .map(Ledger.Proof::checkpoint)
+                .filter(checkpoint -> checkpoint.time().isBefore(start));
+        Checkpoint latest = bridge().checkpoint();
+        return switch (role) {
+            case BRIDGE -> read.isPresent();
+            case SINK_CLICKHOUSE ->
+                target.filter(seen -> seen.at().isBefore(start)).isPresent();
+            default ->
+                hazards.filter(seen -> seen.at().isBefore(start)).isPresent()
+                        || read.filter(checkpoint -> latest != null && checkpoint.number() < latest.number())
+                                .isPresent();
+        };
+    }
+
+    /**
+     * Parity lag, which only fresh evidence can tell. While Snowflake decides the rows, a write may have been made there right after
+     * the latest reading.
+     */
     public Optional<Duration> lag(Duration maxLag) {
-        boolean watched = isFresh(maxLag)
-                && trouble(RoleName.BRIDGE).isEmpty()
-                && trouble(RoleName.PARITY_MONITOR).isEmpty();
-        return watched ? Optional.of(ledger.lag(now)) : Optional.empty();
+        return age().filter(age -> isFresh(maxLag))
+                .map(age -> authority().side() == Authority.Side.SNOWFLAKE
+                        ? Collections.max(List.of(ledger.lag(now), age))
+                        : ledger.lag(now));
     }
 
     public long deadLetters() {

@@ -30,6 +30,8 @@ record EvidenceReader(Migration migration, TableControl control, ProgressStore s
                 health.put(role, standby.map(found -> found.beat().extend(own)).orElse(own));
             });
         }
+        Map<RoleName, Instant> starts = new EnumMap<>(RoleName.class);
+        Evidence.WATCHERS.forEach(role -> store.get(ProgressStore.started(role)).ifPresent(at -> starts.put(role, at)));
         BridgeProgress bridge = store.get(ProgressStore.BRIDGE).orElse(BridgeProgress.NONE);
         Optional<Checkpoint> standing = Optional.ofNullable(standbys.get(RoleName.BRIDGE))
                 .flatMap(standby -> standby.extend(target, bridge.checkpoint()));
@@ -46,6 +48,7 @@ record EvidenceReader(Migration migration, TableControl control, ProgressStore s
                         store.get(ProgressStore.REBUILD)),
                 standing.map(ledger::standing).orElse(ledger),
                 health,
+                starts,
                 store.get(ProgressStore.TARGET)
                         .map(watch -> new TargetWatch(
                                 watch.mark(),

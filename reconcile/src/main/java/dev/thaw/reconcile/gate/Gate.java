@@ -122,6 +122,8 @@ public record Gate(List<Condition> conditions) {
                             + " Restore the table in Snowflake, or end the migration with `thaw complete`.");
         } else if (!ledger.wasComparedWhole()) {
             return unknown(Name.EQUAL, "The warehouses have not been compared yet.");
+        } else if (evidence.blindSpot().isPresent()) {
+            return unknown(Name.EQUAL, "Either warehouse may have changed since the last comparison.");
         } else if (!evidence.isFresh(maxLag)) {
             return unknown(Name.EQUAL, "The last comparison is too old to say that the warehouses are equal.");
         } else if (!target(evidence, maxLag).met) {
@@ -138,6 +140,8 @@ public record Gate(List<Condition> conditions) {
             return unknown(Name.TARGET, "sink-clickhouse has not looked lately for changes that it did not make.");
         } else if (watch.problem() != null) {
             return unknown(Name.TARGET, "Thaw cannot watch the target for changes. " + watch.problem());
+        } else if (evidence.blindSpot().isPresent()) {
+            return unknown(Name.TARGET, "It is not known whether anyone else has changed the target.");
         }
         return evidence.ledger().accountsFor(watch.mark())
                 ? met(Name.TARGET, "Only Thaw has changed the target since it was last compared.")
@@ -147,10 +151,11 @@ public record Gate(List<Condition> conditions) {
     private static Condition safe(Evidence evidence, Duration maxLag) {
         return evidence.hazards()
                 .filter(seen -> isWithin(seen.at(), Collections.max(List.of(maxLag, HAZARDS_KEEP)), evidence))
+                .filter(seen -> !seen.found().isEmpty() || evidence.blindSpot().isEmpty())
                 .map(seen -> seen.found().isEmpty()
                         ? met(Name.SAFE, "No view, policy or topic puts rows at risk.")
                         : unmet(Name.SAFE, String.join(" ", seen.found())))
-                .orElse(unknown(Name.SAFE, "The monitor has not looked lately at views, policies and topics."));
+                .orElse(unknown(Name.SAFE, "It is not known whether a view, policy or topic puts rows at risk."));
     }
 
     private static boolean isWithin(Instant time, Duration age, Evidence evidence) {
@@ -209,6 +214,10 @@ public record Gate(List<Condition> conditions) {
     private static Condition fresh(Evidence evidence, Duration maxLag) {
         return evidence.age()
                 .map(age -> under(Name.FRESH, "The evidence is " + Formats.duration(age) + " old", age, maxLag))
+                .map(seen -> evidence.blindSpot()
+                        .filter(why -> seen.met)
+                        .map(why -> unknown(Name.FRESH, why))
+                        .orElse(seen))
                 .orElse(unknown(Name.FRESH, "The monitor has no reading yet."));
     }
 

@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * @param unlisted different minutes beyond those listed; only a reading of everything clears them
  * @param stableSince on Snowflake's clock: since when nothing has been different, late or unwatched
  */
-@VersionedJson.Format(2)
+@VersionedJson.Format(3)
 public record Ledger(
         @Nullable Checkpoint checkpoint,
         List<Touched> due,
@@ -73,16 +73,25 @@ public record Ledger(
      * @param readings how many the ledger has taken in
      * @param whole how the latest reading of everything began
      * @param unchecked why the rows from before the cutover can no longer be compared
+     * @param doubtedBy the number of the latest reading that left rows unchecked or differences unlisted
      */
     public record Proof(
             long readings,
             Checkpoint checkpoint,
             Positions checkedTo,
             ParityEvent.@Nullable Start whole,
-            @Nullable String unchecked) {}
+            @Nullable String unchecked,
+            long doubtedBy) {}
 
     /** @param foundBy the number of the reading, counting from 1 */
-    public record Different(Finding finding, long foundBy) {}
+    public record Different(Finding finding, long foundBy) {
+        /** A reading at a checkpoint says nothing of a difference that only a reading of everything can see. */
+        Different plus(Different later) {
+            return finding.atCheckpoint() || !later.finding.atCheckpoint()
+                    ? later
+                    : new Different(finding, later.foundBy);
+        }
+    }
 
     /** @param writtenTo the positions after its last live records, until those are proven */
     public record Minute(
@@ -132,7 +141,7 @@ public record Ledger(
                 later,
                 due,
                 unproven,
-                new Proof(proof.readings, later, proof.checkedTo, proof.whole, proof.unchecked),
+                new Proof(proof.readings, later, proof.checkedTo, proof.whole, proof.unchecked, proof.doubtedBy),
                 different,
                 unlisted,
                 latest,
@@ -160,7 +169,8 @@ public record Ledger(
      * claiming more than was seen:
      *
      * <ul>
-     *   <li>A difference is cleared only by a reading that began after it was found, and that covers it.
+     *   <li>A difference, listed or not, is cleared only by a reading that began after it was found, and that covers it.
+     *       So is a doubt about rows that could not be checked.
      *   <li>A change or a write counts as proven only if the reading's checkpoint or positions include it.
      *   <li>Parity stays stable only if nothing differs, and neither the lag nor the time since the last reading has
      *       reached {@code maxLag}.
@@ -171,7 +181,6 @@ public record Ledger(
         long number = readings() + 1;
         NavigableMap<Long, Different> open = new TreeMap<>();
         for (Different old : different) {
-
             boolean reread =
                     (whole || (old.finding.atCheckpoint() && reading.minutes().contains(old.finding.minute())))
                             && reading.start().readings() >= old.foundBy;
@@ -179,7 +188,8 @@ public record Ledger(
                 open.put(old.finding.minute(), old);
             }
         }
-        reading.found().forEach(finding -> open.put(finding.minute(), new Different(finding, number)));
+        reading.found()
+                .forEach(finding -> open.merge(finding.minute(), new Different(finding, number), Different::plus));
 
         NavigableMap<Long, Minute> minutes = byMinute();
         for (Count count : reading.counts()) {
@@ -197,7 +207,7 @@ public record Ledger(
         List<Different> listed = listed(open, newest(minutes));
         long beyond = reading.differentMinutes() - reading.found().size() + open.size() - listed.size();
 
-        Proof proven = proofAfter(reading);
+        Proof proven = proofAfter(reading, beyond);
         long readAt = reading.checkpoint().number();
         Ledger next = new Ledger(
                 checkpoint,
@@ -209,7 +219,7 @@ public record Ledger(
                         .toList(),
                 proven,
                 listed,
-                whole ? beyond : Math.max(unlisted, beyond),
+                settlesDoubts(reading) ? beyond : Math.max(unlisted, beyond),
                 newest(minutes),
                 null);
         Instant now = later(
@@ -236,16 +246,20 @@ public record Ledger(
     }
 
     /** A slow reading may come after one at a later checkpoint, and does not take the proof back. */
-    private Proof proofAfter(Reading reading) {
-        Proof old = requireNonNullElse(proof, new Proof(0, reading.checkpoint(), reading.checkedTo(), null, null));
+    private Proof proofAfter(Reading reading, long leftUnlisted) {
+        Proof old = requireNonNullElse(proof, new Proof(0, reading.checkpoint(), reading.checkedTo(), null, null, 0));
         boolean newer = reading.checkpoint().number() >= old.checkpoint.number();
-        boolean whole = reading.minutes().isAll();
         return new Proof(
                 old.readings + 1,
                 newer ? reading.checkpoint() : old.checkpoint,
                 newer ? reading.checkedTo() : old.checkedTo,
-                whole ? reading.start() : old.whole,
-                whole || reading.unchecked() != null ? reading.unchecked() : old.unchecked);
+                reading.minutes().isAll() ? reading.start() : old.whole,
+                settlesDoubts(reading) || reading.unchecked() != null ? reading.unchecked() : old.unchecked,
+                leftUnlisted > 0 || reading.unchecked() != null ? old.readings + 1 : old.doubtedBy);
+    }
+
+    private boolean settlesDoubts(Reading reading) {
+        return reading.minutes().isAll() && (proof == null || reading.start().readings() >= proof.doubtedBy);
     }
 
     public long readings() {

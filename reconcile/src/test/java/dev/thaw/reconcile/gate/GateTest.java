@@ -1,5 +1,6 @@
 package dev.thaw.reconcile.gate;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,6 +23,7 @@ import dev.thaw.protocol.progress.Health;
 import dev.thaw.protocol.progress.TargetWatch;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +32,8 @@ import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The gate over a ledger, on a clock that the test owns. It starts with everything in order. */
 class GateTest {
@@ -43,6 +47,8 @@ class GateTest {
     private Checkpoint checkpoint = new Checkpoint(0, new SourceOffset(now, Positions.start(2), ""), 0);
     private BridgeProgress.ForeignWrites foreign = BridgeProgress.ForeignWrites.NONE;
     private String mark = "";
+    private Instant targetSeenAt;
+    private final Map<RoleName, Instant> starts = new EnumMap<>(RoleName.class);
     private final Set<RoleName> running = EnumSet.allOf(RoleName.class);
 
     @BeforeEach
@@ -89,13 +95,99 @@ class GateTest {
 
     @Test
     void aReadingThatBeganBeforeADifferenceWasFoundDoesNotClearIt() {
-        ParityEvent.Start early = new ParityEvent.Start(ledger.readings(), mark);
+        ParityEvent.Start early = start();
         read(Minutes.ALL, List.of(new ParityEvent.Finding(7, 1, List.of(), true)));
 
-        tell(new ParityEvent.Reading(
-                early, checkpoint, checkpoint.positions(), Minutes.ALL, List.of(), List.of(), 0, null));
+        tell(reading(early, Minutes.ALL, List.of(), 0, null));
 
         assertThat(unmet()).contains(Gate.Name.EQUAL);
+    }
+
+    @Test
+    void aSlowReadingOfEverythingClearsNoneOfTheDifferencesThatAreNotListed() {
+        ParityEvent.Start early = start();
+        List<ParityEvent.Finding> listed = LongStream.range(0, Ledger.LISTED_MINUTES)
+                .mapToObj(minute -> new ParityEvent.Finding(minute, 1, List.of(), true))
+                .toList();
+        tell(reading(start(), Minutes.ALL, listed, 150, null));
+        readEqual(Minutes.around(
+                LongStream.range(0, Ledger.LISTED_MINUTES).boxed().toList()));
+
+        tell(reading(early, Minutes.ALL, List.of(), 0, null));
+        assertThat(ledger.differentMinutes()).isEqualTo(50);
+
+        readEqual(Minutes.ALL);
+        assertThat(ledger.differentMinutes()).isZero();
+    }
+
+    @Test
+    void aSlowReadingOfEverythingDoesNotVouchForRowsThatALaterOneCouldNotCheck() {
+        ParityEvent.Start early = start();
+        tell(reading(start(), Minutes.EMPTY, List.of(), 0, "Time Travel has ended."));
+
+        tell(reading(early, Minutes.ALL, List.of(), 0, null));
+        assertThat(unmet()).contains(Gate.Name.EQUAL);
+
+        readEqual(Minutes.ALL);
+        assertThat(unmet()).isEmpty();
+    }
+
+    @Test
+    void aDifferenceThatOnlyAReadingOfEverythingShowsOutlastsAnotherInItsMinute() {
+        read(Minutes.ALL, List.of(new ParityEvent.Finding(7, 1, List.of(), false)));
+        read(Minutes.around(List.of(7L)), List.of(new ParityEvent.Finding(7, 1, List.of(), true)));
+
+        readEqual(Minutes.around(List.of(7L)));
+
+        assertThat(unmet()).contains(Gate.Name.EQUAL);
+    }
+
+    @Test
+    void theLagIsNoLessThanTheTimeSinceSnowflakeWasLastRead() {
+        now = now.plusSeconds(45);
+
+        assertThat(assessment().progress()).isEqualTo("Equal, lag 45s");
+    }
+
+    @Test
+    void aSinkThatHasStartedMustLookAtTheTargetAgain() {
+        targetSeenAt = now;
+        now = now.plusSeconds(2);
+        starts.put(RoleName.SINK_CLICKHOUSE, now);
+        readEqual(Minutes.EMPTY);
+        assertThat(assessment().state()).isEqualTo(Assessment.State.UNKNOWN);
+        assertThat(assessment().next()).isEqualTo("Wait for it to look again.");
+
+        targetSeenAt = now;
+        assertThat(unmet()).isEmpty();
+    }
+
+    @Test
+    void aBridgeThatHasStartedMustTakeALaterCheckpointButAMonitorNeedOnlyReadTheLatest() {
+        now = now.plusSeconds(2);
+        starts.put(RoleName.PARITY_MONITOR, now);
+        assertThat(unmet()).isEmpty();
+        checkpoint = new Checkpoint(checkpoint.number() + 1, checkpoint.offset(), 0);
+        assertThat(unmet()).contains(Gate.Name.EQUAL);
+        readEqual(Minutes.EMPTY);
+
+        now = now.plusSeconds(2);
+        starts.put(RoleName.BRIDGE, now);
+        assertThat(unmet()).contains(Gate.Name.EQUAL);
+        readEqual(Minutes.EMPTY);
+        assertThat(unmet()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"BRIDGE", "SINK_CLICKHOUSE", "PARITY_MONITOR"})
+    void nothingIsVouchedForWhileARoleThatWatchesIsDown(RoleName role) {
+        running.remove(role);
+
+        assertThat(assessment().progress()).isEqualTo("Parity unknown, lag unknown");
+        assertThat(assessment().checks())
+                .filteredOn(check -> check.mark() == Check.Mark.MET)
+                .extracting(Check::name)
+                .containsExactly(Gate.Name.BACKFILL);
     }
 
     @Test
@@ -163,15 +255,21 @@ class GateTest {
 
     private void read(Minutes minutes, List<ParityEvent.Finding> found) {
         checkpoint = new Checkpoint(checkpoint.number() + 1, new SourceOffset(now, checkpoint.positions(), ""), 0);
-        tell(new ParityEvent.Reading(
-                new ParityEvent.Start(ledger.readings(), mark),
-                checkpoint,
-                checkpoint.positions(),
-                minutes,
-                List.of(),
-                found,
-                found.size(),
-                null));
+        tell(reading(start(), minutes, found, found.size(), null));
+    }
+
+    private ParityEvent.Start start() {
+        return new ParityEvent.Start(ledger.readings(), mark);
+    }
+
+    private ParityEvent.Reading reading(
+            ParityEvent.Start start,
+            Minutes minutes,
+            List<ParityEvent.Finding> found,
+            long different,
+            String unchecked) {
+        return new ParityEvent.Reading(
+                start, checkpoint, checkpoint.positions(), minutes, List.of(), found, different, unchecked);
     }
 
     private void tell(ParityEvent event) {
@@ -179,6 +277,16 @@ class GateTest {
     }
 
     private List<Gate.Name> unmet() {
+        return Gate.of(evidence(), LIMITS).unmet().stream()
+                .map(Gate.Condition::name)
+                .toList();
+    }
+
+    private Assessment assessment() {
+        return TableStatus.of(evidence(), LIMITS).assessment();
+    }
+
+    private Evidence evidence() {
         TableControl control = TableControl.of(new ControlRecord.Defined(TABLE, 1, Map.of(), AT_START))
                 .apply(
                         1,
@@ -198,18 +306,16 @@ class GateTest {
                 null);
         Map<RoleName, Health> health =
                 running.stream().collect(toMap(role -> role, role -> new Health("", now, now, false, null)));
-        Evidence evidence = new Evidence(
+        return new Evidence(
                 now,
                 control,
                 Evidence.Progress.of(bridge),
                 ledger,
                 health,
-                Optional.of(new TargetWatch(mark, "Changed.", 1, now, null)),
+                starts,
+                Optional.of(new TargetWatch(mark, "Changed.", 1, requireNonNullElse(targetSeenAt, now), null)),
                 Optional.of(new Hazards(now, List.of(), List.of())),
                 List.of(),
                 Optional.empty());
-        return Gate.of(evidence, LIMITS).unmet().stream()
-                .map(Gate.Condition::name)
-                .toList();
     }
 }

@@ -24,6 +24,11 @@ record Duty(Migration migration, RoleName name, Role role, Supplier<Optional<Str
         return migration.clock().instant();
     }
 
+    /** Tells the gate that the table may have gone unwatched until now. */
+    Future<RecordMetadata> postStart(Table table) {
+        return migration.broker().send(migration.progress(table).record(ProgressStore.started(name), now()));
+    }
+
     Future<RecordMetadata> post(Table table, Health health) {
         return migration.broker().send(migration.progress(table).record(ProgressStore.health(name), health));
     }

@@ -2,6 +2,7 @@ package dev.thaw.runtime.role;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.model.Waiting;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.Migration;
@@ -43,6 +44,7 @@ public final class RoleRunner implements AutoCloseable {
     private final RoleName name;
     private final Role role;
     private final Map<String, Table> byTopic = new ConcurrentHashMap<>();
+    private final Duty duty;
     private final Crew crew;
     private final Supervisor lease;
     private volatile Supplier<Optional<String>> dependency = Optional::empty;
@@ -59,7 +61,8 @@ public final class RoleRunner implements AutoCloseable {
 
     private RoleRunner(
             Migration migration, KafkaClients kafka, RoleName name, Role role, Function<Duty, Crew> crewFor) {
-        this.crew = crewFor.apply(new Duty(migration, name, role, () -> dependency.get()));
+        this.duty = new Duty(migration, name, role, () -> dependency.get());
+        this.crew = crewFor.apply(duty);
         this.kafka = kafka;
         this.migration = migration;
         this.name = name;
@@ -114,7 +117,13 @@ public final class RoleRunner implements AutoCloseable {
             while (!lease.isStopping()) {
                 lease.alive();
                 if (group.subscription().size() != byTopic.size()) {
-                    group.subscribe(Set.copyOf(byTopic.keySet()), leases);
+                    Set<String> topics = Set.copyOf(byTopic.keySet());
+                    // The group takes seconds to give up on a killed instance, whose last heartbeat counts until then.
+                    announce(kafka.topicIds(topics.stream()
+                                    .filter(topic -> !group.subscription().contains(topic))
+                                    .toList())
+                            .keySet());
+                    group.subscribe(topics, leases);
                 }
                 group.poll(byTopic.size() > Config.FEW_TABLES ? HEARTBEAT : POLL);
                 if (System.nanoTime() - beatAt >= 0 && !group.assignment().isEmpty()) {
@@ -131,6 +140,13 @@ public final class RoleRunner implements AutoCloseable {
         }
     }
 
+    private void announce(Collection<String> topics) {
+        topics.stream()
+                .map(topic -> duty.postStart(requireNonNull(byTopic.get(topic))))
+                .toList()
+                .forEach(Waiting::result);
+    }
+
     private final class Leases implements ConsumerRebalanceListener {
         private final KafkaConsumer<byte[], byte[]> group;
 
@@ -141,6 +157,7 @@ public final class RoleRunner implements AutoCloseable {
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
             group.pause(partitions);
+            announce(partitions.stream().map(TopicPartition::topic).toList());
             lease.worked();
             partitions.forEach(partition -> crew.add(requireNonNull(byTopic.get(partition.topic()))));
         }
