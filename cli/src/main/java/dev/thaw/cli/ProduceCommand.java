@@ -78,9 +78,7 @@ final class ProduceCommand extends Subcommand {
             new TripFile(file, thaw.clock()).read(trip -> {});
         }
         try (Shutdown shutdown = new Shutdown();
-                TripSink sink = destination == Destination.KAFKA
-                        ? new TripSink.ToKafka(config, environment(), table)
-                        : new TripSink.ToSnowflake(environment(), table)) {
+                TripSink sink = open(config, table)) {
             TripFlow flow = new TripFlow(
                     sink,
                     rate == null && count == null && file == null ? Long.valueOf(60) : rate,
@@ -105,5 +103,14 @@ final class ProduceCommand extends Subcommand {
                     table.source() + " cannot take a trip: " + e.getMessage() + ". Name the trips table with --table.");
         }
         return 0;
+    }
+
+    private TripSink open(Config config, TableConfig table) {
+        if (destination == Destination.KAFKA) {
+            return new TripSink.ToKafka(config, environment(), table);
+        }
+        return file == null
+                ? TripSink.ToSnowflake.inserting(environment(), table)
+                : TripSink.ToSnowflake.merging(environment(), table);
     }
 }

@@ -28,8 +28,11 @@ class TaxiMigrationTest extends ScenarioTest {
     @Test
     void historyAndLiveTripsEndUpOnceInBothWarehouses() throws IOException {
         it.taxi();
-        it.thaw("produce", "--to", "snowflake", "--file", trips("2020-07", 3_000))
-                .exits(0);
+        // A load that was cut short is simply repeated.
+        String history = trips("2020-07", 3_000);
+        it.thaw("produce", "--to", "snowflake", "--file", history, "--count", "1000").exits(0);
+        it.thaw("produce", "--to", "snowflake", "--file", history).exits(0);
+        assertThat(it.snowflake("SELECT COUNT(*) FROM $S.TRIPS_RAW")).isEqualTo("3000");
         it.init().clickhouse("SYSTEM STOP MERGES $C.trips_raw");
         // Some reach Kafka before the first checkpoint, and some after it.
         it.thaw("produce", "--file", trips("2021-09", 200)).exits(0);

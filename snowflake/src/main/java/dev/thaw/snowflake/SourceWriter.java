@@ -58,10 +58,20 @@ public final class SourceWriter implements SourceMerger {
 
     /** Plain inserts, as an application that knows nothing of Thaw would make them. */
     public void insert(List<Row> rows) {
+        stageRows(rows);
+        session.execute(insertStatement());
+    }
+
+    /** The same for rows that may be there already. No two of them may have one key. */
+    public void upsert(List<Row> rows) {
+        stageRows(rows);
+        statements().forEach(session::execute);
+    }
+
+    private void stageRows(List<Row> rows) {
         finishStage(rows.stream()
                 .map(row -> new Write(table.identityOf(row), row, new Version(0, 0)))
                 .toList());
-        session.execute(insertStatement());
     }
 
     @Override

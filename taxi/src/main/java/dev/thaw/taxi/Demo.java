@@ -123,13 +123,13 @@ public final class Demo implements AutoCloseable {
         narrator.chapter("Snowflake has four years of trips, and an old writer is still inserting");
         SqlRunner.run(environment, Warehouse.SNOWFLAKE, SqlRunner.read(example("snowflake.sql")), line -> {});
         Writer history = new Writer(
-                new TripSink.ToSnowflake(environment, trips),
+                TripSink.ToSnowflake.inserting(environment, trips),
                 null,
                 flow -> flow.generate(rows, 0, flow.spread(rows, HISTORY)));
         writers.add(history);
         narrator.follow(() -> bar(history.flow.sent(), rows), history.done::isDone);
         history.stop();
-        return live(new TripSink.ToSnowflake(environment, trips));
+        return live(TripSink.ToSnowflake.inserting(environment, trips));
     }
 
     private Writer live(TripSink sink) {

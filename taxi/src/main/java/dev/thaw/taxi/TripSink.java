@@ -1,5 +1,6 @@
 package dev.thaw.taxi;
 
+import java.util.function.BiConsumer;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.table.CatalogColumn;
 import dev.thaw.model.table.Column;
@@ -76,10 +77,21 @@ public interface TripSink extends AutoCloseable {
         private final Snowflake session;
         private final Table table;
         private final SourceWriter writer;
+        private final BiConsumer<SourceWriter, List<Row>> statement;
         private final List<Row> rows = new ArrayList<>();
 
-        /** Works before {@code init}, as a user's own writer would. */
-        public ToSnowflake(Environment environment, TableConfig config) {
+        /** For new trips. It works before {@code init}, as a user's own writer would. */
+        public static ToSnowflake inserting(Environment environment, TableConfig config) {
+            return new ToSnowflake(environment, config, SourceWriter::insert);
+        }
+
+        /** For the trips of a file, which an earlier load may have stored. */
+        public static ToSnowflake merging(Environment environment, TableConfig config) {
+            return new ToSnowflake(environment, config, SourceWriter::upsert);
+        }
+
+        private ToSnowflake(Environment environment, TableConfig config, BiConsumer<SourceWriter, List<Row>> statement) {
+            this.statement = statement;
             session = new Snowflake(environment, "produce");
             List<CatalogColumn> columns = new Catalog(session, config.source()).columns();
             table = new Definition(config, columns).table(0, null, true, Column::targetType);
@@ -100,7 +112,7 @@ public interface TripSink extends AutoCloseable {
         @Override
         public void flush() {
             if (!rows.isEmpty()) {
-                writer.insert(rows);
+                statement.accept(writer, rows);
                 rows.clear();
             }
         }
