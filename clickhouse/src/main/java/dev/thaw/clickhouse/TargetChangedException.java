@@ -15,8 +15,9 @@ public final class TargetChangedException extends ThawException {
                         + String.join("; ", differences) + ".",
                 differences.stream().anyMatch(found -> found.endsWith(TargetSchema.MISSING))
                         ? "Restore it from a backup or, within minutes of the drop, with UNDROP TABLE "
-                                + ClickHouseSql.name(table.local().target()) + ", and Thaw stores what came meanwhile."
-                        : "Undo that, and Thaw stores what came meanwhile.");
+                                + ClickHouseSql.name(table.local().target())
+                                + ", and Thaw stores the records that wait."
+                        : "Undo that, and Thaw stores the records that wait.");
     }
 
     private TargetChangedException(String cause, String undo) {

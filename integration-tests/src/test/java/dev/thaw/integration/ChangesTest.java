@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.thaw.model.table.Row;
 import dev.thaw.producer.TableProducer;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ChangesTest extends ScenarioTest {
@@ -93,6 +94,11 @@ class ChangesTest extends ScenarioTest {
         assertThat(it.thaw("dead-letters", "list").exits(0).out())
                 .contains("column UNITS: 256 does not fit UInt8", "column UNITS: NULL does not fit UInt8");
         assertThat(it.clickhouse("SELECT id, units FROM $C.stock")).isEqualTo("1\t255");
+        it.awaitGateReason("The warehouses differ in 2 rows");
+        assertThat(List.of(it.thaw("status").out(), it.thaw("verify").exits(1).out()))
+                .allSatisfy(text -> assertThat(text)
+                        .contains("does not fit UInt8", "a wider `type`", "thaw rebuild")
+                        .doesNotContain("thaw repair"));
 
         it.snowflake("UPDATE $S.STOCK SET UNITS = ID WHERE ID > 1");
         it.verifyEqual();

@@ -56,6 +56,7 @@ class ReleaseTest extends ScenarioTest {
         it.awaitGateReason("it does not exist");
         String advice = it.status().assessment().next();
         assertThat(advice).doesNotContain("thaw init");
+        assertThat(it.thaw("check").exits(1).out()).contains(advice).doesNotContain("thaw init");
 
         it.clickhouse(advice.replaceFirst(".*(UNDROP TABLE [^ ,]+).*", "$1"));
         it.awaitInClickHouse("SELECT count() FROM $C.orders_current", "4");

@@ -30,7 +30,8 @@ class TaxiMigrationTest extends ScenarioTest {
         it.taxi();
         // A load that was cut short is simply repeated.
         String history = trips("2020-07", 3_000);
-        it.thaw("produce", "--to", "snowflake", "--file", history, "--count", "1000").exits(0);
+        it.thaw("produce", "--to", "snowflake", "--file", history, "--count", "1000")
+                .exits(0);
         it.thaw("produce", "--to", "snowflake", "--file", history).exits(0);
         assertThat(it.snowflake("SELECT COUNT(*) FROM $S.TRIPS_RAW")).isEqualTo("3000");
         it.init().clickhouse("SYSTEM STOP MERGES $C.trips_raw");

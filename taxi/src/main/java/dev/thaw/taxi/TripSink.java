@@ -1,6 +1,5 @@
 package dev.thaw.taxi;
 
-import java.util.function.BiConsumer;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.table.CatalogColumn;
 import dev.thaw.model.table.Column;
@@ -18,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Where the trip producer writes: to Kafka, or straight to Snowflake as an application that has not moved would. */
@@ -90,7 +90,8 @@ public interface TripSink extends AutoCloseable {
             return new ToSnowflake(environment, config, SourceWriter::upsert);
         }
 
-        private ToSnowflake(Environment environment, TableConfig config, BiConsumer<SourceWriter, List<Row>> statement) {
+        private ToSnowflake(
+                Environment environment, TableConfig config, BiConsumer<SourceWriter, List<Row>> statement) {
             this.statement = statement;
             session = new Snowflake(environment, "produce");
             List<CatalogColumn> columns = new Catalog(session, config.source()).columns();

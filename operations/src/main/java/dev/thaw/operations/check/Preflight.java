@@ -6,7 +6,9 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.ClickHouseGrants;
 import dev.thaw.clickhouse.DependentViews;
+import dev.thaw.clickhouse.TargetChangedException;
 import dev.thaw.clickhouse.TargetSchema;
+import dev.thaw.clickhouse.TargetTable;
 import dev.thaw.model.Formats;
 import dev.thaw.model.Hazard;
 import dev.thaw.model.control.Phase;
@@ -88,6 +90,10 @@ public final class Preflight {
             for (TableConfig config : tables) {
                 TableControl earlier =
                         known.map(all -> all.get(config.target())).orElse(null);
+                if (earlier != null && earlier.phase() == Phase.COMPLETE) {
+                    completed(earlier, clickhouse);
+                    continue;
+                }
                 list.obtain(
                                 config.source().toString(),
                                 "columns and types",
@@ -104,11 +110,28 @@ public final class Preflight {
                                     return List.of();
                                 });
                             }
-                            target(draft.table(), clickhouse, earlier);
+                            shape(draft.table(), clickhouse, earlier);
+                            access(draft.table(), clickhouse);
                             known.ifPresent(connected -> topics(draft, earlier));
                         });
             }
         }
+    }
+
+    /** Snowflake has no part in it any more, and once it is released the target is the user's to change. */
+    private void completed(TableControl control, ClickHouse clickhouse) {
+        if (control.isReleased()) {
+            return;
+        }
+        list.check(control.table().toString(), "target table", () -> {
+            try {
+                new TargetTable(clickhouse, control.table()).requireAsDefined();
+                return List.of();
+            } catch (TargetChangedException e) {
+                throw e.afterTheEnd();
+            }
+        });
+        access(control.table(), clickhouse);
     }
 
     /** What needs no table. */
@@ -194,8 +217,7 @@ public final class Preflight {
         }
     }
 
-    private void target(Table table, ClickHouse clickhouse, @Nullable TableControl earlier) {
-        shape(table, clickhouse, earlier);
+    private void access(Table table, ClickHouse clickhouse) {
         list.check(
                 table.toString(),
                 "materialized views",
