@@ -7,7 +7,6 @@ import dev.thaw.model.Formats;
 import dev.thaw.operations.check.Checklist.Item;
 import dev.thaw.operations.check.Checklist.Status;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +33,7 @@ final class CheckText {
         Stream<Item> shared = items.stream()
                 .filter(Item::ok)
                 .collect(groupingBy(
-                        item -> Arrays.asList(item.status(), item.check(), item.fix()), LinkedHashMap::new, toList()))
+                        item -> List.of(item.status(), item.check(), item.fix() == null), LinkedHashMap::new, toList()))
                 .values()
                 .stream()
                 .map(CheckText::merge);
@@ -45,7 +44,9 @@ final class CheckText {
     private static Item merge(List<Item> alike) {
         Item first = alike.get(0);
         String others = alike.size() == 1 ? "" : " and " + Formats.count(alike.size() - 1, "other");
-        return new Item(first.subject() + others, first.check(), first.status(), first.problem(), first.fix());
+        // Only what is to do has a fix, and init makes each table's.
+        String fix = alike.size() > 1 && first.fix() != null ? "thaw init" : first.fix();
+        return new Item(first.subject() + others, first.check(), first.status(), first.problem(), fix);
     }
 
     private static List<String> lines(Stream<Item> shown, List<Item> all) {

@@ -3,7 +3,7 @@ package dev.thaw.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.model.Formats;
-import dev.thaw.model.control.Phase;
+import dev.thaw.model.table.Writers;
 import dev.thaw.monitor.view.Headline;
 import dev.thaw.reconcile.gate.Assessment;
 import dev.thaw.reconcile.gate.Check;
@@ -106,14 +106,10 @@ final class StatusText {
         return table.source() + " → " + table.target() + ": " + phase(table);
     }
 
-    /** Nothing is written twice in a mirror, so its second phase has another name in text. */
     static String phase(TableReport table) {
-        if (!(table instanceof TableStatus status)) {
-            return "UNKNOWN";
-        }
-        return status.mirrored() && status.phase() == Phase.DUAL_WRITE
-                ? "MIRRORED"
-                : status.phase().toString();
+        return table instanceof TableStatus status
+                ? status.phase().label(status.mirrored() ? Writers.SNOWFLAKE : Writers.KAFKA)
+                : "UNKNOWN";
     }
 
     static List<String> figures(TableReport table) {

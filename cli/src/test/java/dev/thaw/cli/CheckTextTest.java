@@ -38,7 +38,8 @@ class CheckTextTest {
         List<Item> items = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             items.add(new Item("D.S.T" + i, "unique keys", Status.OK, null, null));
-            items.add(new Item("D.S.T" + i, "target table", Status.TO_DO, "d.t" + i + " does not exist.", "thaw init"));
+            items.add(new Item(
+                    "D.S.T" + i, "target table", Status.TO_DO, "d.t" + i + " does not exist.", "CREATE t" + i));
         }
         return items;
     }

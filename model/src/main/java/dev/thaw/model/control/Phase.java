@@ -20,6 +20,11 @@ public enum Phase {
         };
     }
 
+    /** Its name in text. Nothing is written twice in a mirror, so there the second phase has another. */
+    public String label(Writers writers) {
+        return this == DUAL_WRITE && writers == Writers.SNOWFLAKE ? "MIRRORED" : name();
+    }
+
     public boolean isOver() {
         return this == COMPLETE || this == ABORTED;
     }

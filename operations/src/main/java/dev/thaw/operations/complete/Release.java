@@ -70,7 +70,7 @@ public record Release(Context context, Supplier<WaitLimit> waits) {
     public Outcome run(Table table) {
         TableControl control = context.control(table);
         if (control.phase() != Phase.COMPLETE) {
-            throw ThawException.refused(table + " is in " + control.phase() + ". "
+            throw ThawException.refused(table + " is in " + control.phase().label(table.writers()) + ". "
                     + (control.phase().isOver() ? "Leave it out with --table." : "Run `thaw complete` first."));
         }
         context.requireNoRebuild(table);

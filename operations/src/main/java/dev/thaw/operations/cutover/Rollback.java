@@ -58,7 +58,8 @@ public record Rollback(
     private Table flip(Table table) {
         TableControl control = context.control(table);
         if (!wasCutOver(control)) {
-            throw ThawException.refused("There is nothing to roll back: " + table + " is in " + control.phase() + ".");
+            throw ThawException.refused("There is nothing to roll back: " + table + " is in "
+                    + control.phase().label(table.writers()) + ".");
         } else if (control.phase() == Phase.CUT_OVER && force != null) {
             context.controlLog().transition(control, Phase.DUAL_WRITE, List.of(), force);
         } else if (control.phase() == Phase.CUT_OVER) {
