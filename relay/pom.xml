@@ -28,6 +28,11 @@
     </dependency>
     <dependency>
       <groupId>dev.thaw</groupId>
+      <artifactId>thaw-clickhouse</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.thaw</groupId>
       <artifactId>thaw-runtime</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -35,6 +35,7 @@ import picocli.CommandLine.ScopeType;
             VerifyCommand.class,
             RepairCommand.class,
             DeadLettersCommand.class,
+            HandoverCommand.class,
             RebuildCommand.class,
             CutoverCommand.class,
             RollbackCommand.class,

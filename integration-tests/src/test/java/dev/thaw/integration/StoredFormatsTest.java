@@ -27,6 +27,7 @@ import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ForwarderProgress;
 import dev.thaw.protocol.progress.Health;
+import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.protocol.progress.SnowflakeProgress;
 import dev.thaw.protocol.wire.ChangeDecoder;
 import dev.thaw.protocol.wire.SchemaRegistry;
@@ -147,6 +148,7 @@ class StoredFormatsTest {
         "refused, protocol.ruling.Ruling",
         "judged, protocol.ruling.Ruling",
         "relay, protocol.progress.RelayProgress",
+        "relay.answers, protocol.progress.RelayAnswers",
         "rebuild, protocol.progress.RebuildProgress",
         "reading, protocol.parity.ParityEvent"
     })
@@ -167,6 +169,16 @@ class StoredFormatsTest {
     @Test
     void whatTheGateKnowsOfStartsAndViewsIsWrittenAsItWasRead() throws IOException {
         assertRoundTrip(sample("/evidence.json", "started"), Instant.class);
+    }
+
+    @Test
+    void theRelaysProgressOfFormat1Opens() throws IOException {
+        RelayProgress.Layout layout = new RelayProgress.Layout(Map.of("ID", "id"), true, Map.of());
+
+        assertThat(VersionedJson.read(
+                        sample("/format-2.json", "relay-1").toString().getBytes(UTF_8), RelayProgress.class))
+                .isEqualTo(new RelayProgress(
+                        "events", "id", Map.of(0, 9L), Map.of(0, 4L), 5, 1, "waiting", null, "overlap", 0, layout));
     }
 
     /** Released producers read these. */

@@ -16,6 +16,7 @@ import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -61,6 +62,14 @@ final class UsersTopic {
         Waiting.result(kafka.admin()
                 .deleteRecords(Map.of(new TopicPartition(name, partition), RecordsToDelete.beforeOffset(before)))
                 .all());
+    }
+
+    /** As Flink does, which joins no group. */
+    void commit(String group, Map<Integer, Long> offsets) {
+        try (KafkaConsumer<byte[], byte[]> consumer = kafka.consumer(Map.of(), Map.of("group.id", group))) {
+            offsets.forEach((partition, offset) ->
+                    consumer.commitSync(Map.of(new TopicPartition(name, partition), new OffsetAndMetadata(offset))));
+        }
     }
 
     void addPartition() {

@@ -6,6 +6,8 @@ import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
+import dev.thaw.model.control.TopicFeed;
+import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TopicConfig;
 import dev.thaw.protocol.Migration;
@@ -16,18 +18,31 @@ import dev.thaw.protocol.kafka.TopicReader;
 import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ProgressStore;
+import dev.thaw.protocol.progress.RelayAnswers;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.protocol.wire.ChangeDecoder;
 import dev.thaw.protocol.wire.SchemaRegistry;
 import dev.thaw.relay.format.CurrentRows;
 import dev.thaw.relay.format.RecordConverter;
+import dev.thaw.relay.handover.ConnectorDoubts;
+import dev.thaw.relay.handover.ConnectorHandover;
+import dev.thaw.relay.handover.ConnectorRows;
+import dev.thaw.relay.handover.EarliestHandover;
+import dev.thaw.relay.handover.GroupHandover;
+import dev.thaw.relay.handover.Handover;
+import dev.thaw.relay.handover.LoadedRecords;
+import dev.thaw.relay.handover.RowSamples;
+import dev.thaw.relay.lookup.LatestRows;
 import dev.thaw.runtime.role.Role;
 import dev.thaw.snowflake.KafkaConnectorTable;
+import dev.thaw.snowflake.SimilarRows;
 import dev.thaw.snowflake.Snowflake;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Takes a table's writes from a topic of the user's into the live log, exactly once.
@@ -42,8 +57,8 @@ public record Relay(
     @Override
     public void run(Lease lease, TableControl control) {
         Table table = control.table();
-        TopicConfig config = requireNonNull(control.defined().feed()).topic();
-        SourceTopic topic = new SourceTopic(kafka, config.name());
+        TopicFeed feed = requireNonNull(control.defined().feed());
+        SourceTopic topic = new SourceTopic(kafka, feed.topic().name());
         ProgressStore store = migration.progress(table);
         try (FencedWriter writer = migration.fence(table, RoleName.RELAY);
                 TopicReader reader = kafka.reader()) {
@@ -55,41 +70,65 @@ public record Relay(
                     .orElseThrow(() -> ThawException.refused("The relay's offsets are gone from "
                             + migration.topics(table).state() + ". See docs/failures.md for the way on."));
             ChangeDecoder decoder = migration.decoder(control);
-            LiveLogWriter log = new LiveLogWriter(
-                    migration.logEnd(table),
-                    RecordConverter.of(
-                            control, decoder, registry, stored.layout(), CurrentRows.NONE, migration.clock()),
-                    decoder.encoder(),
-                    migration.grace(control),
-                    writer);
-            new RelayLoop(topic, handover(table, topic, config.start()), reader, log, writer, store, migration.clock())
-                    .run(
-                            lease,
-                            stored,
-                            () -> !migration
-                                    .controlLog()
-                                    .recent(table.target())
-                                    .authority()
-                                    .holdsSnowflakeChanges());
+            // It reads records out of turn, so what it learns from them must not reach the converter that writes.
+            RecordConverter sampler = RecordConverter.of(
+                    control, decoder, registry, stored.layout(), CurrentRows.NONE, migration.clock());
+            Predicate<String> confirmed = question -> store.get(RelayAnswers.ENTRY)
+                    .orElse(RelayAnswers.NONE)
+                    .confirmed()
+                    .contains(question);
+            try (LatestRows rows = LatestRows.of(migration, control, environment, sampler::keyOf)) {
+                RecordConverter converter =
+                        RecordConverter.of(control, decoder, registry, stored.layout(), rows, migration.clock());
+                new RelayLoop(
+                                topic,
+                                handover(new RowSamples(table, feed, sampler::changes), topic, confirmed),
+                                reader,
+                                new BatchConverter(table, converter, decoder.encoder(), rows),
+                                new LiveLogWriter(migration.logEnd(table), migration.grace(control), writer),
+                                confirmed,
+                                migration.clock())
+                        .run(
+                                lease,
+                                stored,
+                                () -> !migration
+                                        .controlLog()
+                                        .recent(table.target())
+                                        .authority()
+                                        .holdsSnowflakeChanges());
+            }
         }
     }
 
-    private Handover handover(Table table, SourceTopic topic, TopicConfig.Start start) {
+    private Handover handover(RowSamples samples, SourceTopic topic, Predicate<String> confirmed) {
+        Table table = samples.table();
+        TopicConfig.Start start = samples.feed().topic().start();
+        LoadedRecords loaded = new LoadedRecords(
+                topic,
+                samples,
+                rows -> inSnowflake(session -> new SimilarRows(session, table).count(rows)),
+                quiet(GroupHandover.LONGEST_QUIET),
+                migration.clock());
         return switch (start.from()) {
-            case EARLIEST -> progress -> progress.handedOver(topic.beginnings());
+            case EARLIEST -> new EarliestHandover(topic, loaded, confirmed);
             case LATEST -> progress -> progress.handedOver(topic.ends());
             case GROUP ->
                 new GroupHandover(
-                        topic, requireNonNull(start.group()), quiet(GroupHandover.LONGEST_QUIET), migration.clock());
+                        topic,
+                        requireNonNull(start.group()),
+                        quiet(GroupHandover.LONGEST_QUIET),
+                        loaded,
+                        confirmed,
+                        migration.clock());
             case CONNECTOR ->
                 new ConnectorHandover(
-                        topic,
+                        new ConnectorDoubts(topic, connectorRows(table, topic.name()), samples),
                         quiet(ConnectorHandover.LONGEST_QUIET),
                         () -> migration
                                 .progress(table)
                                 .get(ProgressStore.BRIDGE)
                                 .orElse(BridgeProgress.NONE),
-                        () -> offsetsIn(table, topic),
+                        confirmed,
                         migration.clock());
         };
     }
@@ -98,9 +137,23 @@ public record Relay(
         return Collections.max(List.of(SHORTEST_QUIET, Collections.min(List.of(quietFor, longest))));
     }
 
-    private Map<Integer, Long> offsetsIn(Table table, SourceTopic topic) {
+    private ConnectorRows connectorRows(Table table, String topic) {
+        return new ConnectorRows() {
+            @Override
+            public KafkaConnectorTable.Loaded loaded(Map<Integer, Long> since) {
+                return inSnowflake(session -> new KafkaConnectorTable(session, table, topic).loaded(since));
+            }
+
+            @Override
+            public Map<KafkaConnectorTable.Place, Row> rowsFrom(Map<Integer, Long> offsets) {
+                return inSnowflake(session -> new KafkaConnectorTable(session, table, topic).rowsFrom(offsets));
+            }
+        };
+    }
+
+    private <T> T inSnowflake(Function<Snowflake, T> query) {
         try (Snowflake session = new Snowflake(environment, migration.name() + ":relay")) {
-            return new KafkaConnectorTable(session, table.source()).nextOffsets(topic.name());
+            return query.apply(session);
         }
     }
 }

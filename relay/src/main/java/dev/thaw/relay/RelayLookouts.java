@@ -25,7 +25,7 @@ public final class RelayLookouts {
         });
     }
 
-    /** A relay that waits for its handover is never done. */
+    /** A relay that waits for its handover, or for an answer, is never done. */
     public static Lookout relay(KafkaClients kafka) {
         return (survey, tables) -> Lookout.Outlook.of(tables, control -> {
             try {
@@ -34,7 +34,7 @@ public final class RelayLookouts {
                                 requireNonNull(control.defined().feed()).topic().name())
                         .ends();
                 return store -> store.get(ProgressStore.RELAY)
-                        .filter(relay -> relay.waiting() == null && relay.reached(ends))
+                        .filter(relay -> relay.waiting() == null && relay.question() == null && relay.reached(ends))
                         .isPresent();
             } catch (ThawException e) {
                 // The turn says what is wrong with this one topic.

@@ -3,57 +3,73 @@ package dev.thaw.relay;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.model.Waiting;
-import dev.thaw.protocol.kafka.FencedWriter;
-import dev.thaw.protocol.kafka.SourceTopic;
 import dev.thaw.protocol.kafka.TopicReader;
+import dev.thaw.protocol.kafka.TopicView;
 import dev.thaw.protocol.liveness.Lease;
-import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.RelayProgress;
+import dev.thaw.relay.handover.Handover;
+import dev.thaw.relay.order.KeyOrder;
+import dev.thaw.relay.order.TimeMerge;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** One run of the relay. The records that it writes are committed together with the offsets that they came from. */
+/**
+ * One run of the relay. The records that it writes are committed together with the offsets that they came from.
+ *
+ * @param confirmed whether the operator has said yes to a question
+ */
 record RelayLoop(
-        SourceTopic topic,
+        TopicView topic,
         Handover handover,
         TopicReader reader,
-        LiveLogWriter log,
-        FencedWriter writer,
-        ProgressStore store,
+        BatchConverter converter,
+        RelayOutput output,
+        Predicate<String> confirmed,
         Clock clock) {
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
 
     /** @param feedsSnowflake whether Snowflake's rows still count, so that an earlier reader which comes back would double them */
     void run(Lease lease, RelayProgress stored, BooleanSupplier feedsSnowflake) {
         RelayProgress progress = stored;
-        Stopwatch sinceLook = new Stopwatch(clock);
-        Map<Integer, Long> ends = Map.of();
         while (lease.isActive()) {
-            if (progress.waiting() != null) {
-                requireSameTopic(progress);
-                progress = commit(progress, handover.attempt(progress));
+            if (progress.waiting() == null) {
+                progress = read(lease, progress, feedsSnowflake);
+            } else {
                 reader.assign(Map.of());
-                Waiting.until(progress.waiting() == null ? Duration.ZERO : BETWEEN_LOOKS, () -> !lease.isActive());
-            } else if (sinceLook.hasRun(BETWEEN_LOOKS) || reader.assignment().isEmpty()) {
                 requireSameTopic(progress);
-                ends = topic.ends();
-                assign(progress, ends);
-                if (feedsSnowflake.getAsBoolean() && handover.isUndone(progress)) {
-                    progress = commit(
-                            progress,
-                            progress.waitingFor("Its earlier reader is at work again. Stop it.", progress.lag()));
-                }
+                progress = commit(progress, askingAboutOverlap(handover.attempt(progress)));
+                Waiting.until(progress.waiting() == null ? Duration.ZERO : BETWEEN_LOOKS, () -> !lease.isActive());
+                lease.worked();
+            }
+        }
+    }
+
+    /** Returns when the lease ends, or the earlier reader comes back. */
+    private RelayProgress read(Lease lease, RelayProgress from, BooleanSupplier feedsSnowflake) {
+        RelayProgress progress = from;
+        TimeMerge merge = new TimeMerge(topic, reader, from.next());
+        KeyOrder order = new KeyOrder(topic, from.next(), converter::subjectOf);
+        Stopwatch sinceLook = new Stopwatch(clock);
+        while (progress.waiting() == null && lease.isActive()) {
+            if (sinceLook.hasRun(BETWEEN_LOOKS)) {
+                requireSameTopic(progress);
+                merge.look();
+                progress = commit(
+                        progress,
+                        askingAboutOverlap(feedsSnowflake.getAsBoolean() ? handover.watch(progress) : progress));
                 sinceLook.restart();
             } else {
-                progress = relay(progress, ends);
+                progress = relay(progress, merge, order);
+                lease.worked();
             }
-            lease.worked();
         }
+        return progress;
     }
 
     private void requireSameTopic(RelayProgress progress) {
@@ -64,39 +80,36 @@ record RelayLoop(
         }
     }
 
-    /** A partition that was added after the handover is read from its start. */
-    private void assign(RelayProgress progress, Map<Integer, Long> ends) {
-        if (reader.assignment().size() < ends.size()) {
-            Map<Integer, Long> from = new HashMap<>(progress.next());
-            ends.keySet().forEach(partition -> from.putIfAbsent(partition, 0L));
-            reader.assign(topic.at(from));
-        }
+    /** Both warehouses have what the two readers wrote, so no comparison shows it. */
+    private RelayProgress askingAboutOverlap(RelayProgress progress) {
+        return progress.waiting() != null
+                ? progress
+                : progress.asking(Optional.ofNullable(progress.overlap())
+                        .map(
+                                overlap -> overlap
+                                        + " Those rows may be doubled or out of date. Mend them in Snowflake, then run `thaw handover`.")
+                        .filter(confirmed.negate())
+                        .orElse(null));
     }
 
-    private RelayProgress relay(RelayProgress progress, Map<Integer, Long> ends) {
-        ConsumerRecords<byte[], byte[]> records = reader.poll(TopicReader.POLL);
+    private RelayProgress relay(RelayProgress progress, TimeMerge merge, KeyOrder order) {
+        List<ConsumerRecord<byte[], byte[]>> records = merge.poll();
+        int taken = 0;
         if (!records.isEmpty()) {
-            log.write(records);
+            if (converter.table().hasKey()) {
+                order.prepare(records, progress.next(), merge.next().size());
+            }
+            BatchConverter.Batch batch = converter.convert(records, order, output.route());
+            output.send(batch);
+            taken = batch.taken();
+            merge.giveBack(records.subList(taken, records.size()));
         }
-        Map<Integer, Long> next = positions(reader);
-        return commit(
-                progress,
-                progress.readTo(
-                        next,
-                        records.count(),
-                        RelayProgress.behind(next, ends),
-                        log.converter().layout()));
-    }
-
-    static Map<Integer, Long> positions(TopicReader reader) {
-        Map<Integer, Long> positions = new TreeMap<>();
-        reader.assignment().forEach(partition -> positions.put(partition.partition(), reader.position(partition)));
-        return positions;
+        return commit(progress, progress.readTo(merge.next(), taken, merge.lag(), converter.layout()));
     }
 
     private RelayProgress commit(RelayProgress before, RelayProgress next) {
         if (!next.equals(before)) {
-            writer.commit(store.record(ProgressStore.RELAY, next));
+            output.commit(next);
         }
         return next;
     }

@@ -12,7 +12,6 @@ import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
-import dev.thaw.model.version.Change;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
 import dev.thaw.model.version.RetryOrder;
@@ -27,10 +26,7 @@ import dev.thaw.protocol.log.LiveLog;
 import dev.thaw.protocol.log.Markers;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ProgressStore;
-import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.protocol.ruling.RecordValidator;
-import dev.thaw.relay.format.CurrentRows;
-import dev.thaw.relay.format.RecordConverter;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SourceTable;
 import java.util.ArrayDeque;
@@ -38,6 +34,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -49,7 +46,6 @@ import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends dead-lettered records again, unless their keys have had a later write. The sinks may be far behind, so the live
@@ -69,13 +65,20 @@ final class RecordRetry {
     private final RecordValidator validator;
     private final LongConsumer sent;
     private final BiConsumer<Long, String> stays;
-    private final List<Candidate> batch = new ArrayList<>();
-    private final @Nullable RecordConverter converter;
-    private long batchBytes;
+    private final List<DeadLetter> letters = new ArrayList<>();
+    private long letterBytes;
 
-    /** @param record what to send */
+    /**
+     * @param record what to send
+     * @param filled see {@link LetterConverter.Converted}
+     */
     private record Candidate(
-            DeadLetter letter, ConsumerRecord<byte[], byte[]> record, Identity identity, String key, int partition) {
+            DeadLetter letter,
+            ConsumerRecord<byte[], byte[]> record,
+            Identity identity,
+            String key,
+            int partition,
+            boolean filled) {
 
         Version version() {
             return requireNonNull(letter.version());
@@ -89,79 +92,81 @@ final class RecordRetry {
         this.control = control;
         this.table = control.table();
         this.validator = migration.validator(control);
-        this.converter = control.defined().feed() == null
-                ? null
-                : RecordConverter.of(
-                        control,
-                        validator.decoder(),
-                        context.registry(),
-                        migration
-                                .progress(table)
-                                .get(ProgressStore.RELAY)
-                                .map(RelayProgress::layout)
-                                .orElse(RelayProgress.Layout.NONE),
-                        CurrentRows.NONE,
-                        context.clock());
         this.sent = sent;
         this.stays = stays;
     }
 
     void add(DeadLetter letter) {
-        try {
-            ConsumerRecord<byte[], byte[]> record = converted(letter.record());
-            List<Write> writes = validator.decoder().writes(record, requireNonNull(letter.version()));
-            Identity identity = writes.get(0).identity();
-            batch.add(new Candidate(letter, record, identity, table.keyOf(identity), table.partitionOf(identity)));
-            batchBytes += record.value().length;
-        } catch (UnfitException e) {
-            stays.accept(letter.id(), e.getMessage());
+        if (Markers.isOvertaken(letter.record().headers())) {
+            stays.accept(letter.id(), OVERTAKEN);
+            return;
         }
-        if (batch.size() == MAX_BATCH || batchBytes > MAX_BATCH_BYTES) {
+        letters.add(letter);
+        letterBytes += letter.record().serializedValueSize();
+        if (letters.size() == MAX_BATCH || letterBytes > MAX_BATCH_BYTES) {
             flush();
         }
     }
 
-    /** A record that the relay could not convert is converted now, under today's definition. */
-    private ConsumerRecord<byte[], byte[]> converted(ConsumerRecord<byte[], byte[]> letter) {
-        ConsumerRecord<byte[], byte[]> original = Markers.unfit(letter.headers())
-                .flatMap(reason -> Markers.original(letter))
-                .orElse(null);
-        if (original == null || converter == null) {
-            return letter;
+    void flush() {
+        try (LetterConverter converter = new LetterConverter(context, control, validator.decoder())) {
+            while (!letters.isEmpty()) {
+                List<Candidate> batch = takeBatch(converter);
+                if (!batch.isEmpty()) {
+                    validator.refresh();
+                    try (FencedWriter writer =
+                                    context.kafka().fence(context.topics(table).prefix() + ".retry");
+                            LiveLog log = migration.liveLog(table)) {
+                        new Batch(batch, writer, log).run();
+                    }
+                }
+            }
         }
-        List<Change> changes = original.value() == null ? List.of() : converter.changes(original);
-        if (changes.size() != 1) {
-            throw new UnfitException("Thaw cannot send it again. Have its producer do so, then dismiss it");
-        }
-        return new ConsumerRecord<>(
-                letter.topic(),
-                letter.partition(),
-                letter.offset(),
-                null,
-                validator.decoder().encoder().encode(changes.get(0)));
+        letterBytes = 0;
     }
 
-    void flush() {
-        if (batch.isEmpty()) {
-            return;
+    /** A record may grow as it is converted, so not all letters may fit into one batch. */
+    private List<Candidate> takeBatch(LetterConverter converter) {
+        converter.begin(List.copyOf(letters));
+        List<Candidate> batch = new ArrayList<>();
+        int taken = 0;
+        for (long bytes = 0; taken < letters.size() && bytes <= MAX_BATCH_BYTES; taken++) {
+            DeadLetter letter = letters.get(taken);
+            try {
+                LetterConverter.Converted converted = converter.convert(taken);
+                ConsumerRecord<byte[], byte[]> record = converted.record();
+                Identity identity = validator
+                        .decoder()
+                        .writes(record, requireNonNull(letter.version()))
+                        .get(0)
+                        .identity();
+                batch.add(new Candidate(
+                        letter,
+                        record,
+                        identity,
+                        table.keyOf(identity),
+                        table.partitionOf(identity),
+                        converted.filled()));
+                bytes += record.value().length;
+            } catch (UnfitException e) {
+                stays.accept(letter.id(), e.getMessage());
+            }
         }
-        validator.refresh();
-        try (FencedWriter writer = context.kafka().fence(context.topics(table).prefix() + ".retry");
-                LiveLog log = migration.liveLog(table)) {
-            new Batch(writer, log).run();
-        }
-        batch.clear();
-        batchBytes = 0;
+        letters.subList(0, taken).clear();
+        return batch;
     }
 
     private final class Batch {
+        private final List<Candidate> batch;
         private final FencedWriter writer;
         private final LiveLog log;
         private final RetryOrder order = new RetryOrder();
-        private final Set<String> keys = batch.stream().map(Candidate::key).collect(Collectors.toSet());
+        private final Set<String> keys;
         private Positions readTo;
 
-        Batch(FencedWriter writer, LiveLog log) {
+        Batch(List<Candidate> batch, FencedWriter writer, LiveLog log) {
+            this.batch = batch;
+            this.keys = batch.stream().map(Candidate::key).collect(Collectors.toSet());
             this.writer = writer;
             this.log = log;
             Positions from = migration.logEnd(table).now();
@@ -180,6 +185,7 @@ final class RecordRetry {
             Positions start = readTo;
             readUpTo(migration.logEnd(table).now());
             Set<String> unsettled = table.hasKey() ? askWarehouses(start) : Set.of();
+            Set<String> overtaken = new HashSet<>();
             Deque<Candidate> left = new ArrayDeque<>(batch);
             for (int size = left.size(); !left.isEmpty(); ) {
                 List<Candidate> some = new ArrayList<>();
@@ -189,7 +195,12 @@ final class RecordRetry {
                     if (verdict == RetryOrder.Verdict.SENT) {
                         sent.accept(one.letter.id());
                     } else if (verdict == RetryOrder.Verdict.OVERTAKEN) {
+                        overtaken.add(one.key);
                         stays.accept(one.letter.id(), OVERTAKEN);
+                    } else if (one.filled && overtaken.contains(one.key)) {
+                        stays.accept(
+                                one.letter.id(),
+                                "it leaves out a value, and an earlier dead letter of its key stays. Dismiss that, and retry");
                     } else if (unsettled.contains(one.key)) {
                         stays.accept(
                                 one.letter.id(),

@@ -100,9 +100,7 @@ public record FeedSetup(
                                     : progress.waitingFor(RelayProgress.NOT_STARTED, 0)));
         }
         return switch (from) {
-            case EARLIEST ->
-                " It gets every record that " + topic.name() + " has"
-                        + (draft.table().appendOnly() ? ", also those that Snowflake has already." : ".");
+            case EARLIEST -> " It gets every record that " + topic.name() + " has.";
             case LATEST -> " It gets the records that reach " + topic.name() + " from now on.";
             case CONNECTOR, GROUP -> " The relay takes over " + topic.name() + " once you stop its earlier reader.";
         };

@@ -22,7 +22,7 @@ import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** A topic of the user's. Thaw only ever reads it. Each call asks Kafka. */
-public record SourceTopic(KafkaClients kafka, String name) {
+public record SourceTopic(KafkaClients kafka, String name) implements TopicView {
     /** @throws ThawException if there is no such topic */
     public TopicDescription describe() {
         try {
@@ -34,17 +34,26 @@ public record SourceTopic(KafkaClients kafka, String name) {
         }
     }
 
+    @Override
     public String id() {
         return describe().topicId().toString();
     }
 
+    @Override
     public Map<Integer, Long> beginnings() {
         return offsets(OffsetSpec.earliest());
     }
 
-    /** As far as a committed reader can get now. */
+    @Override
     public Map<Integer, Long> ends() {
         return offsets(OffsetSpec.latest());
+    }
+
+    @Override
+    public Map<Integer, Long> offsetsAt(long timestamp) {
+        Map<Integer, Long> offsets = offsets(OffsetSpec.forTimestamp(timestamp));
+        offsets.values().removeIf(offset -> offset < 0);
+        return offsets;
     }
 
     private Map<Integer, Long> offsets(OffsetSpec which) {
@@ -58,12 +67,7 @@ public record SourceTopic(KafkaClients kafka, String name) {
         return offsets;
     }
 
-    public Map<TopicPartition, Long> at(Map<Integer, Long> offsets) {
-        return offsets.entrySet().stream()
-                .collect(toMap(offset -> new TopicPartition(name, offset.getKey()), Map.Entry::getValue));
-    }
-
-    /** What a consumer group has committed for it. */
+    @Override
     public Map<Integer, Long> committed(String group) {
         Map<Integer, Long> offsets = new TreeMap<>();
         Waiting.result(kafka.admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
@@ -75,29 +79,45 @@ public record SourceTopic(KafkaClients kafka, String name) {
         return offsets;
     }
 
-    /** Whether a member of the group has one of its partitions, or may be about to get one. */
+    @Override
     public boolean isReadBy(String group) {
+        return describe(group)
+                .filter(found -> found.members().stream()
+                        .anyMatch(member -> found.groupState() != GroupState.STABLE
+                                || member.assignment().topicPartitions().stream()
+                                        .anyMatch(partition -> partition.topic().equals(name))))
+                .isPresent();
+    }
+
+    @Override
+    public boolean hasHadMembers(String group) {
+        return describe(group).filter(found -> !found.isSimpleConsumerGroup()).isPresent();
+    }
+
+    private Optional<ConsumerGroupDescription> describe(String group) {
         try {
-            ConsumerGroupDescription found = requireNonNull(Waiting.result(
+            return Optional.ofNullable(Waiting.result(
                             kafka.admin().describeConsumerGroups(List.of(group)).all())
                     .get(group));
-            return found.members().stream()
-                    .anyMatch(member -> found.groupState() != GroupState.STABLE
-                            || member.assignment().topicPartitions().stream()
-                                    .anyMatch(partition -> partition.topic().equals(name)));
         } catch (GroupIdNotFoundException e) {
-            return false;
+            return Optional.empty();
         }
     }
 
-    /** The group of a Kafka Connect sink that is reading it, if the user may see one. */
-    public Optional<String> activeSink() {
+    @Override
+    public List<String> sinkGroups() {
         return Waiting.result(kafka.admin()
                         .listGroups(ListGroupsOptions.forConsumerGroups())
                         .all())
                 .stream()
                 .map(GroupListing::groupId)
-                .filter(group -> group.startsWith("connect-") && isReadBy(group))
-                .findFirst();
+                .filter(group -> group.startsWith("connect-"))
+                .sorted()
+                .toList();
+    }
+
+    @Override
+    public TopicReader reader() {
+        return kafka.onDemandReader();
     }
 }

@@ -25,6 +25,8 @@ public final class Markers {
 
     private static final String UNFIT = "thaw.unfit";
     private static final String ORIGIN = "thaw.origin";
+    private static final String SUBJECT = "thaw.subject";
+    private static final String OVERTAKEN = "thaw.overtaken";
 
     private Markers() {}
 
@@ -56,6 +58,24 @@ public final class Markers {
                 : new ProducerRecord<>(topic, partition, record.key(), value, usersHeaders(record));
         copy.headers().add(UNFIT, reason.getBytes(UTF_8));
         return relayed(copy, record);
+    }
+
+    /** Says which rows an unfit record would have written, in the relay's own terms. */
+    public static void setSubject(Headers headers, String subject) {
+        headers.add(SUBJECT, subject.getBytes(UTF_8));
+    }
+
+    public static Optional<String> subject(Headers headers) {
+        return text(headers, SUBJECT);
+    }
+
+    /** Says that a write which precedes an unfit record in the live log may be the later of the two. */
+    public static void setOvertaken(Headers headers) {
+        headers.add(OVERTAKEN, new byte[0]);
+    }
+
+    public static boolean isOvertaken(Headers headers) {
+        return headers.lastHeader(OVERTAKEN) != null;
     }
 
     private static List<Header> usersHeaders(ConsumerRecord<byte[], byte[]> record) {

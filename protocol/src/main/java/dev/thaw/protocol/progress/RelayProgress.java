@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.thaw.model.Formats;
+import dev.thaw.protocol.VersionedJson;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param handedOverAt the earlier reader's offsets at the last handover
  * @param lag about how many records lay beyond {@code next} at the last look
  * @param waiting what the handover waits for. The relay reads only while this is null
- * @param overlap says so if the earlier consumer has read on after the handover
+ * @param question what only the operator can settle, with {@code thaw handover}. It names the facts, so an answer holds for those alone
+ * @param overlap says so if the earlier reader has read on after the handover
+ * @param foreignWrites how many the bridge had counted when they were last shown not to be the earlier reader's
  */
+@VersionedJson.Format(2)
 public record RelayProgress(
         String topic,
         String topicId,
@@ -25,7 +29,9 @@ public record RelayProgress(
         long records,
         long lag,
         @Nullable String waiting,
+        @Nullable String question,
         @Nullable String overlap,
+        long foreignWrites,
         Layout layout) {
     public static final String NOT_STARTED = "Wait for the relay to start.";
 
@@ -49,7 +55,7 @@ public record RelayProgress(
     }
 
     public static RelayProgress before(String topic, String topicId) {
-        return new RelayProgress(topic, topicId, Map.of(), Map.of(), 0, 0, NOT_STARTED, null, Layout.NONE);
+        return new RelayProgress(topic, topicId, Map.of(), Map.of(), 0, 0, NOT_STARTED, null, null, 0, Layout.NONE);
     }
 
     public boolean hasStarted() {
@@ -68,21 +74,50 @@ public record RelayProgress(
     }
 
     public RelayProgress waitingFor(String reason, long behind) {
-        return new RelayProgress(topic, topicId, next, handedOverAt, records, behind, reason, overlap, layout);
+        return new RelayProgress(
+                topic, topicId, next, handedOverAt, records, behind, reason, null, overlap, foreignWrites, layout);
+    }
+
+    public RelayProgress waitingForAnswer(String doubt, long behind) {
+        return waitingFor(doubt, behind).asking(doubt);
+    }
+
+    /** An open question closes the gate, also while the relay reads. */
+    public RelayProgress asking(@Nullable String doubt) {
+        return new RelayProgress(
+                topic, topicId, next, handedOverAt, records, lag, waiting, doubt, overlap, foreignWrites, layout);
+    }
+
+    public RelayProgress pastForeignWrites(long count) {
+        return new RelayProgress(
+                topic, topicId, next, handedOverAt, records, lag, waiting, question, overlap, count, layout);
     }
 
     /** Goes on after these offsets, or after its own where those are further. */
     public RelayProgress handedOver(Map<Integer, Long> offsets) {
         Map<Integer, Long> further = new TreeMap<>(next);
         offsets.forEach((partition, offset) -> further.merge(partition, offset, Math::max));
-        return new RelayProgress(topic, topicId, further, new TreeMap<>(offsets), records, lag, null, overlap, layout);
+        return new RelayProgress(
+                topic,
+                topicId,
+                further,
+                new TreeMap<>(offsets),
+                records,
+                lag,
+                null,
+                null,
+                overlap,
+                foreignWrites,
+                layout);
     }
 
-    /** Notes the records that both the relay and the earlier consumer have read, now that the latter has got this far. */
+    /** Notes the records that both the relay and the earlier reader have read, now that the latter has got this far. */
     public RelayProgress overlapping(Map<Integer, Long> consumed) {
         Map<Integer, Long> both = new TreeMap<>(next);
         both.replaceAll((partition, offset) -> Math.min(offset, consumed.getOrDefault(partition, 0L)));
         long twice = behind(handedOverAt, both);
+        String note = "The earlier consumer of " + topic + " read on after the handover at " + handedOverAt
+                + ", so Snowflake got up to " + Formats.count(twice, "record") + " twice.";
         return twice == 0
                 ? this
                 : new RelayProgress(
@@ -93,12 +128,24 @@ public record RelayProgress(
                         records,
                         lag,
                         waiting,
-                        "The earlier consumer of " + topic + " read on after the handover at " + handedOverAt
-                                + ", so Snowflake got up to " + Formats.count(twice, "record") + " twice.",
+                        question,
+                        note,
+                        foreignWrites,
                         layout);
     }
 
     public RelayProgress readTo(Map<Integer, Long> offsets, long more, long behind, Layout seen) {
-        return new RelayProgress(topic, topicId, offsets, handedOverAt, records + more, behind, null, overlap, seen);
+        return new RelayProgress(
+                topic,
+                topicId,
+                offsets,
+                handedOverAt,
+                records + more,
+                behind,
+                null,
+                question,
+                overlap,
+                foreignWrites,
+                seen);
     }
 }

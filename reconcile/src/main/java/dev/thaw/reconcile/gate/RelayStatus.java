@@ -1,5 +1,7 @@
 package dev.thaw.reconcile.gate;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.thaw.model.Formats;
 import dev.thaw.protocol.progress.RelayProgress;
 import java.util.Map;
@@ -13,20 +15,24 @@ import java.util.Optional;
  */
 public record RelayStatus(
         String topic, boolean handedOver, long lag, long records, Map<Integer, Long> offsets, String text) {
-    static RelayStatus of(RelayProgress relay) {
+    public static RelayStatus of(RelayProgress relay) {
+        String reading = Formats.count(relay.records(), "record") + " taken from " + relay.topic() + ", "
+                + Formats.number(relay.lag()) + " behind.";
         return new RelayStatus(
                 relay.topic(),
                 relay.waiting() == null,
                 relay.lag(),
                 relay.records(),
                 relay.next(),
-                waiting(relay)
-                        .orElse(Formats.count(relay.records(), "record") + " taken from " + relay.topic() + ", "
-                                + Formats.number(relay.lag()) + " behind."));
+                relay.waiting() == null
+                        ? (reading + " " + requireNonNullElse(relay.question(), "")).strip()
+                        : waiting(relay).orElseThrow());
     }
 
+    /** Why the gate is closed, if the relay waits or has a question. */
     static Optional<String> waiting(RelayProgress relay) {
         return Optional.ofNullable(relay.waiting())
-                .map(reason -> "The relay is not reading " + relay.topic() + ". " + reason);
+                .map(reason -> "The relay is not reading " + relay.topic() + ". " + reason)
+                .or(() -> Optional.ofNullable(relay.question()));
     }
 }

@@ -193,11 +193,6 @@ public final class RecordConverter {
                 : record.partition() % table.partitions();
     }
 
-    /** The same for a record that does not fit. If its key can be read, a retry can tell whether that was written since. */
-    public int partitionOfUnfit(ConsumerRecord<byte[], byte[]> record) {
-        return keyOf(record).map(table::partitionOf).orElse(record.partition() % table.partitions());
-    }
-
     /**
      * The key of the row that a record writes, if that can be read, and also if the rest does not fit. It asks for no row. The relay
      * calls it out of order, for records before and after the one that it converts.
