@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.bridge.source.Batches;
 import dev.thaw.clickhouse.Bucket;
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.DependentViews;
 import dev.thaw.clickhouse.StagedLoad;
 import dev.thaw.clickhouse.TargetInserts;
 import dev.thaw.clickhouse.TargetTable;
@@ -118,7 +117,13 @@ public final class Split {
                 () -> earlier == null || StagedLoad.isOver(server, table, earlier.token(), earlier.deadline()))) {
             return;
         }
-        new TargetTable(server, table).requireAsDefined();
+        TargetTable target = new TargetTable(server, table);
+        target.requireAsDefined();
+        if (earlier == null && target.feedsViews()) {
+            throw ThawException.refused(
+                    table.target()
+                            + " has got a materialized view, which the loading of files could leave wrong. Drop the view until the backfill has ended, or remove `stage` and restart.");
+        }
 
         long stored = earlier == null ? 0 : load.stored();
         Load next = new Load("thaw-" + UUID.randomUUID(), server.now().plus(TargetInserts.TO_ARRIVE));
@@ -128,7 +133,7 @@ public final class Split {
         } else {
             load.insertRest(plan.target().stagedVersion(), next.token(), next.deadline());
         }
-        boolean doubt = stored > 0 && DependentViews.of(server, table).any();
+        boolean doubt = stored > 0 && target.feedsViews();
         if (doubt) {
             writer.add(DeadLetter.ofView(
                     migration.topics(table),

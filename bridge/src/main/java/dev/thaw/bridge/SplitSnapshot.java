@@ -90,7 +90,7 @@ final class SplitSnapshot {
         }
         SourceFacts facts = sources.history().facts();
         SplitPlanner planner = new SplitPlanner(table, sources.history(), settings.splitRows());
-        SourceName stage = settings.stage();
+        SourceName stage = usableStage();
         if ((stage == null && (settings.backfillRate() > 0 || !planner.isLarge(facts)))
                 || !sources.clickhouse().isEmpty()) {
             return Optional.empty();
@@ -114,6 +114,15 @@ final class SplitSnapshot {
                     plan,
                     new Window(target, 0, facts.rows(), false, migration.clock().instant()));
         });
+    }
+
+    /** The load of a file that is cut short cannot be repeated exactly for a materialized view. The sink's inserts can. */
+    private @Nullable SourceName usableStage() {
+        if (settings.stage() != null && sources.clickhouse().feedsViews()) {
+            LOG.info("{}: the target feeds a materialized view, so the rows go through Kafka and not the stage", table);
+            return null;
+        }
+        return settings.stage();
     }
 
     /** Each attempt has a folder of its own, since an earlier one may still be writing. */

@@ -307,14 +307,20 @@ interface ClickHouseMapping {
             TargetType.Seconds range = target.seconds(column.allYears());
             return new Staged(
                     "Decimal(38, 0)",
-                    "reinterpret(toInt%s(intDiv(%s, %s)), %s)"
-                            .formatted(
-                                    target.bytes() * 8,
-                                    nanos,
-                                    tick,
-                                    ClickHouseSql.literal(target.base().name())),
+                    fromTicks(target, "intDiv(" + nanos + ", " + tick + ")"),
                     "%1$s >= toInt128(%2$s) * 1000000000 AND %1$s < toInt128(%3$s) * 1000000000 AND %1$s %% %4$s = 0"
                             .formatted(nanos, range.first(), range.end(), tick));
+        }
+
+        /** A cast would take large numbers for seconds, and {@code reinterpret} makes no Date32. */
+        private static String fromTicks(TargetType target, String ticks) {
+            return target.is(Kind.DATE32)
+                    ? "addDays(toDate32('1970-01-01'), toInt32(" + ticks + "))"
+                    : "reinterpret(toInt%s(%s), %s)"
+                            .formatted(
+                                    target.bytes() * 8,
+                                    ticks,
+                                    ClickHouseSql.literal(target.base().name()));
         }
     }
 

@@ -23,6 +23,11 @@ public interface TargetRows {
 
     boolean isEmpty();
 
+    /** Whether an insert feeds a materialized view. */
+    default boolean feedsViews() {
+        return false;
+    }
+
     /** Leaves out rows that were written after the checkpoint. */
     Map<Long, Fingerprint> fingerprints(Checkpoint checkpoint, Slice slice, Grouping grouping);
 

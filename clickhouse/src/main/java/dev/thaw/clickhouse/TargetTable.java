@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class TargetTable implements TargetRows {
     private static final int MAX_LOOKUP_BYTES = 1 << 20;
 
+    private final ClickHouse server;
     private final Replicas replicas;
     private final TargetSchema schema;
     private final Table table;
@@ -35,6 +36,7 @@ public final class TargetTable implements TargetRows {
     private final String select;
 
     public TargetTable(ClickHouse server, Table table) {
+        this.server = server;
         this.replicas = new Replicas(server, table.target());
         this.schema = new TargetSchema(server, table);
         this.table = table;
@@ -116,6 +118,11 @@ public final class TargetTable implements TargetRows {
     @Override
     public boolean isEmpty() {
         return replicas.rows("SELECT 1 FROM " + name + " LIMIT 1").isEmpty();
+    }
+
+    @Override
+    public boolean feedsViews() {
+        return DependentViews.of(server, table).any();
     }
 
     @Override

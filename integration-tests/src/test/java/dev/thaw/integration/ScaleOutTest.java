@@ -8,12 +8,16 @@ import dev.thaw.bridge.Bridge;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
+import dev.thaw.model.table.SourceName;
+import dev.thaw.model.table.Table;
 import dev.thaw.operations.Context;
 import dev.thaw.producer.TableProducer;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.protocol.progress.SplitProgress;
 import dev.thaw.sandbox.Sandbox;
+import dev.thaw.snowflake.Snowflake;
+import dev.thaw.snowflake.Stage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -126,6 +130,39 @@ class ScaleOutTest {
         assertThat(it.context().evidence(it.table()).bridge().shippedRows())
                 .as("rows that went through Kafka")
                 .isEqualTo(7);
+    }
+
+    @Test
+    void ordinaryValuesOfEveryTypeLoadFromAStage() {
+        StagedTypes.loadUnchanged(it);
+    }
+
+    @Test
+    void aTableOfTenTerabytesAsksForNoLargerFilesThanSnowflakeWrites() {
+        Table table = it.orders().insertOrders(1).init().table();
+        Snowflake snowflake = it.closeLater(new Snowflake(it.environment, "test"));
+
+        assertThat(new Stage(snowflake, SourceName.parse(it.expand("$S.UNLOAD")))
+                        .unload(table, snowflake.now(), 10L << 40, "large/"))
+                .hasSize(1);
+    }
+
+    @Test
+    void aTargetThatFeedsAViewIsNotLoadedFromItsStage() {
+        it.orders()
+                .insertOrders(10)
+                .config("tables: [" + ORDERS.formatted(STAGE) + "]")
+                .init();
+        it.clickhouse("""
+                CREATE MATERIALIZED VIEW $C.ids ENGINE = MergeTree ORDER BY id SETTINGS non_replicated_deduplication_window = 1000
+                AS SELECT id FROM $C.orders""");
+
+        it.start(RoleName.BRIDGE, RoleName.SINK_CLICKHOUSE).awaitPhase(Phase.DUAL_WRITE);
+
+        assertThat(it.context().evidence(it.table()).bridge().shippedRows())
+                .as("rows that went through Kafka")
+                .isEqualTo(10);
+        assertThat(it.clickhouse("SELECT count() FROM $C.ids")).isEqualTo("10");
     }
 
     @Test

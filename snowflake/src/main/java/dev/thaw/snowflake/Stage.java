@@ -19,6 +19,9 @@ public record Stage(Snowflake session, SourceName name) {
     /** A file then fills one of ClickHouse's blocks of a million rows. Smaller ones make parts that have to be merged. */
     private static final long SMALLEST_FILE = 64 << 20;
 
+    /** Snowflake refuses a limit above 5 GB. */
+    private static final long LARGEST_FILE = 5_000_000_000L;
+
     /** Enough to keep several machines busy, and few enough to list in one record. */
     private static final int USUAL_FILES = 1_000;
 
@@ -66,7 +69,7 @@ public record Stage(Snowflake session, SourceName name) {
                         location(folder),
                         values,
                         SnowflakeSql.at(table.source(), time),
-                        Math.max(SMALLEST_FILE, bytes / USUAL_FILES));
+                        Math.min(LARGEST_FILE, Math.max(SMALLEST_FILE, bytes / USUAL_FILES)));
         List<StagedFile> files = session.list(
                 sql,
                 row -> new StagedFile(row.getString("FILE_NAME").replaceFirst(".*/", ""), row.getLong("ROW_COUNT")));

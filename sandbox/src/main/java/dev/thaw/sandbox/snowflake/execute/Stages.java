@@ -118,11 +118,7 @@ final class Stages {
             session.connection()
                     .execute(
                             "COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, COMPRESSION snappy, PER_THREAD_OUTPUT true, FILE_SIZE_BYTES %s)"
-                                    .formatted(
-                                            values,
-                                            query.as("q"),
-                                            text(directory),
-                                            Long.parseLong(options.getOrDefault("MAX_FILE_SIZE", DEFAULT_FILE_SIZE))));
+                                    .formatted(values, query.as("q"), text(directory), fileSize(options)));
             return upload(directory, place);
         } finally {
             PathUtils.deleteDirectory(directory);
@@ -168,5 +164,14 @@ final class Stages {
 
     private static String text(Path path) {
         return "'" + path.toString().replace("'", "''") + "'";
+    }
+
+    private static long fileSize(Map<String, String> options) {
+        long bytes = Long.parseLong(options.getOrDefault("MAX_FILE_SIZE", DEFAULT_FILE_SIZE));
+        if (bytes > 5L << 30) {
+            throw SnowflakeException.compilation(
+                    "001008", "22023", "invalid value [" + bytes + "] for parameter 'MAX_FILE_SIZE'");
+        }
+        return bytes;
     }
 }
