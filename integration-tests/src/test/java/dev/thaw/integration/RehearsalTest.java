@@ -154,6 +154,11 @@ class RehearsalTest {
         return Stream.of(
                 fault("the past changes", requests("(_AT\\\\\")" + at, "$1"), "repeatable reads", "Raise `settle`"),
                 fault(
+                        "changes have no deletions",
+                        requests("(ORDER BY [^,]*, METADATA\\$ACTION)", "WHERE METADATA\\$ACTION = 'INSERT' $1"),
+                        "the net changes",
+                        "updated twice"),
+                fault(
                         "a view has no past",
                         requests("(SECURE_VIEW\\\\\")" + at, "$1"),
                         "Time Travel and",

@@ -92,6 +92,20 @@ class SnowflakeHistoryTest extends SnowflakeTestCase {
     }
 
     @Test
+    void listsNoChangesOfShapesOrOfRowsThatBreakALaterNotNull() throws SQLException {
+        String query = "SELECT k FROM t CHANGES(INFORMATION => DEFAULT) AT";
+        snowflake.run("UPDATE t SET v = NULL WHERE k = 1");
+        String withNull = snowflake.now();
+        snowflake.run("UPDATE t SET v = 'filled' WHERE k = 1", "ALTER TABLE t ALTER COLUMN v SET NOT NULL");
+
+        assertThat(snowflake.errorOf(query + withNull)).isEqualTo(100072);
+        assertThat(snowflake.errorOf(query + start)).isZero();
+
+        snowflake.run("ALTER TABLE t ADD COLUMN place GEOMETRY");
+        assertThat(snowflake.errorOf(query + start)).isEqualTo(91912);
+    }
+
+    @Test
     void keepsWhatWasCommittedAndNothingElseThroughAKill() throws SQLException {
         SnowflakeClient doomed = snowflake.anotherSession();
         doomed.run("BEGIN", "UPDATE t SET v = 'lost'");

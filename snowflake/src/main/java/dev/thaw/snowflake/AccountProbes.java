@@ -11,12 +11,14 @@ import dev.thaw.model.Waiting;
 import dev.thaw.model.scan.StagedFile;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Definition;
+import dev.thaw.model.table.Row;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TableConfig;
 import dev.thaw.model.table.TargetName;
 import dev.thaw.model.table.Writers;
 import dev.thaw.model.type.ColumnType;
+import dev.thaw.snowflake.SourceHistory.Delta;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -77,6 +79,22 @@ public final class AccountProbes {
                 right,
                 "A read AT a time " + Formats.duration(settle)
                         + " in the past did not give the rows that had been committed by then. Raise `settle`, or set the account's READ_CONSISTENCY_MODE to GLOBAL.");
+    }
+
+    /** The rehearsal's own table has shapes, so {@code CHANGES} never runs on that. */
+    public List<Hazard> changes() {
+        SourceName source = scratch.probe("TRACKED", "N NUMBER");
+        insert(session, source);
+        Instant before = laterTime();
+        laterTime();
+        session.execute("UPDATE " + name(source) + " SET N = 2");
+        session.execute("UPDATE " + name(source) + " SET N = 3");
+        return unless(
+                new ChangeTracking(session, define(source), null)
+                        .changes(before, laterTime())
+                        .toList()
+                        .equals(List.of(new Delta(Row.of(1L), true), new Delta(Row.of(3L), false))),
+                "CHANGES did not give the net change of a row that was updated twice." + REPORT);
     }
 
     public List<Hazard> views() {
@@ -217,16 +235,19 @@ public final class AccountProbes {
     public List<Hazard> unload(SourceName stage, String folder) {
         SourceName source = scratch.probe("UNLOADED", "N NUMBER");
         insert(session, source);
-        TableConfig config = TableConfig.of(source, new TargetName("", ""), Writers.SNOWFLAKE, List.of("N"), Map.of());
-        Table table = new Definition(config, new Catalog(session, source).columns())
-                .table(0, null, false, Column::targetType);
         long rows = new Stage(session, stage)
-                .unload(table, laterTime(), 0, folder).stream()
+                .unload(define(source), laterTime(), 0, folder).stream()
                         .mapToLong(StagedFile::rows)
                         .sum();
         return unless(
                 rows == 1,
                 "The unload of one row reports " + Formats.count(rows, "row") + ". Remove `stage`." + REPORT);
+    }
+
+    /** A probe's table, with its column N as the key. */
+    private Table define(SourceName source) {
+        TableConfig config = TableConfig.of(source, new TargetName("", ""), Writers.SNOWFLAKE, List.of("N"), Map.of());
+        return new Definition(config, new Catalog(session, source).columns()).table(0, null, false, Column::targetType);
     }
 
     /** A time on Snowflake's clock that is after all that has happened so far. */

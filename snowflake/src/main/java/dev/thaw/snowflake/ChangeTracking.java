@@ -13,6 +13,8 @@ import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
+import dev.thaw.model.type.ColumnType;
+import dev.thaw.model.type.GeospatialType;
 import dev.thaw.model.version.Positions;
 import dev.thaw.snowflake.SourceHistory.Delta;
 import java.time.Instant;
@@ -23,7 +25,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table's history through Time Travel and {@code CHANGES}. */
+/** Reads a table's history through Time Travel and, where its types allow that, {@code CHANGES}. */
 public final class ChangeTracking implements SourceHistory {
     /** Rows in the order of so many of their values compress better in ClickHouse than rows in no order. */
     private static final int ORDERED_VALUES = 4;
@@ -113,16 +115,44 @@ public final class ChangeTracking implements SourceHistory {
 
     @Override
     public Cursor<Delta> changes(Instant from, Instant to) {
-        String sql = """
-                SELECT %s, METADATA$ACTION
-                FROM %s CHANGES(INFORMATION => DEFAULT) AT(%s) END(%s)
-                ORDER BY %s, METADATA$ACTION""".formatted(columns(), name(table.source()), timestamp(from), timestamp(to), order());
+        String sql = hasShapes() ? differences(from, to) : listedChanges(from, to);
         int action = table.columns().size() + 1;
         return session.query(
                 sql,
                 row -> new Delta(
                         new Row(values(table.columns(), row)),
                         row.getString(action).equals("DELETE")));
+    }
+
+    /** Snowflake lists no changes of a table with a GEOGRAPHY or a GEOMETRY, and a skipped one may count too. */
+    private boolean hasShapes() {
+        Stream<ColumnType> types = table.skipped().isEmpty()
+                ? table.sourceColumns().stream().map(Column::sourceType)
+                : catalog.columns().stream().flatMap(column -> ColumnType.parse(column.type()).stream());
+        return types.anyMatch(GeospatialType.class::isInstance);
+    }
+
+    private String listedChanges(Instant from, Instant to) {
+        return """
+                SELECT %s, METADATA$ACTION
+                FROM %s CHANGES(INFORMATION => DEFAULT) AT(%s) END(%s)
+                ORDER BY %s, METADATA$ACTION""".formatted(columns(), name(table.source()), timestamp(from), timestamp(to), order());
+    }
+
+    /**
+     * The rows that the table has more or less often at one time than at the other. Each comes as often as it occurs at either
+     * time, so equal ones have yet to cancel each other.
+     */
+    private String differences(Instant from, Instant to) {
+        String both = "(SELECT %1$s, 'DELETE' AS THAW$ACTION FROM %2$s UNION ALL SELECT %1$s, 'INSERT' FROM %3$s)"
+                .formatted(
+                        list(table.sourceColumns(), SnowflakeSql::name),
+                        SnowflakeSql.at(table.source(), from),
+                        SnowflakeSql.at(table.source(), to));
+        return """
+                SELECT %1$s, THAW$ACTION FROM %2$s
+                WHERE %3$s IN (SELECT %3$s FROM %2$s GROUP BY 1 HAVING SUM(IFF(THAW$ACTION = 'INSERT', 1, -1)) != 0)
+                ORDER BY %4$s, THAW$ACTION""".formatted(columns(), both, SnowflakeSql.hash(table.comparedColumns()), order());
     }
 
     private String columns() {

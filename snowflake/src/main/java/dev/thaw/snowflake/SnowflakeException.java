@@ -130,6 +130,11 @@ public final class SnowflakeException extends ThawException {
         return code == CHECK_VIOLATED;
     }
 
+    /** The statement itself may be the cause, so that it would fail in the same way each time. */
+    public boolean isRefusal() {
+        return kind() == Kind.REFUSED || String.valueOf(failure.getSQLState()).startsWith("XX");
+    }
+
     /** The time asked for is beyond Time Travel, before the table was created, or before changes were tracked. */
     public boolean isHistoryGone() {
         return code == NO_HISTORY || code == NO_CHANGE_TRACKING;

@@ -4,6 +4,7 @@ import dev.thaw.model.Formats;
 import dev.thaw.model.Hazard;
 import dev.thaw.model.scan.Cursor;
 import dev.thaw.model.table.SourceName;
+import dev.thaw.model.table.Table;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -21,11 +22,10 @@ public record SourceProbes(Snowflake session) {
         return session.one(sql, row -> row.getLong(1));
     }
 
-    /** Fails if Snowflake does not list the changes. The window is empty, since tracking may have just begun. */
-    public void requireChanges(SourceName table) {
-        String sql = "SELECT METADATA$ACTION FROM %1$s CHANGES(INFORMATION => DEFAULT) AT(%2$s) END(%2$s)"
-                .formatted(SnowflakeSql.name(table), SnowflakeSql.timestamp(session.now()));
-        session.list(sql, row -> true);
+    /** Fails if the changes cannot be read. The window is empty, since tracking may have just begun. */
+    public void requireChanges(Table table) {
+        Instant now = session.now();
+        new ChangeTracking(session, table, null).changes(now, now).close();
     }
 
     /** The driver fetches a large result from cloud storage, which a firewall may keep it from. */

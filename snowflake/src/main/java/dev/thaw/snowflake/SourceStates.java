@@ -18,13 +18,14 @@ public record SourceStates(Snowflake session) {
     /** @param token see {@link SourceHistory#changeToken} */
     public record State(String createdOn, SourceFacts.Tracking tracking, int retentionDays, String token) {}
 
-    /** Leaves out whatever is gone, or is no table. */
+    /** Leaves out whatever is gone, is no table, or may change while its token does not. */
     public Map<SourceName, State> ofTables(Collection<SourceName> names) {
         Map<SourceName, SourceFacts> facts = new HashMap<>();
         names.stream()
                 .collect(toMap(SnowflakeSql::schema, name -> name, (one, other) -> one))
                 .values()
                 .forEach(inSchema -> facts.putAll(SourceLookup.tablesBeside(session, inSchema)));
+        facts.values().removeIf(table -> !hasToken(table));
         List<SourceName> found = names.stream().filter(facts::containsKey).toList();
         Map<SourceName, State> states = new HashMap<>();
         for (int from = 0; from < found.size(); from += TOKENS_PER_QUERY) {
@@ -57,13 +58,15 @@ public record SourceStates(Snowflake session) {
     /** The same for a view, or for anything else that takes statements of its own. Empty if Snowflake cannot say when it changes. */
     public static Optional<State> of(Catalog catalog) {
         try {
-            return catalog.findFacts()
-                    .filter(facts -> facts.tracking() != SourceFacts.Tracking.NONE)
-                    .map(facts -> state(facts, catalog.changeToken()));
+            return catalog.findFacts().filter(SourceStates::hasToken).map(facts -> state(facts, catalog.changeToken()));
         } catch (SnowflakeException e) {
             e.rethrowIfUnavailable();
             return Optional.empty();
         }
+    }
+
+    private static boolean hasToken(SourceFacts facts) {
+        return facts.tracking() != SourceFacts.Tracking.NONE;
     }
 
     private static State state(SourceFacts facts, String token) {

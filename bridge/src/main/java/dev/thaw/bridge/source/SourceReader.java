@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,7 @@ public final class SourceReader implements AutoCloseable {
     private final CheckpointPlanner planner;
     private @Nullable SourceOffset from;
     private @Nullable SourceOffset resumeTo;
+    private @Nullable SourceOffset refusedFrom;
     private @Nullable Window window;
     private long batches;
 
@@ -149,14 +151,23 @@ public final class SourceReader implements AutoCloseable {
                         facts.tracking() == Tracking.CHANGES
                                 ? "Snowflake's history no longer reaches back to the last checkpoint."
                                 : untracked(facts));
-            } else if (from != null
-                    && facts.kind() != SourceFacts.Kind.TABLE
-                    && e.kind() == ThawException.Kind.REFUSED) {
-                // Snowflake may say that it tracks changes, and then refuse the query of the view or the dynamic table.
-                return gap(facts, untracked(facts));
+            } else if (from == null || !e.isRefusal()) {
+                throw e;
             }
-            throw e;
+            return afterRefusal(facts, e);
         }
+    }
+
+    /**
+     * The first refusal may come from a change of the columns, which the next look finds. A second one is a gap: Snowflake may say
+     * that it tracks changes and then refuse them, as for some views, or for rows that are older than a NOT NULL.
+     */
+    private Optional<SourceEvent> afterRefusal(SourceFacts facts, SnowflakeException refusal) {
+        if (!Objects.equals(refusedFrom, from)) {
+            refusedFrom = from;
+            return Optional.empty();
+        }
+        return gap(facts, "Snowflake refuses to list the changes since the last checkpoint. " + refusal.getMessage());
     }
 
     private String untracked(SourceFacts facts) {

@@ -164,10 +164,10 @@ public record Definition(TableConfig config, List<CatalogColumn> catalog) {
         Column byDefault = new Column(found.name(), source, found.nullable(), name, usual, allYears);
         String typed = given.type();
         TargetType target = typed == null ? unconfigured.apply(byDefault) : parse(found, source, typed);
-        if (identifies && target.nullable()) {
+        if (identifies && typed != null && target.nullable()) {
             throw error("column " + found.name() + " is in the sorting key, so its type cannot be Nullable.");
         }
-        return byDefault.withTargetType(target);
+        return byDefault.withTargetType(identifies ? target.notNull() : target);
     }
 
     /** A JSON column gives its name up to a column that is extracted under it. */

@@ -96,7 +96,7 @@ final class HistoryChecks {
         boolean isTable = facts.kind() == SourceFacts.Kind.TABLE;
         if (facts.tracking() == SourceFacts.Tracking.CHANGES) {
             try {
-                probes.requireChanges(table.source());
+                probes.requireChanges(table);
                 return List.of();
             } catch (SnowflakeException e) {
                 // The bridge compares a view whose changes Snowflake refuses to list.

@@ -41,7 +41,10 @@ public final class DefaultTypes {
                 .map(TargetType::parse);
     }
 
-    /** The column's type so far, if that may have been a default, and Nullable if the given column's is. */
+    /**
+     * The column's type so far, if that may have been a default, and Nullable if the given column's is. It also stays Nullable under
+     * a new NOT NULL, since ClickHouse may still have the NULLs that were filled in Snowflake.
+     */
     static Optional<TargetType> kept(Evolution evolution, Column column) {
         ColumnType source = column.sourceType();
         Stream<TargetType> defaults = Stream.of(TargetType.defaultFor(source));
@@ -52,10 +55,11 @@ public final class DefaultTypes {
             defaults = Stream.of("Int64", "Int128", "Decimal(" + source.size() + ",0)")
                     .map(TargetType::parse);
         }
-        return evolution
-                .widenedType(column)
-                .map(TargetType::notNull)
+        Optional<TargetType> soFar = evolution.widenedType(column);
+        boolean nullable = column.targetType().nullable()
+                || (!column.nullable() && soFar.filter(TargetType::nullable).isPresent());
+        return soFar.map(TargetType::notNull)
                 .filter(defaults.toList()::contains)
-                .map(type -> column.targetType().nullable() ? type.orNull() : type);
+                .map(type -> nullable ? type.orNull() : type);
     }
 }

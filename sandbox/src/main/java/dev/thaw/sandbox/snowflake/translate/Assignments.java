@@ -5,6 +5,7 @@ import dev.thaw.sandbox.snowflake.catalog.Column;
 import dev.thaw.sandbox.snowflake.catalog.Table;
 import dev.thaw.sandbox.snowflake.syntax.Expression;
 import dev.thaw.sandbox.snowflake.syntax.Parser;
+import dev.thaw.sandbox.snowflake.types.DataType;
 import dev.thaw.sandbox.snowflake.types.Kind;
 import java.util.List;
 import java.util.Set;
@@ -101,8 +102,11 @@ final class Assignments {
         if (column.nullable()) {
             return stored;
         }
-        String message = Sql.quote("NULL result in a non-nullable column " + column.name());
-        return Sql.of(
-                column.type(), "coalesce(%s, %s)", stored, Sql.failure(column.type(), "100072", "22000", message));
+        return Sql.of(column.type(), "coalesce(%s, %s)", stored, refusalOfNull(column, column.type()));
+    }
+
+    /** An expression of the given type that fails when it is evaluated. */
+    static Sql refusalOfNull(Column column, DataType type) {
+        return Sql.failure(type, "100072", "22000", Sql.quote("NULL result in a non-nullable column " + column.name()));
     }
 }

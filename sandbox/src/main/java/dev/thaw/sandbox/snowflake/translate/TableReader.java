@@ -61,7 +61,26 @@ final class TableReader {
         if (finish < start) {
             throw SnowflakeException.invalidArguments("The END of a CHANGES clause is before its AT.");
         }
-        return new Relation(store.changesBetween(start, finish, table.columns()), fields(METADATA));
+        if (table.columns().stream().anyMatch(column -> column.type().kind().isGeospatial())) {
+            throw SnowflakeException.compilation(
+                    "091912", "42601", "The default change information cannot be retrieved for geospatial data.");
+        }
+        return withTodaysNotNull(new Relation(store.changesBetween(start, finish, table.columns()), fields(METADATA)));
+    }
+
+    /** A changed row may be older than its column's {@code NOT NULL}, and then fails the query. */
+    private Relation withTodaysNotNull(Relation changes) {
+        String alias = context.newName();
+        List<Sql> values = changes.values(alias);
+        StringBuilder condition = new StringBuilder("true");
+        for (int i = 0; i < table.columns().size(); i++) {
+            Column column = table.columns().get(i);
+            if (!column.nullable()) {
+                condition.append(" AND CASE WHEN %s IS NULL THEN %s ELSE true END"
+                        .formatted(values.get(i), Assignments.refusalOfNull(column, DataType.BOOLEAN)));
+            }
+        }
+        return new Relation("SELECT * FROM " + changes.as(alias) + " WHERE " + condition, changes.fields());
     }
 
     private Relation project(String rows, List<Field> extra) {
