@@ -4,6 +4,7 @@ import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TargetName;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,22 +16,41 @@ public final class ClickHouseGrants {
     /** The table functions input() and format() count as those. */
     private static final String TEMPORARY_TABLES = "CREATE TEMPORARY TABLE ON *.*";
 
+    /** What it takes to create a table or a view, to exchange it with another, and to drop it. */
+    private static final String OWN_TABLE = "SELECT, INSERT, CREATE TABLE, DROP TABLE";
+
+    /** Everyone may read those that describe databases, tables and columns. */
+    private static final List<String> SYSTEM_TABLES =
+            List.of("parts", "processes", "merge_tree_settings", "replicated_merge_tree_settings");
+
     private ClickHouseGrants() {}
 
-    public static List<String> statements(Environment environment, List<Table> tables) {
-        return Stream.concat(
-                        rights(tables),
-                        tables.stream()
-                                .flatMap(table -> Stream.of(
-                                        syncRight(table),
-                                        "ALTER ADD COLUMN, ALTER MODIFY COLUMN, ALTER CONSTRAINT ON "
-                                                + ClickHouseSql.name(
-                                                        table.local().target()),
-                                        "SELECT, CREATE VIEW, DROP VIEW ON "
-                                                + ClickHouseSql.name(
-                                                        table.target().currentView()))))
-                .map(right -> grant(environment, right))
-                .toList();
+    public static List<String> statements(Environment environment, ServerVersion version, List<Table> tables) {
+        List<String> rights = new ArrayList<>();
+        tables.stream().flatMap(ClickHouseGrants::onRows).forEach(rights::add);
+        SYSTEM_TABLES.forEach(system -> rights.add(onSystem(system)));
+        rights.add(TEMPORARY_TABLES);
+        tables.stream().flatMap(table -> onShape(table, version)).forEach(rights::add);
+        return grants(environment, rights.stream());
+    }
+
+    /** A rebuild makes a table of its own, exchanges it with the target, and keeps the old one under another name. */
+    public static List<String> forRebuild(Environment environment, ServerVersion version, List<Table> tables) {
+        Stream<String> onTables = tables.stream()
+                .filter(table -> table.sharding() == null)
+                .map(Table::target)
+                .flatMap(target -> Stream.of(
+                        "CREATE TABLE, DROP TABLE ON " + ClickHouseSql.name(target),
+                        OWN_TABLE + ", ALTER TABLE, SYSTEM SYNC REPLICA ON "
+                                + beginningWith(target.sibling(target.table() + ShadowTable.INFIX), version),
+                        "INSERT, CREATE TABLE ON "
+                                + beginningWith(target.sibling(target.table() + ShadowTable.KEPT), version)));
+        Stream<String> common = Stream.of(
+                onSystem("data_skipping_indices"),
+                onSystem("query_log"),
+                "TABLE ENGINE ON ReplacingMergeTree",
+                "TABLE ENGINE ON ReplicatedReplacingMergeTree");
+        return grants(environment, Stream.concat(common, onTables));
     }
 
     public static String forStage(Environment environment) {
@@ -48,11 +68,8 @@ public final class ClickHouseGrants {
             trials.put("SELECT ON " + name, "SELECT * FROM " + name + " LIMIT 0");
             trials.put("INSERT ON " + name, "INSERT INTO " + name + " SELECT * FROM " + name + " LIMIT 0");
         }
-        List<String> systemTables =
-                table.sharding() == null ? List.of("parts", "processes") : List.of("parts", "processes", "clusters");
-        for (String system : systemTables) {
-            trials.put("SELECT ON system." + system, "SELECT * FROM system." + system + " LIMIT 0");
-        }
+        Stream.concat(SYSTEM_TABLES.stream(), Stream.ofNullable(table.sharding() == null ? null : "clusters"))
+                .forEach(system -> trials.put(onSystem(system), "SELECT * FROM system." + system + " LIMIT 0"));
         trials.put(TEMPORARY_TABLES, "SELECT * FROM format(RowBinary, 'n UInt8', 'x')");
         if (new Replicas(server, table.target()).isReplicated()) {
             trials.put(syncRight(table), "SYSTEM SYNC REPLICA " + ClickHouseSql.name(table.target()) + " LIGHTWEIGHT");
@@ -73,10 +90,24 @@ public final class ClickHouseGrants {
         }
     }
 
-    private static Stream<String> rights(List<Table> tables) {
-        return Stream.concat(
-                tables.stream().flatMap(ClickHouseGrants::onRows).distinct(),
-                Stream.of("SELECT ON system.parts", "SELECT ON system.processes", TEMPORARY_TABLES));
+    /** {@code ALTER DELETE} drops a part that an insert has repeated. ClickHouse replaces a view by way of a temporary one. */
+    private static Stream<String> onShape(Table table, ServerVersion version) {
+        return Stream.of(
+                syncRight(table),
+                "ALTER ADD COLUMN, ALTER MODIFY COLUMN, ALTER COMMENT COLUMN, ALTER RENAME COLUMN, ALTER CONSTRAINT, ALTER DELETE ON "
+                        + ClickHouseSql.name(table.local().target()),
+                OWN_TABLE + " ON " + ClickHouseSql.name(table.target().currentView()),
+                OWN_TABLE + " ON " + beginningWith(table.target().sibling("_tmp_replace_"), version));
+    }
+
+    private static String beginningWith(TargetName prefix, ServerVersion version) {
+        return version.hasWildcardGrants()
+                ? ClickHouseSql.name(prefix) + "*"
+                : ClickHouseSql.quote(prefix.database()) + ".*";
+    }
+
+    private static String onSystem(String table) {
+        return "SELECT ON system." + table;
     }
 
     private static Stream<String> onRows(Table table) {
@@ -86,13 +117,17 @@ public final class ClickHouseGrants {
                 : Stream.of(
                         own,
                         "SELECT, INSERT, CREATE TABLE, DROP TABLE ON " + ClickHouseSql.name(table.target()),
-                        "SELECT ON system.clusters",
+                        onSystem("clusters"),
                         "REMOTE ON *.*");
     }
 
     /** Only a replicated table needs it. */
     private static String syncRight(Table table) {
         return "SYSTEM SYNC REPLICA ON " + ClickHouseSql.name(table.target());
+    }
+
+    private static List<String> grants(Environment environment, Stream<String> rights) {
+        return rights.distinct().map(right -> grant(environment, right)).toList();
     }
 
     private static String grant(Environment environment, String right) {

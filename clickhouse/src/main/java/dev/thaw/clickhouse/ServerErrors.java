@@ -75,7 +75,10 @@ final class ServerErrors {
         Kind kind = MISCONFIGURED.contains(server.getCode()) ? Kind.MISCONFIGURED : Kind.REFUSED;
         return new ThawException(
                 DELAYED.contains(server.getCode()) ? Kind.UNAVAILABLE : kind,
-                "ClickHouse: " + Formats.excerpt(message, 600),
+                "ClickHouse: " + Formats.excerpt(message, 600)
+                        + (server.getCode() == ACCESS_DENIED
+                                ? " `thaw init --print` lists the grants that Thaw needs."
+                                : ""),
                 failure);
     }
 }

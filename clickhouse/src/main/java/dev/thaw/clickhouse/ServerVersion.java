@@ -35,15 +35,25 @@ public record ServerVersion(String text) {
                 .build();
         String text = Failsafe.with(whileWaking)
                 .get(() -> server.soon("SELECT version()").asText());
-        int[] release = Stream.of(text.split("\\.", -1))
-                .limit(2)
-                .mapToInt(Integer::parseInt)
-                .toArray();
-        if (Arrays.compare(release, OLDEST) < 0) {
+        ServerVersion version = new ServerVersion(text);
+        if (version.isBefore(OLDEST)) {
             throw ThawException.misconfigured(
                     "ClickHouse at %s is version %s, and Thaw needs %s.%s or later. Upgrade it."
                             .formatted(server.endpoint(), text, OLDEST[0], OLDEST[1]));
         }
-        return new ServerVersion(text);
+        return version;
+    }
+
+    /** Whether a grant can name the tables that begin with a prefix. */
+    boolean hasWildcardGrants() {
+        return !isBefore(25, 1);
+    }
+
+    private boolean isBefore(int... other) {
+        int[] release = Stream.of(text.split("\\.", -1))
+                .limit(2)
+                .mapToInt(Integer::parseInt)
+                .toArray();
+        return Arrays.compare(release, other) < 0;
     }
 }

@@ -10,7 +10,8 @@ import java.util.function.Consumer;
 
 /** The table that a rebuild fills beside the target, and that then takes the target's name. Each attempt has one of its own. */
 public record ShadowTable(ClickHouse server, TargetName target, TargetName name) {
-    private static final String INFIX = "_thaw_rebuild_";
+    static final String INFIX = "_thaw_rebuild_";
+    static final String KEPT = "_before_rebuild";
 
     public static ShadowTable next(ClickHouse server, TargetName target) {
         return new ShadowTable(
@@ -67,7 +68,7 @@ public record ShadowTable(ClickHouse server, TargetName target, TargetName name)
         if (aside.id().equals(Optional.of(id))) {
             aside.drop();
         } else if (aside.id().isPresent()) {
-            TargetName kept = TableMetadata.freeName(server, target, "_before_rebuild");
+            TargetName kept = TableMetadata.freeName(server, target, KEPT);
             aside.rename(kept);
             keptAs.accept(kept);
         }

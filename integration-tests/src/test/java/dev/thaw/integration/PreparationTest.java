@@ -119,6 +119,9 @@ class PreparationTest extends ScenarioTest {
                 script.indexOf("CREATE TABLE IF NOT EXISTS `"), script.indexOf("GRANT SELECT, INSERT ON")));
         it.init();
         assertThat(it.thaw("init").exits(0).out()).contains("was set up already");
+        assertThat(it.thaw("init", "--print").out().lines().filter(line -> line.startsWith("kafka-topics")))
+                .anyMatch(line -> line.contains("segment.bytes"))
+                .allMatch(script::contains);
     }
 
     @Test

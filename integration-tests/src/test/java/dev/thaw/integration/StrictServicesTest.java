@@ -113,6 +113,15 @@ class StrictServicesTest {
     }
 
     @Test
+    void thePrintedTopicsHaveNoSettingThatTheClusterRefuses() throws Exception {
+        try (Scenario it = scenario().orders()) {
+            assertThat(it.thaw("init", "--print").exits(0).out())
+                    .contains("--config cleanup.policy=compact")
+                    .doesNotContain("segment.");
+        }
+    }
+
+    @Test
     void aLongQueryOutlastsALoadBalancerAndStillGivesItsError() throws Exception {
         try (Scenario it = scenario()) {
             Function<String, CompletableFuture<Result>> query = sql ->

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.thaw.clickhouse.Bucket;
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.ClickHouseGrants;
+import dev.thaw.clickhouse.ServerVersion;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.model.control.ControlRecord.Cause;
@@ -112,9 +113,11 @@ public final class Setup implements AutoCloseable {
         Map<Table, SourceFacts.Kind> kinds = new LinkedHashMap<>();
         all.forEach(steps -> kinds.put(steps.table(), steps.facts.kind()));
         boolean mirrors = defined.stream().anyMatch(table -> table.writers() == Writers.SNOWFLAKE);
+        ServerVersion version = ServerVersion.of(clickhouse, context.progress());
         Stream<String> commands = Stream.concat(
                         TopicPlan.shared(context.config()).stream(),
                         defined.stream().flatMap(table -> TopicPlan.of(context.config(), table).stream()))
+                .map(topics::fit)
                 .map(TopicPlan::createCommand);
         return String.join(
                 "\n\n",
@@ -131,11 +134,13 @@ public final class Setup implements AutoCloseable {
                         : "-- ClickHouse",
                 script(all.stream().flatMap(steps -> steps.clickhouse.all())),
                 script(Stream.concat(
-                        ClickHouseGrants.statements(context.environment(), defined).stream(),
+                        ClickHouseGrants.statements(context.environment(), version, defined).stream(),
                         all.stream()
                                 .filter(steps -> steps.config.stage() != null)
                                 .limit(1)
                                 .map(steps -> ClickHouseGrants.forStage(context.environment())))),
+                "-- Only `thaw rebuild` needs these, so they can wait until then.\n"
+                        + script(ClickHouseGrants.forRebuild(context.environment(), version, defined).stream()),
                 "# Kafka",
                 commands.collect(joining("\n")),
                 String.join(

@@ -67,11 +67,7 @@ public final class TopicCreator {
     private void createMissing(List<NewTopic> topics, Set<String> existing) {
         List<NewTopic> missing = topics.stream()
                 .filter(topic -> !existing.contains(topic.name()))
-                .map(topic -> {
-                    NewTopic model = fitted.computeIfAbsent(topic.configs(), wanted -> fit(topic.name(), wanted));
-                    return new NewTopic(topic.name(), topic.numPartitions(), model.replicationFactor())
-                            .configs(model.configs());
-                })
+                .map(this::fit)
                 .toList();
         for (KafkaFuture<Void> created :
                 kafka.admin().createTopics(missing, options()).values().values()) {
@@ -83,25 +79,26 @@ public final class TopicCreator {
         }
     }
 
+    /** The topic as this cluster takes it. Nothing is created. */
+    NewTopic fit(NewTopic topic) {
+        NewTopic model = fitted.computeIfAbsent(topic.configs(), wanted -> fit(topic.name(), wanted));
+        return new NewTopic(topic.name(), topic.numPartitions(), model.replicationFactor()).configs(model.configs());
+    }
+
     /** A dry run tells what the cluster refuses, and what its defaults are. */
     private NewTopic fit(String name, Map<String, String> settings) {
         NewTopic topic = TopicPlan.topic(name, 1, settings);
-        int brokers = Durability.brokers(kafka).size();
         try {
-            CreateTopicsResult dryRun = Failsafe.with(throttling()).get(() -> {
-                CreateTopicsResult result =
-                        kafka.admin().createTopics(List.of(topic), options().validateOnly(true));
-                Waiting.result(result.all());
-                return result;
-            });
-            return Durability.safer(
-                    topic,
-                    brokers,
-                    Waiting.result(dryRun.replicationFactor(name)),
-                    Waiting.result(dryRun.config(name)));
-        } catch (TopicExistsException | TopicAuthorizationException | UnsupportedVersionException e) {
-            // The defaults are not shown. `check` and the gate will judge the topic as it turns out.
-            return Durability.safer(topic, brokers, 0, new Config(List.of()));
+            return withSafeDefaults(topic, dryRun(topic));
+        } catch (TopicExistsException e) {
+            return fit(name + "_", settings);
+        } catch (TopicAuthorizationException e) {
+            // Someone else has to create it, on a cluster that may be of any kind.
+            Map<String, String> portable = new TreeMap<>(settings);
+            portable.keySet().removeAll(Set.of(TopicPlan.SEGMENT_BYTES, TopicPlan.SEGMENT_MS));
+            return withUnknownDefaults(TopicPlan.topic(name, 1, portable));
+        } catch (UnsupportedVersionException e) {
+            return withUnknownDefaults(topic);
         } catch (PolicyViolationException | InvalidConfigurationException | InvalidRequestException e) {
             Map<String, String> fewer = new TreeMap<>(settings);
             if (fewer.remove(TopicPlan.SEGMENT_BYTES) == null && fewer.remove(TopicPlan.SEGMENT_MS) == null) {
@@ -109,6 +106,32 @@ public final class TopicCreator {
             }
             return fit(name, fewer);
         }
+    }
+
+    private CreateTopicsResult dryRun(NewTopic topic) {
+        return Failsafe.with(throttling()).get(() -> {
+            CreateTopicsResult result =
+                    kafka.admin().createTopics(List.of(topic), options().validateOnly(true));
+            Waiting.result(result.all());
+            return result;
+        });
+    }
+
+    private NewTopic withSafeDefaults(NewTopic topic, CreateTopicsResult dryRun) {
+        try {
+            return Durability.safer(
+                    topic,
+                    Durability.brokers(kafka).size(),
+                    Waiting.result(dryRun.replicationFactor(topic.name())),
+                    Waiting.result(dryRun.config(topic.name())));
+        } catch (TopicAuthorizationException e) {
+            return withUnknownDefaults(topic);
+        }
+    }
+
+    /** {@code check} and the gate will judge the topic as it turns out. */
+    private NewTopic withUnknownDefaults(NewTopic topic) {
+        return Durability.safer(topic, Durability.brokers(kafka).size(), 0, new Config(List.of()));
     }
 
     /** The client's own retries would end with its timeout, and say nothing meanwhile. */

@@ -63,6 +63,7 @@ public final class TopicPlan {
     static String createCommand(NewTopic topic) {
         return "kafka-topics --bootstrap-server \"$KAFKA_BOOTSTRAP_SERVERS\" --create --if-not-exists --topic "
                 + topic.name() + " --partitions " + topic.numPartitions()
+                + (topic.replicationFactor() > 0 ? " --replication-factor " + topic.replicationFactor() : "")
                 + topic.configs().entrySet().stream()
                         .map(config -> " --config " + config.getKey() + "=" + config.getValue())
                         .collect(joining());
