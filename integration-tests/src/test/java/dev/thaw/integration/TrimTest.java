@@ -5,6 +5,9 @@ import static dev.thaw.integration.Scenario.order;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.thaw.model.Waiting;
+import dev.thaw.model.control.Phase;
+import dev.thaw.model.control.RoleName;
 import dev.thaw.producer.TableProducer;
 import dev.thaw.protocol.kafka.TopicReader;
 import java.math.BigInteger;
@@ -12,10 +15,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -77,6 +84,27 @@ class TrimTest extends ScenarioTest {
         it.send(it.topics().dual(), 0, new byte[] {9});
         it.awaitDeadLetters(1);
         assertThat(it.thaw("dead-letters", "list").out()).contains("dual-0@1").doesNotContain("dual-0@0");
+    }
+
+    /** Kafka refuses to delete records from a topic that is only compacted. */
+    @Test
+    void aClusterThatDeletesNoRecordsShowsInStatus() {
+        it.orders("trimEvery: 1s").insertOrders(10).init().start(RoleName.BRIDGE, RoleName.SINK_CLICKHOUSE);
+        it.awaitPhase(Phase.DUAL_WRITE);
+        AlterConfigOp compact =
+                new AlterConfigOp(new ConfigEntry("cleanup.policy", "compact"), AlterConfigOp.OpType.SET);
+        Waiting.result(it.context()
+                .kafka()
+                .admin()
+                .incrementalAlterConfigs(Map.of(
+                        new ConfigResource(
+                                ConfigResource.Type.TOPIC, it.topics().backlog()),
+                        List.of(compact)))
+                .all());
+
+        it.start(RoleName.PARITY_MONITOR);
+
+        eventually().untilAsserted(() -> assertThat(it.thaw("status").out()).contains("Thaw's topics keep growing"));
     }
 
     private long beginning(String topic) {

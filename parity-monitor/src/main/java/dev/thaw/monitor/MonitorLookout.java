@@ -33,6 +33,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
@@ -106,7 +107,7 @@ public final class MonitorLookout implements Lookout {
                         .distinct()
                         .toList());
         Map<String, List<Hazard>> byTopic = topics.hazardsByTopic();
-        List<String> remarks = topics.remark().stream().toList();
+        Optional<String> ofCluster = topics.remark();
         Map<String, Long> found = new HashMap<>();
         List<Future<?>> writes = new ArrayList<>();
         for (Table table : tables) {
@@ -120,6 +121,7 @@ public final class MonitorLookout implements Lookout {
                     hazards.distinct(),
                     new PolicyAuditor(store, config.policyRules(table), table),
                     () -> new Snowflake(environment, migration.name() + ":parity-monitor"));
+            List<String> remarks = HazardFinder.remarks(ofCluster, store, now);
             Hazards stored = store.get(ProgressStore.HAZARDS)
                     .filter(last ->
                             last.found().equals(problems) && last.remarks().equals(remarks))

@@ -4,12 +4,14 @@ import dev.thaw.model.Stopwatch;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Positions;
+import dev.thaw.protocol.Failures;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.deadletter.DeadLetter;
 import dev.thaw.protocol.kafka.KafkaClients;
 import dev.thaw.protocol.kafka.TopicReader;
 import dev.thaw.protocol.kafka.Topics;
 import dev.thaw.protocol.progress.ProgressStore;
+import dev.thaw.protocol.progress.TrimFailure;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.gate.TrimPoint;
 import dev.thaw.runtime.role.Supervisor;
@@ -23,12 +25,15 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 
 /**
  * Deletes from Thaw's topics what nothing needs any more. Each round deletes what the round before found, so that a record stays for
  * at least one period after its last use.
  */
 public final class Trimmer {
+    private static final Duration LONGEST_ROUND = Duration.ofMinutes(1);
 
     private final Migration migration;
     private final KafkaClients kafka;
@@ -76,9 +81,24 @@ public final class Trimmer {
                 due.put(partition, RecordsToDelete.beforeOffset(before));
             }
         });
-        Waiting.result(kafka.admin().deleteRecords(due).all());
-        due.forEach((partition, records) -> trimmed.put(partition, records.beforeOffset()));
+        delete(due);
         supervisor.worked();
+    }
+
+    /** A failure goes into each table's state, since a disk that fills up must not show in a log alone. */
+    private void delete(Map<TopicPartition, RecordsToDelete> due) {
+        try {
+            Waiting.result(kafka.admin().deleteRecords(due).all());
+        } catch (ApiException e) {
+            TrimFailure failure = new TrimFailure(
+                    e instanceof PolicyViolationException
+                            ? "A policy of the cluster or of a topic refuses that."
+                            : Failures.explainInRole(e).getMessage(),
+                    migration.clock().instant().plus(period.multipliedBy(2)).plus(LONGEST_ROUND));
+            tables.get().forEach(table -> migration.progress(table).post(TrimFailure.ENTRY, failure));
+            throw e;
+        }
+        due.forEach((partition, records) -> trimmed.put(partition, records.beforeOffset()));
     }
 
     /** A command says that it compares before it picks its checkpoint. So the evidence is read first. */

@@ -10,11 +10,13 @@ import dev.thaw.protocol.kafka.TopicSpec;
 import dev.thaw.protocol.kafka.Topics;
 import dev.thaw.protocol.progress.Hazards;
 import dev.thaw.protocol.progress.ProgressStore;
+import dev.thaw.protocol.progress.TrimFailure;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SnowflakeException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -38,7 +40,15 @@ public record HazardFinder(ClickHouse clickhouse, KafkaClients kafka, Topics nam
                                                 topics.hazards().stream()),
                                         policies,
                                         newSession),
-                                topics.remark().stream().toList()));
+                                remarks(topics.remark(), policies.store(), now)));
+    }
+
+    /** The risks that are allowed: that of the cluster, and topics that are not trimmed. */
+    public static List<String> remarks(Optional<String> ofCluster, ProgressStore store, Instant now) {
+        Optional<String> untrimmed = store.get(TrimFailure.ENTRY)
+                .filter(failure -> now.isBefore(failure.until()))
+                .map(TrimFailure::remark);
+        return Stream.concat(ofCluster.stream(), untrimmed.stream()).toList();
     }
 
     /** All the topics that a table depends on. */
