@@ -4,12 +4,15 @@ import static java.util.stream.Collectors.joining;
 
 import dev.thaw.operations.Context;
 import dev.thaw.operations.TableResults;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** A command that reports on the tables of a config. */
 abstract class TableCommand extends ReportCommand {
@@ -20,9 +23,14 @@ abstract class TableCommand extends ReportCommand {
             description = "Only these tables, by source or target.")
     List<String> tableNames = new ArrayList<>();
 
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Set by picocli.
+    private CommandSpec spec;
+
     @Override
     int run() {
-        try (Context context = thaw.connect()) {
+        Duration wait = spec.commandLine().getParseResult().matchedOptionValue("--wait", Duration.ZERO);
+        try (Context context = thaw.connect(wait)) {
             return run(context);
         }
     }

@@ -139,7 +139,11 @@ public final class Thaw {
     }
 
     Context connect() {
-        return Context.open(configFile, terminal.environment(), terminal.err()::println);
+        return connect(Duration.ZERO);
+    }
+
+    Context connect(Duration wait) {
+        return Context.open(configFile, terminal.environment(), wait, terminal.err()::println);
     }
 
     static String release() {

@@ -53,13 +53,23 @@ public record Context(
     private static final Duration HURRY = Duration.ofSeconds(10);
 
     public static Context open(Path configFile, Environment environment, Consumer<String> progress) {
-        return open(configFile, Config.read(configFile, environment), environment, progress);
+        return open(configFile, environment, Duration.ZERO, progress);
+    }
+
+    /** @param wait how long the user has asked a command to wait, which holds for Kafka's answers too */
+    public static Context open(Path configFile, Environment environment, Duration wait, Consumer<String> progress) {
+        return open(configFile, Config.read(configFile, environment), environment, wait, progress);
     }
 
     public static Context open(Path configFile, Config config, Environment environment, Consumer<String> progress) {
+        return open(configFile, config, environment, Duration.ZERO, progress);
+    }
+
+    private static Context open(
+            Path configFile, Config config, Environment environment, Duration wait, Consumer<String> progress) {
         Clock clock = Clock.systemUTC();
         SchemaRegistry registry = new SchemaRegistry(environment);
-        KafkaClients kafka = new KafkaClients(environment, config.kafka(), clock);
+        KafkaClients kafka = new KafkaClients(environment, config.kafka(), clock, wait);
         Migration migration = new Migration(config.name(), kafka, registry, clock, Waiting::sleep);
         return new Context(configFile, config, environment, kafka, registry, migration, progress);
     }
@@ -208,7 +218,7 @@ public record Context(
                     hurriedAt = now;
                 }
             } catch (RetriableException e) {
-                if (!wait.outlastsTrouble() || now.isAfter(wait.deadline())) {
+                if (now.isAfter(wait.deadline()) || (!wait.outlastsTrouble() && now.isAfter(workingAt.plus(TROUBLE)))) {
                     throw e;
                 }
             }

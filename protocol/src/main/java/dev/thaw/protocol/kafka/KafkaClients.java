@@ -45,11 +45,12 @@ public final class KafkaClients implements Broker, AutoCloseable {
 
     public static final int MAX_MESSAGE_BYTES = 8 << 20;
 
+    /** How long a request is tried, unless a command was told to wait for longer. */
+    private static final Duration USUAL_PATIENCE = Duration.ofSeconds(15);
+
     private static final int SURVEY_MILLIS = 3_000;
 
     private final Map<String, Object> common = new HashMap<>(Map.of(
-            "default.api.timeout.ms",
-            "15000",
             "request.timeout.ms",
             "10000",
             "enable.metrics.push",
@@ -63,13 +64,25 @@ public final class KafkaClients implements Broker, AutoCloseable {
     private final ConsumerPool polling = new ConsumerPool(this, 200);
     private final ConsumerPool onDemand = new ConsumerPool(this, 5);
     private final Clock clock;
+    private final Duration patience;
     private @Nullable KafkaProducer<byte[], byte[]> shared;
 
     public KafkaClients(Environment environment, Map<String, String> properties, Clock clock) {
+        this(environment, properties, clock, Duration.ZERO);
+    }
+
+    /** @param patience for how long at least the clients try a request that gets no answer */
+    public KafkaClients(Environment environment, Map<String, String> properties, Clock clock, Duration patience) {
         this.clock = clock;
+        this.patience = patience;
+        common.put("default.api.timeout.ms", timeout(USUAL_PATIENCE));
         common.putAll(KafkaLogin.addTo(properties, environment));
         common.computeIfAbsent("bootstrap.servers", key -> environment.require("KAFKA_BOOTSTRAP_SERVERS"));
         admin = Admin.create(common);
+    }
+
+    private String timeout(Duration usual) {
+        return Long.toString(Math.min(Integer.MAX_VALUE, Math.max(usual.toMillis(), patience.toMillis())));
     }
 
     public static void requireSendable(int rowBytes) {
@@ -93,13 +106,13 @@ public final class KafkaClients implements Broker, AutoCloseable {
     /** The fetch wait is short, since a seek has to wait for the fetch that is under way. */
     @Override
     public TopicReader reader() {
-        return new KafkaTopicReader(polling, clock);
+        return new KafkaTopicReader(polling, clock, patience);
     }
 
     /** The broker answers a connection's requests in order, so a question would wait behind a fetch that waits for records. */
     @Override
     public TopicReader onDemandReader() {
-        return new KafkaTopicReader(onDemand, clock);
+        return new KafkaTopicReader(onDemand, clock, patience);
     }
 
     @Override
@@ -130,10 +143,15 @@ public final class KafkaClients implements Broker, AutoCloseable {
                         entry("batch.size", 256 << 10),
                         entry("transaction.timeout.ms", 30_000),
                         entry("retry.backoff.ms", 10),
+                        entry("max.block.ms", timeout(Duration.ofMinutes(1))),
                         // The limit is checked before compression, and a record that reached a topic must be passed on.
                         entry("max.request.size", 64 << 20),
                         entry("buffer.memory", 64 << 20)),
                 Map.of("acks", "all", "enable.idempotence", true));
+        // Left alone otherwise, since the client then fits it to the user's own timeouts.
+        if (patience.compareTo(Duration.ofMinutes(2)) > 0) {
+            properties.putIfAbsent("delivery.timeout.ms", timeout(patience));
+        }
         properties.put("transactional.id", transactionalId);
         return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
     }

@@ -10,6 +10,7 @@ import dev.thaw.protocol.liveness.Liveness;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class KafkaTopicReader implements TopicReader {
 
     private final ConsumerPool pool;
+    private final Duration patience;
     private final Map<TopicPartition, ConsumerRecord<byte[], byte[]>> lastRead = new HashMap<>();
     private final Stopwatch sinceTimeout;
 
@@ -36,9 +38,15 @@ final class KafkaTopicReader implements TopicReader {
     /** A consumer whose poll has failed may still hold the failed fetch. */
     private boolean reusable = true;
 
-    KafkaTopicReader(ConsumerPool pool, Clock clock) {
+    KafkaTopicReader(ConsumerPool pool, Clock clock, Duration patience) {
         this.pool = pool;
+        this.patience = patience;
         this.sinceTimeout = new Stopwatch(clock);
+    }
+
+    @Override
+    public Duration longestStall() {
+        return Collections.max(List.of(STALL, patience));
     }
 
     private KafkaConsumer<byte[], byte[]> consumer() {

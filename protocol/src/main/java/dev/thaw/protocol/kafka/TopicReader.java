@@ -68,6 +68,10 @@ public interface TopicReader extends AutoCloseable {
                 position -> position >= to);
     }
 
+    default Duration longestStall() {
+        return STALL;
+    }
+
     /** Repeats a step until the position that it returns is far enough, and gives up if that position stops moving. */
     default <P> void drive(Supplier<P> step, Predicate<P> done) {
         P position = step.get();
@@ -76,7 +80,7 @@ public interface TopicReader extends AutoCloseable {
             P next = step.get();
             if (!next.equals(position)) {
                 movedAt = System.nanoTime();
-            } else if (System.nanoTime() - movedAt > STALL.toNanos()) {
+            } else if (System.nanoTime() - movedAt > longestStall().toNanos()) {
                 throw new TimeoutException("No progress in " + assignment());
             }
             position = next;
