@@ -158,6 +158,10 @@ final class BacklogWriter {
     /** @param repaired the last repair request that this checkpoint meets */
     void complete(Checkpoint target, Minutes touched, ForeignWrites foreign, long repaired) {
         BridgeProgress old = committed;
+        if (old.backfillEnd() == null && table.needsSweep()) {
+            // The sweep must not pass the backfill's last chunk before it can know that it was the last.
+            chunks.sendChunk();
+        }
         output = output.plus(chunks.take());
         Checkpoint checkpoint = target.endingAt(output.end());
         Instant since = requireNonNullElse(old.checkpoint(), checkpoint).time();

@@ -73,6 +73,11 @@ final class ChunkWriter {
                 : new Write(write.identity(), null, write.version());
     }
 
+    /** Makes sure that the open transaction has a chunk. */
+    void sendChunk() {
+        chunk.flushEvenIfEmpty();
+    }
+
     /** Sends the rest, and returns all that was added since the last call. */
     BacklogOutput take() {
         chunk.flush();

@@ -50,6 +50,14 @@ public final class Chunk {
         }
     }
 
+    /** The same as {@link #flush}, but with a record even if there is no write for it. */
+    public void flushEvenIfEmpty() {
+        if (chunk.size() == 0) {
+            chunk.writeBytes(encoder.header(VersionedJson.FORMAT));
+        }
+        flush();
+    }
+
     public void flush() {
         if (chunk.size() > 0) {
             full.accept(chunk.toByteArray());

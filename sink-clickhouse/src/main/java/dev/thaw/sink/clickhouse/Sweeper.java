@@ -5,6 +5,7 @@ import dev.thaw.clickhouse.TargetRows;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.table.Table;
+import dev.thaw.model.version.Positions;
 import dev.thaw.model.version.StaleRows;
 import dev.thaw.model.version.Write;
 import dev.thaw.protocol.liveness.Lease;
@@ -147,16 +148,24 @@ final class Sweeper implements AutoCloseable {
     }
 
     /**
-     * A bridged row can land after a live write that is newer, so its key is looked up too. For the backfill it is
-     * cheaper to look up every live write again.
+     * Where a round begins to read. A bridged row can land after a live write that is newer, so its key is looked up too. For the
+     * backfill it is cheaper to look up the live writes once more, in the round that passes its last chunk.
+     *
+     * @param snapshot the first checkpoint's positions
+     * @param backfillEnd null while the last chunk has yet to be sent
      */
+    static SinkOffsets startOfRound(SinkOffsets from, SinkOffsets to, Positions snapshot, @Nullable Long backfillEnd) {
+        Positions live = from.live().max(snapshot);
+        if (backfillEnd == null || to.backlog() < backfillEnd) {
+            return new SinkOffsets(live, to.backlog());
+        }
+        return from.backlog() < backfillEnd
+                ? new SinkOffsets(snapshot, backfillEnd)
+                : new SinkOffsets(live, from.backlog());
+    }
+
     private void collectKeys(SinkOffsets from, SinkOffsets to) {
-        long backfillEnd =
-                store.get(ProgressStore.BRIDGE).map(BridgeProgress::backfillEnd).orElse(to.backlog());
-        boolean backfilling = from.backlog() < Math.min(backfillEnd, to.backlog());
-        SinkOffsets start = backfilling
-                ? new SinkOffsets(decoder.snapshot(), backfillEnd)
-                : new SinkOffsets(from.live().max(decoder.snapshot()), from.backlog());
+        SinkOffsets start = startOfRound(from, to, decoder.snapshot(), backfillEnd());
         reader.read(start, to, new SinkReader.Visitor() {
             @Override
             public void live(LiveRecord record) {
@@ -172,6 +181,15 @@ final class Sweeper implements AutoCloseable {
                 });
             }
         });
+    }
+
+    /** It is committed with the last chunk, so a settled read has it once the sink has applied that. */
+    private @Nullable Long backfillEnd() {
+        return store.get(ProgressStore.BRIDGE)
+                .filter(bridge -> bridge.backfillEnd() != null)
+                .or(() -> store.getSettled(ProgressStore.BRIDGE))
+                .map(BridgeProgress::backfillEnd)
+                .orElse(null);
     }
 
     private void add(Write write) {
