@@ -1,19 +1,17 @@
 package dev.thaw.reconcile;
 
-import dev.thaw.clickhouse.TargetRows;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.scan.Fingerprint;
 import dev.thaw.model.scan.Grouping;
 import dev.thaw.model.scan.Slice;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.Table;
-import dev.thaw.model.version.Checkpoint;
 import dev.thaw.protocol.parity.ParityEvent;
-import dev.thaw.snowflake.SourceRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
@@ -32,13 +30,19 @@ final class ChecksumBisector {
     private static final int MAX_SHARDS = 1 << 17;
     private static final int MAX_SHARDS_PER_FETCH = 2_000;
 
-    private final SourceRows source;
-    private final TargetRows target;
-    private final Checkpoint checkpoint;
+    private final Fingerprints source;
+    private final Fingerprints target;
     private final ComparisonSlices slices;
+    private final Executor targetThread;
     private final long fetchRows;
     private final Consumer<Slice> suspect;
     private final Consumer<ParityEvent.Count> counted;
+
+    /** One warehouse's side of the comparison. */
+    @FunctionalInterface
+    interface Fingerprints {
+        Map<Long, Fingerprint> of(Slice slice, Grouping grouping);
+    }
 
     /** A group's fingerprint on both sides. */
     private record Group(long number, Fingerprint snowflake, Fingerprint clickhouse) {
@@ -53,16 +57,15 @@ final class ChecksumBisector {
 
     ChecksumBisector(
             Table table,
-            SourceRows source,
-            TargetRows target,
-            Checkpoint checkpoint,
+            Fingerprints source,
+            Fingerprints target,
             ComparisonSlices slices,
             Consumer<Slice> suspect,
             Consumer<ParityEvent.Count> counted) {
         this.source = source;
         this.target = target;
-        this.checkpoint = checkpoint;
         this.slices = slices;
+        this.targetThread = Waiting.daemon("fingerprints of " + table.target());
         this.fetchRows = FETCH_CELLS / Math.max(10, table.columns().size());
         this.suspect = suspect;
         this.counted = counted;
@@ -154,8 +157,8 @@ final class ChecksumBisector {
 
     private List<Group> groups(Slice slice, Grouping grouping) {
         CompletableFuture<Map<Long, Fingerprint>> pending =
-                CompletableFuture.supplyAsync(() -> slices.ask(() -> target.fingerprints(checkpoint, slice, grouping)));
-        Map<Long, Fingerprint> snowflake = slices.ask(() -> source.fingerprints(checkpoint.time(), slice, grouping));
+                CompletableFuture.supplyAsync(() -> slices.ask(() -> target.of(slice, grouping)), targetThread);
+        Map<Long, Fingerprint> snowflake = slices.ask(() -> source.of(slice, grouping));
         Map<Long, Fingerprint> clickhouse = Waiting.result(pending);
         return Stream.concat(snowflake.keySet().stream(), clickhouse.keySet().stream())
                 .distinct()

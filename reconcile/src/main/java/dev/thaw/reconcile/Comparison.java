@@ -124,8 +124,13 @@ public final class Comparison {
                         target.estimate(minutes, new Grouping.ByTime(ChecksumBisector.BLOCK)),
                         ChecksumBisector.BLOCK,
                         rowsPerSlice);
-        ChecksumBisector bisector =
-                new ChecksumBisector(table, source, target, checkpoint, slices, suspect, findings::count);
+        ChecksumBisector bisector = new ChecksumBisector(
+                table,
+                (slice, grouping) -> source.fingerprints(checkpoint.time(), slice, grouping),
+                (slice, grouping) -> target.fingerprints(checkpoint, slice, grouping),
+                slices,
+                suspect,
+                findings::count);
         long done = 0;
         for (Minutes.Part part : slices.parts()) {
             if (slices.isLong()) {
