@@ -14,8 +14,11 @@ import dev.thaw.protocol.progress.PolicyAudit;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
 import dev.thaw.runtime.config.Config;
+import dev.thaw.snowflake.PositionTable;
 import dev.thaw.snowflake.Snowflake;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -96,6 +99,27 @@ class HiddenPoliciesTest extends ScenarioTest {
         as("READER", "init").exits(1);
         it.orders("policyCheck: waived");
         as("READER", "init").exits(0);
+    }
+
+    @Test
+    @Tag("slow")
+    void aCutoverByALesserRoleNeedsARecentExamination() {
+        Table table = it.orders().migrate().table();
+        Instant longAgo = Instant.now().minus(Duration.ofHours(25));
+        it.context()
+                .migration()
+                .progress(table)
+                .post(
+                        PolicyAudit.ENTRY,
+                        new PolicyAudit(PolicyAudit.Outcome.SEEN, "SYSADMIN", longAgo, 3, List.of(), List.of()));
+        Environment lesser = it.role("$C_WRITER", "SELECT, INSERT, UPDATE, DELETE");
+        it.snowflake("GRANT SELECT, UPDATE ON TABLE " + PositionTable.name(it.name, table) + " TO ROLE $C_WRITER");
+
+        assertThat(it.thaw(lesser, "", "cutover", "--yes", "--wait", "90s")
+                        .exits(1)
+                        .err())
+                .contains("with the SNOWFLAKE_ROLE SYSADMIN again");
+        it.init().thaw(lesser, "", "cutover", "--yes", "--wait", "90s").exits(0);
     }
 
     @Test

@@ -15,6 +15,7 @@ import dev.thaw.operations.WaitLimit;
 import dev.thaw.operations.init.JsonFidelity;
 import dev.thaw.operations.verify.Verification;
 import dev.thaw.protocol.progress.ForwarderProgress;
+import dev.thaw.protocol.progress.PolicyAudit;
 import dev.thaw.protocol.progress.SnowflakeProgress;
 import dev.thaw.protocol.progress.TargetWatch;
 import dev.thaw.reconcile.gate.Evidence;
@@ -241,7 +242,9 @@ public final class Cutover {
         try (Snowflake snowflake = context.snowflake("cutover")) {
 
             PolicyAuditor auditor = context.policyAuditor(table);
-            List<String> problems = new ArrayList<>(auditor.problems(auditor.renew(snowflake)));
+            PolicyAudit audit = auditor.renew(snowflake);
+            List<String> problems = new ArrayList<>(auditor.problems(audit));
+            audit.staleness(auditor.rules(), snowflake.now()).ifPresent(problems::add);
             problems.addAll(
                     JsonFidelity.problems(snowflake, table, context.config().table(table)));
             if (!problems.isEmpty()) {

@@ -2,6 +2,7 @@ package dev.thaw.protocol.progress;
 
 import dev.thaw.model.table.PolicyRules;
 import dev.thaw.model.table.Table;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -26,6 +27,8 @@ public record PolicyAudit(
     /** The privileges on the account with which a role sees every policy that could change a result silently. */
     public static final List<String> PRIVILEGES =
             List.of("APPLY MASKING POLICY", "APPLY ROW ACCESS POLICY", "APPLY PROJECTION POLICY");
+
+    private static final Duration KEEPS = Duration.ofDays(1);
 
     public enum Outcome {
         /** The role had {@link #PRIVILEGES}. */
@@ -92,6 +95,17 @@ public record PolicyAudit(
                 .filter(policy -> !policy.isExempt(rules)
                         && table.skipped().stream().noneMatch(name -> name.equals(policy.column)))
                 .toList();
+    }
+
+    /** Present if the table must be examined again before a cutover. A tag's mask that was set meanwhile shows to no other role. */
+    public Optional<String> staleness(PolicyRules rules, Instant now) {
+        if (rules.waived() || outcome != Outcome.SEEN || now.isBefore(at.plus(KEEPS))) {
+            return Optional.empty();
+        }
+        return Optional.of("No role that sees every policy has examined the table since " + at
+                + ", and a newer policy could hide data from Thaw's role. Run `thaw init` with the SNOWFLAKE_ROLE "
+                + role
+                + " again, within a day before the cutover.");
     }
 
     /** Present while the table may have a policy that nobody has seen. */
