@@ -16,6 +16,7 @@ import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.Writers;
 import dev.thaw.model.version.Checkpoint;
+import dev.thaw.model.version.SourceOffset;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.kafka.FencedWriter;
 import dev.thaw.protocol.liveness.Lease;
@@ -120,7 +121,7 @@ public final class Bridge implements Role {
         SourceHistory history = new ChangeTracking(snowflake, table, positions);
         ChangeStream direct = (active, plan, consumer) -> {
             try (SourceReader reader = new SourceReader(history, plan, migration.sleeper())) {
-                while (active.isActive()) {
+                while (active.getAsBoolean()) {
                     reader.next().ifPresent(consumer);
                 }
             }
@@ -172,28 +173,37 @@ public final class Bridge implements Role {
             Pacer pacer = new Pacer(lease, store, controlLog, backlog, permit, settings, migration.clock());
             var inputs =
                     new WindowShipper.Inputs(log, migration.validator(control), sources.snowflake, settings.listBytes);
-            BridgeLoop loop = new BridgeLoop(lease, controlLog, backlog, inputs, repairer, lostHistory, pacer);
+            DdlWatch ddl = new DdlWatch(migration.clock());
+            Predicate<SourceOffset> isOutdated = offset -> {
+                if (store.isHurried()) {
+                    ddl.forget();
+                }
+                return ddl.isOutdated(sources.history.identity(), offset);
+            };
+            BridgeLoop loop =
+                    new BridgeLoop(lease, controlLog, backlog, inputs, repairer, lostHistory, pacer, isOutdated);
             if (backlog.progress().checkpoint() == null
                     && !new SplitSnapshot(migration, control, lease, backlog, sources, settings).run()) {
                 return;
             }
             if (backlog.progress().checkpoint() == null && permit.await(lease)) {
                 try (SourceReader reader = new SourceReader(
-                        sources.history, plan(table, backlog.progress(), sources.clickhouse), migration.sleeper())) {
+                        sources.history, plan(control, backlog.progress(), sources.clickhouse), migration.sleeper())) {
                     lookout.ifPresent(seen -> seen.tell(table.target(), reader::knownSince));
                     while (backlog.progress().checkpoint() == null && lease.isActive()) {
                         reader.next().ifPresent(loop);
                     }
                 }
             }
-            if (lease.isActive()) {
-                sources.changes.run(lease, plan(table, backlog.progress(), sources.clickhouse), loop);
+            if (loop.isActive()) {
+                sources.changes.run(loop::isActive, plan(control, backlog.progress(), sources.clickhouse), loop);
             }
         }
     }
 
     /** A target that has rows before the bridge has shipped any gets a comparison in place of the snapshot. */
-    private ReadPlan plan(Table table, BridgeProgress progress, TargetRows target) {
+    private ReadPlan plan(TableControl control, BridgeProgress progress, TargetRows target) {
+        Table table = control.table();
         Checkpoint last = progress.checkpoint();
         BridgeProgress.Window window = progress.window();
         boolean snapshot = progress.first() == null ? target.isEmpty() : last == null && window != null;
@@ -205,6 +215,7 @@ public final class Bridge implements Role {
                 snapshot
                         ? new ReadPlan.Snapshot(
                                 window == null ? 0 : window.done(), settingsOf.apply(table).backfillRate)
-                        : null);
+                        : null,
+                migration.progress(table).skipConfirmed(control));
     }
 }

@@ -4,13 +4,17 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.thaw.bridge.source.SourceEvent;
+import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.model.control.TableControl;
+import dev.thaw.model.version.Checkpoint;
+import dev.thaw.model.version.SourceOffset;
 import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.log.ControlLog;
 import dev.thaw.protocol.progress.BridgeProgress.Window;
 import java.time.Instant;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,8 +30,11 @@ final class BridgeLoop implements Consumer<SourceEvent> {
     private final Repairer repairer;
     private final LostHistory lostHistory;
     private final Pacer pacer;
+    private final Predicate<SourceOffset> isOutdated;
     private @Nullable WindowShipper shipper;
+    private volatile boolean outdated;
 
+    /** @param isOutdated whether the source has had DDL that an offset does not know of */
     BridgeLoop(
             Lease lease,
             ControlLog controlLog,
@@ -35,7 +42,8 @@ final class BridgeLoop implements Consumer<SourceEvent> {
             WindowShipper.Inputs inputs,
             Repairer repairer,
             LostHistory lostHistory,
-            Pacer pacer) {
+            Pacer pacer,
+            Predicate<SourceOffset> isOutdated) {
         this.lease = lease;
         this.controlLog = controlLog;
         this.backlog = backlog;
@@ -43,12 +51,18 @@ final class BridgeLoop implements Consumer<SourceEvent> {
         this.repairer = repairer;
         this.lostHistory = lostHistory;
         this.pacer = pacer;
+        this.isOutdated = isOutdated;
+    }
+
+    /** A reader looks at the DDL when it starts and when rows change. So DDL on a table that stands still ends the run. */
+    boolean isActive() {
+        return !outdated && lease.isActive();
     }
 
     @Override
     public void accept(SourceEvent event) {
         // A step that was cut short by the end of the lease must not be built on.
-        if (!lease.isActive()) {
+        if (!isActive()) {
             return;
         }
         if (event instanceof SourceEvent.Rows rows) {
@@ -61,6 +75,8 @@ final class BridgeLoop implements Consumer<SourceEvent> {
         } else {
             pacer.begin();
             crossGap(event, control());
+            Checkpoint last = backlog.progress().checkpoint();
+            outdated = last != null && isOutdated.test(last.offset());
             rest();
         }
     }
@@ -70,7 +86,12 @@ final class BridgeLoop implements Consumer<SourceEvent> {
      * the cutover, whatever any clock says. If it has, some may have come before it, and is held with the rest.
      */
     private TableControl control() {
-        return controlLog.current(backlog.table().target());
+        TableControl control = controlLog.current(backlog.table().target());
+        if (!control.table().equals(backlog.table())) {
+            // Its request for a repair is for the next run, which has the new columns.
+            throw ThawException.unavailable(backlog.table() + " has just got a new definition.");
+        }
+        return control;
     }
 
     private WindowShipper begin(SourceEvent.Begin begin, Instant now) {
@@ -89,7 +110,11 @@ final class BridgeLoop implements Consumer<SourceEvent> {
     }
 
     private void end(WindowShipper ending, boolean behind) {
-        if (repairer.undoRefused(ending.refused(), ending.target())) {
+        outdated = isOutdated.test(ending.target().offset());
+        if (outdated && backlog.progress().window() == null) {
+            // A command would take its checkpoint for proof that nothing has changed.
+            return;
+        } else if (repairer.undoRefused(ending.refused(), ending.target())) {
             ending.finish(controlLog.recent(backlog.table().target()).lastCutover(), repairer);
             shipper = null;
             if (behind) {
@@ -119,9 +144,22 @@ final class BridgeLoop implements Consumer<SourceEvent> {
 
     private void rest() {
         pacer.endBackfill();
-        if (backlog.progress().checkpoint() != null && pacer.isRepairRequested() && lease.isActive()) {
-            repairer.onRequest(control());
+        if (outdated) {
+            return;
+        } else if (backlog.progress().checkpoint() != null && pacer.isRepairRequested() && lease.isActive()) {
+            repair(control());
         }
         pacer.awaitNextWindow();
+    }
+
+    /** What Thaw's own request finds is held first, so that an operator's repair does not take it along unseen. */
+    private void repair(TableControl control) {
+        if (!control.authority().allowsUnaskedRepairs()
+                && control.repairs().own() > backlog.progress().repaired()) {
+            lostHistory.holdWhatARepairWouldOverwrite(control);
+        }
+        if (control.repairRequested() > backlog.progress().repaired() && lease.isActive()) {
+            repairer.onRequest(control);
+        }
     }
 }

@@ -1,13 +1,14 @@
 package dev.thaw.bridge;
 
+import dev.thaw.model.control.ControlRecord.Cause;
 import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.RowChange;
+import dev.thaw.model.version.SourceOffset;
 import dev.thaw.model.version.Version;
 import dev.thaw.model.version.Write;
 import dev.thaw.snowflake.SourceRows;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,15 +26,15 @@ final class KeyEchoFilter implements EchoFilter {
 
     private final Table table;
     private final SourceRows source;
-    private final Instant end;
+    private final SourceOffset end;
     private final Map<Identity, Live> lastLive = new HashMap<>();
     private final Set<Identity> seen = new HashSet<>();
     private final Map<String, Identity> lastOfKey = new HashMap<>();
 
     private record Live(Identity identity, Version version, boolean stores, Predicate<@Nullable Row> says) {}
 
-    /** @param end the time at which the window ends */
-    KeyEchoFilter(Table table, SourceRows source, Instant end) {
+    /** @param end the offset at which the window ends */
+    KeyEchoFilter(Table table, SourceRows source, SourceOffset end) {
         this.table = table;
         this.source = source;
         this.end = end;
@@ -81,7 +82,7 @@ final class KeyEchoFilter implements EchoFilter {
 
     /** A key that was moved back is where no change and no live write says, and the sweep has ended its row there. */
     private List<RowChange> hidden(List<Identity> unseen) {
-        Map<Identity, Row> rows = rowsOfKeys(unseen);
+        Map<Identity, Row> rows = source.identity().read(end, () -> rowsOfKeys(unseen));
         Stream<Identity> movedBack = rows.keySet().stream()
                 .filter(identity -> !lastLive.containsKey(identity) && !seen.contains(identity))
                 .sorted(Comparator.comparing(table::keyOf));
@@ -92,12 +93,12 @@ final class KeyEchoFilter implements EchoFilter {
 
     /** Also finds the row of a key that is under another identity. */
     private Map<Identity, Row> rowsOfKeys(List<Identity> identities) {
-        Map<Identity, Row> rows = new HashMap<>(source.find(end, identities));
+        Map<Identity, Row> rows = new HashMap<>(source.find(end.time(), identities));
         if (table.hasMovableRows()) {
             List<Identity> elsewhere = identities.stream()
                     .filter(identity -> !rows.containsKey(identity))
                     .toList();
-            source.findKeysOf(end, elsewhere).forEach(row -> rows.put(table.identityOf(row), row));
+            source.findKeysOf(end.time(), elsewhere).forEach(row -> rows.put(table.identityOf(row), row));
         }
         return rows;
     }

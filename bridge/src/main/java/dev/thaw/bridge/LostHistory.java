@@ -27,15 +27,8 @@ record LostHistory(ControlLog controlLog, BacklogWriter backlog, Reconciler reco
         if (backlog.awaitClickHouse(checkpoint).isEmpty()) {
             return;
         }
-        Findings found = reconciler
-                .at(checkpoint, holds.beforeFirstUnlisted())
-                .minutes(Minutes.ALL)
-                .findings();
-        if (found.total() > 0) {
-            Hold.Counts counts = new Hold.Counts(
-                    found.total(Difference.Kind.MISSING),
-                    found.total(Difference.Kind.CHANGED),
-                    found.total(Difference.Kind.EXTRA));
+        Hold.Counts counts = differences(checkpoint, holds.beforeFirstUnlisted());
+        if (counts.total() > 0) {
             hold(control, checkpoint, cause, gap.sourceState(), counts);
             return;
         }
@@ -43,7 +36,41 @@ record LostHistory(ControlLog controlLog, BacklogWriter backlog, Reconciler reco
                 control.target(),
                 holds.fromFirstUnlisted().stream().map(HeldChanges::id).toList(),
                 Resolved.RESTORED);
-        backlog.complete(checkpoint, Minutes.ALL, ForeignWrites.NONE);
+        backlog.complete(checkpoint, Minutes.ALL, ForeignWrites.NONE, met(control));
+    }
+
+    /** Stands in for a repair that Thaw has asked for itself, as it does when a column comes or goes. */
+    void holdWhatARepairWouldOverwrite(TableControl control) {
+        Checkpoint checkpoint =
+                backlog.issue(requireNonNull(backlog.progress().checkpoint()).offset());
+        if (backlog.awaitClickHouse(checkpoint).isEmpty()) {
+            return;
+        }
+        Hold.Counts counts = differences(checkpoint, backlog.holds(control));
+        if (counts.updated() + counts.deleted() > 0) {
+            hold(
+                    control,
+                    checkpoint,
+                    "Under its present columns, Snowflake has other values than ClickHouse.",
+                    "",
+                    counts);
+        } else {
+            backlog.complete(checkpoint, Minutes.ALL, ForeignWrites.NONE, met(control));
+        }
+    }
+
+    private Hold.Counts differences(Checkpoint checkpoint, Holds holds) {
+        Findings found = reconciler.at(checkpoint, holds).minutes(Minutes.ALL).findings();
+        return new Hold.Counts(
+                found.total(Difference.Kind.MISSING),
+                found.total(Difference.Kind.CHANGED),
+                found.total(Difference.Kind.EXTRA));
+    }
+
+    /** This meets Thaw's own request for a repair. One number says which requests are met, so it waits for an operator's. */
+    private long met(TableControl control) {
+        long met = backlog.progress().repaired();
+        return control.repairs().operator() > met ? met : control.repairRequested();
     }
 
     void holdUnreadable(TableControl control, SourceEvent.Unreadable gone) {
@@ -57,13 +84,14 @@ record LostHistory(ControlLog controlLog, BacklogWriter backlog, Reconciler reco
         if (last != null
                 && last.sourceState().equals(sourceState)
                 && last.counts().equals(counts)) {
-            backlog.complete(checkpoint, Minutes.EMPTY, ForeignWrites.NONE);
+            backlog.complete(checkpoint, Minutes.EMPTY, ForeignWrites.NONE, met(control));
             return;
         }
         Checkpoint from = requireNonNull(backlog.progress().checkpoint());
         Hold hold = new Hold(
                 control.lastCutover(), from, checkpoint.number(), Hold.Extent.UNKNOWN, counts, cause, sourceState);
         backlog.hold(new HoldBuilder.Built(hold, control.table().toString(), ""));
-        backlog.complete(checkpoint, Minutes.ALL, new ForeignWrites(counts.total(), checkpoint.time(), null));
+        backlog.complete(
+                checkpoint, Minutes.ALL, new ForeignWrites(counts.total(), checkpoint.time(), null), met(control));
     }
 }

@@ -33,7 +33,7 @@ record Repairer(ControlLog controlLog, BacklogWriter backlog, Reconciler reconci
     private static final int COMMIT_ROWS = 20_000;
     private static final int COMMIT_CHARACTERS = 16 << 20;
 
-    /** At the last checkpoint's offset, as the operator asked. */
+    /** At the last checkpoint's offset, as the control log asks. */
     void onRequest(TableControl control) {
         backlog.forgetUnfit();
         Checkpoint checkpoint =
@@ -71,7 +71,7 @@ record Repairer(ControlLog controlLog, BacklogWriter backlog, Reconciler reconci
         }
         Map<Identity, Write> stored = target.findLatest(refused);
         if (refused.stream().anyMatch(write -> !write.isNewerThan(stored.get(write.identity())))) {
-            controlLog.requestRepair(backlog.table().target());
+            controlLog.requestOwnRepair(backlog.table().target());
         }
         return true;
     }

@@ -22,6 +22,7 @@ import dev.thaw.reconcile.gate.Ledger;
 import dev.thaw.runtime.config.Config;
 import dev.thaw.runtime.role.Lookout;
 import dev.thaw.snowflake.Catalog;
+import dev.thaw.snowflake.ColumnIdentity;
 import dev.thaw.snowflake.PositionTable;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SourceFacts;
@@ -54,7 +55,8 @@ public final class SourceLookout implements Lookout {
     /** The oldest state of each table that no checkpoint covers yet. A table that changes at each look would otherwise never be due. */
     private final Map<TargetName, Seen> owed = new HashMap<>();
 
-    private final Map<SourceName, Catalog> views = new HashMap<>();
+    private final Map<SourceName, Catalog> catalogs = new HashMap<>();
+    private final Map<TargetName, DdlWatch> ddlWatches = new HashMap<>();
     private final Duration interval;
     private long looks;
     private long tick;
@@ -150,14 +152,14 @@ public final class SourceLookout implements Lookout {
         Map<TargetName, Boolean> altered = new HashMap<>();
         for (TableControl control : tables) {
             Table table = control.table();
+            Catalog catalog = catalogs.compute(
+                    table.source(), (name, old) -> old != null && old.isOf(session) ? old : new Catalog(session, name));
             if (!states.containsKey(table.source())) {
-                SourceStates.of(views.compute(
-                                table.source(),
-                                (name, old) -> old != null && old.isOf(session) ? old : new Catalog(session, name)))
-                        .ifPresent(state -> states.put(table.source(), state));
-            } else if (Math.floorMod(table.target().hashCode() + looks, LOOKS_PER_DESCRIBE) == 0
+                SourceStates.of(catalog).ifPresent(state -> states.put(table.source(), state));
+            }
+            if (Math.floorMod(table.target().hashCode() + looks, LOOKS_PER_DESCRIBE) == 0
                     && seen.containsKey(table.target())) {
-                altered.put(table.target(), isAltered(session, table));
+                altered.put(table.target(), isAltered(catalog, table, survey.progress(table)));
             }
         }
         Instant after = session.now();
@@ -169,10 +171,14 @@ public final class SourceLookout implements Lookout {
         unchangedAt = before.minus(config.settle());
     }
 
-    private static boolean isAltered(Snowflake session, Table table) {
+    private boolean isAltered(Catalog catalog, Table table, ProgressStore store) {
         try {
-            new Catalog(session, table.source()).requireAsDefined(table);
-            return false;
+            catalog.requireAsDefined(table);
+            DdlWatch watch = ddlWatches.computeIfAbsent(table.target(), target -> new DdlWatch(migration.clock()));
+            return store.get(ProgressStore.BRIDGE)
+                    .map(BridgeProgress::checkpoint)
+                    .filter(last -> watch.isOutdated(new ColumnIdentity(catalog, table), last.offset()))
+                    .isPresent();
         } catch (ThawException e) {
             e.rethrowIfUnavailable();
             return true;

@@ -88,11 +88,9 @@ public final class Split {
                 writer,
                 rows -> RowIdType.ofSplitRow(index, progress.output().rows() + rows));
         history.requireAsDefined();
+        history.identity().requireSameIfSkipping(target.offset());
         try (Cursor<Row> rows = history.snapshot(target.time(), plan.slices().get(index), progress.done())) {
-            // A table that has taken the source's name may have a past of its own.
-            if (!history.facts().createdOn().equals(target.offset().tableCreated())) {
-                throw ThawException.unavailable(table + " was replaced in Snowflake.");
-            }
+            history.identity().requireSame(target.offset());
             while (!progress.finished() && lease.isActive()) {
                 int size = Batches.visit(
                         table,

@@ -28,6 +28,7 @@ import dev.thaw.snowflake.SourceFacts;
 import dev.thaw.snowflake.SourceHistory;
 import dev.thaw.snowflake.Stage;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -54,6 +55,7 @@ final class SplitSnapshot {
     private final Bridge.Sources sources;
     private final Bridge.Settings settings;
     private final String folder;
+    private final Instant skipConfirmed;
 
     SplitSnapshot(
             Migration migration,
@@ -65,6 +67,7 @@ final class SplitSnapshot {
         this.migration = migration;
         this.table = control.table();
         this.store = migration.progress(table);
+        this.skipConfirmed = store.skipConfirmed(control);
         this.lease = lease;
         this.backlog = backlog;
         this.sources = sources;
@@ -96,7 +99,9 @@ final class SplitSnapshot {
             return Optional.empty();
         }
         SourceReader reader = new SourceReader(
-                sources.history(), new ReadPlan(table, settings.settle(), null, null, null), migration.sleeper());
+                sources.history(),
+                new ReadPlan(table, settings.settle(), null, null, null, skipConfirmed),
+                migration.sleeper());
         Optional<SourceOffset> offset = Optional.empty();
         while (offset.isEmpty() && lease.isActive()) {
             offset = reader.firstOffset();
@@ -135,6 +140,9 @@ final class SplitSnapshot {
         String url = stage.url() + attempt;
         List<StagedFile> files = stage.unload(
                 table, plan.target().time(), sources.history().facts().bytes(), attempt);
+        if (!sources.history().identity().look(plan.target().offset()).isSame()) {
+            return commit(plan.in(State.CLOSED), window());
+        }
         Window window = window();
         return commit(
                 new SnapshotPlan(
@@ -160,7 +168,8 @@ final class SplitSnapshot {
             return false;
         }
         history.requireAsDefined();
-        return history.reaches(plan.target().time());
+        return history.identity().look(plan.target().offset()).isSame()
+                && history.reaches(plan.target().time());
     }
 
     /** Returns the plan as it is if the lease ends first. */
@@ -236,7 +245,7 @@ final class SplitSnapshot {
             return true;
         } else if (unload != null && storedRows() < window.total()) {
             // The repair finds the rows that were left out, and gives each its dead letter.
-            migration.controlLog().requestRepair(table.target());
+            migration.controlLog().requestOwnRepair(table.target());
         }
         backlog.add(plan.in(State.OVER));
         backlog.complete(plan.target(), Minutes.ALL, ForeignWrites.NONE);

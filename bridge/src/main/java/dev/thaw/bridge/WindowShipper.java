@@ -1,6 +1,7 @@
 package dev.thaw.bridge;
 
 import dev.thaw.model.Formats;
+import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
@@ -16,6 +17,7 @@ import dev.thaw.snowflake.SourceRows;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -60,7 +62,7 @@ final class WindowShipper {
         this.window = window;
         this.last = backlog.progress().checkpoint();
         this.echoes = table.hasKey()
-                ? new KeyEchoFilter(table, inputs.source, target().time())
+                ? new KeyEchoFilter(table, inputs.source, target().offset())
                 : new MultisetEchoFilter(table, kept -> readLive(kept, write -> {}));
         this.held = new HoldBuilder(table, earlier, inputs.listBytes);
         this.touched = last == null ? Minutes.ALL : Minutes.EMPTY;
@@ -127,6 +129,14 @@ final class WindowShipper {
         }
     }
 
+    private Map<Identity, Row> rowsAt(Checkpoint checkpoint, List<Identity> identities) {
+        return identities.isEmpty()
+                ? Map.of()
+                : inputs.source
+                        .identity()
+                        .read(target().offset(), () -> inputs.source.find(checkpoint.time(), identities));
+    }
+
     private void touch(long minute) {
         if (looseMinutes.add(minute) && looseMinutes.size() == MAX_LOOSE_MINUTES) {
             touched = touched.plus(Minutes.around(looseMinutes));
@@ -143,7 +153,7 @@ final class WindowShipper {
         echoes.hidden(this::ship);
         Checkpoint from = last;
         if (from != null) {
-            held.build(cutover, from, target(), identities -> inputs.source.find(from.time(), identities))
+            held.build(cutover, from, target(), identities -> rowsAt(from, identities))
                     .ifPresent(backlog::hold);
         }
         Minutes minutes = touched.plus(Minutes.around(looseMinutes));

@@ -4,8 +4,11 @@ import dev.thaw.model.table.TableConfig;
 import dev.thaw.operations.Context;
 import dev.thaw.operations.TableResults;
 import dev.thaw.operations.init.Setup;
+import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -23,11 +26,19 @@ final class InitCommand extends TableCommand {
             description = "Copy a target of another shape into the right one, and keep the old table.")
     private boolean adopt;
 
+    @Option(
+            names = "--confirm-skip",
+            paramLabel = "TIME",
+            description =
+                    "Say that the DDL at this time, which `status` names, has given no skipped column another name. Repeat it for each table.")
+    private Set<Instant> confirmedDdl = new HashSet<>();
+
     @Override
     int run(Context context) {
         List<TableConfig> tables = context.config().select(tableNames);
         context.config().maxLagWarning().ifPresent(context.progress());
         try (Setup setup = new Setup(context)) {
+            setup.confirmSkip(confirmedDdl);
             if (print) {
                 Setup.Script script = setup.print(tables, adopt);
                 List<String> text = script.tables().results().isEmpty() ? List.of() : List.of(script.text());

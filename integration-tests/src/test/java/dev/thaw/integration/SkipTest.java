@@ -1,16 +1,11 @@
 package dev.thaw.integration;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.thaw.model.Waiting;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.producer.TableProducer;
-import dev.thaw.protocol.kafka.KafkaClients;
-import dev.thaw.protocol.kafka.TopicReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -19,9 +14,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 /** A skipped column is never read, sent, hashed or printed. */
@@ -73,7 +65,7 @@ class SkipTest extends ScenarioTest {
             shown.add(run.output());
         }
         shown.add(it.clickhouse("SELECT * FROM $C.people"));
-        List<String> records = everyRecord();
+        List<String> records = EveryRecord.of(it);
 
         assertThat(records)
                 .as("the topics")
@@ -119,38 +111,6 @@ class SkipTest extends ScenarioTest {
                 .contains("TAX_NUMBER is skipped, but it is NOT NULL and has no default");
         assertThat(late.err() + late.out()).contains("`skip` has changed since `thaw init`");
         assertThat(it.table().skipped()).containsExactly("LATER");
-    }
-
-    private List<String> everyRecord() {
-        KafkaClients kafka = it.context().kafka();
-        List<String> topics = Waiting.result(kafka.admin().listTopics().names()).stream()
-                .filter(topic -> topic.startsWith(it.name))
-                .toList();
-        List<String> records = new ArrayList<>();
-        for (TopicDescription topic : Waiting.result(
-                        kafka.admin().describeTopics(topics).allTopicNames())
-                .values()) {
-            List<Long> ends = kafka.ends(topic.name(), topic.partitions().size(), IsolationLevel.READ_COMMITTED);
-            try (TopicReader reader = kafka.onDemandReader()) {
-                for (int i = 0; i < ends.size(); i++) {
-                    TopicPartition partition = new TopicPartition(topic.name(), i);
-                    reader.assign(Map.of(partition, reader.beginning(partition)));
-                    while (reader.position(partition) < ends.get(i)) {
-                        reader.poll(TopicReader.POLL)
-                                .forEach(record -> records.add(text(record.key())
-                                        + text(record.value())
-                                        + Stream.of(record.headers().toArray())
-                                                .map(header -> text(header.value()))
-                                                .collect(joining())));
-                    }
-                }
-            }
-        }
-        return records;
-    }
-
-    private static String text(byte[] bytes) {
-        return bytes == null ? "" : new String(bytes, ISO_8859_1);
     }
 
     /** Those on this test's table, but for the test's own. */

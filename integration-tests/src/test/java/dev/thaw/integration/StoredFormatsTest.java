@@ -132,7 +132,6 @@ class StoredFormatsTest {
     /** Every field of each sample has a value, so a renamed or dropped one shows. */
     @ParameterizedTest
     @CsvSource({
-        "bridge, protocol.progress.BridgeProgress",
         "sink-clickhouse, protocol.progress.ClickHouseProgress",
         "sink-snowflake, protocol.progress.SnowflakeProgress",
         "target, protocol.progress.TargetWatch",
@@ -141,7 +140,6 @@ class StoredFormatsTest {
         "hazards, protocol.progress.Hazards",
         "policies, protocol.progress.PolicyAudit",
         "lag-history, monitor.view.LagHistory",
-        "dead-letter, protocol.deadletter.DeadLetter$Label",
         "retried, model.version.Version",
         "schema-found, protocol.ruling.Ruling",
         "schema-missing, protocol.ruling.Ruling",
@@ -149,8 +147,7 @@ class StoredFormatsTest {
         "judged, protocol.ruling.Ruling",
         "relay, protocol.progress.RelayProgress",
         "relay.answers, protocol.progress.RelayAnswers",
-        "rebuild, protocol.progress.RebuildProgress",
-        "reading, protocol.parity.ParityEvent"
+        "rebuild, protocol.progress.RebuildProgress"
     })
     void jsonOfFormat2IsWrittenAsItWasRead(String name, String type) throws Exception {
         assertRoundTrip(sample("/format-2.json", name), Class.forName("dev.thaw." + type));
@@ -179,6 +176,20 @@ class StoredFormatsTest {
                         sample("/format-2.json", "relay-1").toString().getBytes(UTF_8), RelayProgress.class))
                 .isEqualTo(new RelayProgress(
                         "events", "id", Map.of(0, 9L), Map.of(0, 4L), 5, 1, "waiting", null, "overlap", 0, layout));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "bridge, protocol.progress.BridgeProgress",
+        "dead-letter, protocol.deadletter.DeadLetter$Label",
+        "reading, protocol.parity.ParityEvent"
+    })
+    void anOffsetOfFormat2OpensWithNoStampAndOneOfFormat3WithIt(String name, String type) throws Exception {
+        ObjectNode earlier = sample("/format-2.json", name).deepCopy();
+        Object value = VersionedJson.read(earlier.toString().getBytes(UTF_8), Class.forName("dev.thaw." + type));
+
+        assertThat(Json.MAPPER.readTree(VersionedJson.write(value))).isEqualTo(earlier.put("format", 3));
+        assertRoundTrip(sample("/format-3.json", name), Class.forName("dev.thaw." + type));
     }
 
     /** Released producers read these. */

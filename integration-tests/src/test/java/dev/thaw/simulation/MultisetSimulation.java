@@ -75,7 +75,7 @@ final class MultisetSimulation {
         snowflake = new SimulatedSnowflake(world);
         clickhouse = new SimulatedClickHouse(world);
         thaw = new SimulatedThaw(world, snowflake, clickhouse);
-        reconciler = new Reconciler(thaw.migration, thaw.control(), snowflake, clickhouse);
+        reconciler = new Reconciler(thaw.migration, thaw.control(), snowflake.session(TABLE), clickhouse);
         foreignWriter = random.nextInt(4) > 0;
         vandal = random.nextInt(4) == 0;
         change(Stream.generate(this::row).limit(random.nextInt(8)).toList(), List.of());

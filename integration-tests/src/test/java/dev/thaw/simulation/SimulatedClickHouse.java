@@ -91,6 +91,10 @@ final class SimulatedClickHouse implements TargetRows, TargetInserts {
         return inserts.getOrDefault(identity, 0);
     }
 
+    String everyVersion() {
+        return versions.toString();
+    }
+
     Set<Identity> identities() {
         return versions.keySet();
     }

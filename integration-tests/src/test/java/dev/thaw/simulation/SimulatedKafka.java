@@ -1,5 +1,7 @@
 package dev.thaw.simulation;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,12 +24,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.record.TimestampType;
 
 /** Topics and transactions in memory. A polling reader gets a few records at a time, and sometimes none. */
@@ -48,6 +52,19 @@ final class SimulatedKafka implements Broker {
 
     private List<Slot> log(TopicPartition partition) {
         return logs.computeIfAbsent(partition, key -> new ArrayList<>());
+    }
+
+    String text() {
+        return logs.values().stream()
+                .flatMap(List::stream)
+                .map(slot -> slot.record)
+                .filter(Objects::nonNull)
+                .flatMap(record -> Stream.concat(
+                        Stream.of(record.key(), record.value()),
+                        Stream.of(record.headers().toArray()).map(Header::value)))
+                .filter(Objects::nonNull)
+                .map(bytes -> new String(bytes, ISO_8859_1))
+                .collect(joining());
     }
 
     private long stableEnd(TopicPartition partition) {

@@ -101,31 +101,25 @@ final class SimulatedThaw implements AutoCloseable {
 
     /** The connector's reader and its records are the real ones. Only Debezium's engine is left out. */
     private void bridge(Lease lease, Migration own, TableControl control) {
-        snowflake.selected = control.table().columns().size();
+        SimulatedSession session = snowflake.session(control.table());
         ChangeStream changes = (active, plan, consumer) -> {
-            SourceReader reader = new SourceReader(snowflake, plan, world::pass);
+            SourceReader reader = new SourceReader(session, plan, world::pass);
             ConnectorRecords records = new ConnectorRecords(plan, "changes", 0);
-            while (active.isActive()) {
+            while (active.getAsBoolean()) {
                 reader.next().map(records::write).map(records::read).ifPresent(consumer);
             }
         };
         try (FencedWriter writer = own.fence(world.table, RoleName.BRIDGE)) {
             new Bridge(own, NOWHERE, table -> BRIDGE)
-                    .run(
-                            lease,
-                            control,
-                            writer,
-                            new Bridge.Sources(snowflake, changes, snowflake, clickhouse, null, null));
+                    .run(lease, control, writer, new Bridge.Sources(session, changes, session, clickhouse, null, null));
         }
     }
 
     /** No claim is renewed, so a slow worker is taken over while it still works. */
     private void shipSplit(Lease lease, Migration own, TableControl control) {
         SplitClaim.take(own.progress(world.table), world, "worker " + world.random.nextInt())
-                .ifPresent(claim -> Split.run(own, control, lease, claim, split -> {
-                    snowflake.selected = control.table().columns().size();
-                    split.ship(snowflake);
-                }));
+                .ifPresent(claim ->
+                        Split.run(own, control, lease, claim, split -> split.ship(snowflake.session(control.table()))));
     }
 
     private void sinkIntoClickHouse(SimulatedRole lease, Migration own, TableControl control) {
@@ -144,14 +138,14 @@ final class SimulatedThaw implements AutoCloseable {
 
     private void sinkIntoSnowflake(Lease lease, Migration own, TableControl control) {
         try (FencedWriter writer = own.fence(world.table, RoleName.SINK_SNOWFLAKE)) {
-            snowflake.requireWritable();
-            snowflake.staged.clear();
+            SimulatedSession session = snowflake.session(control.table());
+            session.requireWritable();
             new SnowflakeSink(own, NOWHERE, SNOWFLAKE_SINK)
                     .run(
                             lease,
                             control,
                             writer,
-                            snowflake,
+                            session,
                             new SnowflakeProgress(snowflake.positions(), null, "", false, 0));
         }
     }
@@ -249,6 +243,11 @@ final class SimulatedThaw implements AutoCloseable {
 
     boolean isRepairDue() {
         return control().repairRequested() > bridge().repaired();
+    }
+
+    /** All that Kafka has. */
+    String everyRecord() {
+        return kafka.text();
     }
 
     List<DeadLetter> deadRecords() {

@@ -121,7 +121,7 @@ final class Simulation {
         thaw = new SimulatedThaw(world, snowflake, clickhouse);
         people = new SimulatedPeople(random, snowflake, clickhouse, history);
         topics = thaw.migration.topics(TABLE);
-        reconciler = new Reconciler(thaw.migration, thaw.control(), snowflake, clickhouse);
+        reconciler = new Reconciler(thaw.migration, thaw.control(), snowflake.session(TABLE), clickhouse);
         seenByOperators.add(thaw.control());
     }
 

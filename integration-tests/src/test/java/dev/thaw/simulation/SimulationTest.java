@@ -30,7 +30,7 @@ class SimulationTest {
     }
 
     @Test
-    void noChangeOfTheColumnsLosesARecordOrGivesItTwoVerdicts() {
+    void noDdlLosesARecordOverwritesAValueOrLeaksASecret() {
         runAll(Math.max(1, SCHEDULES / 4), seed -> new SchemaSimulation(seed).run(), SchemaSimulation.Seen.values());
     }
 

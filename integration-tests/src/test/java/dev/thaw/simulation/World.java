@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The table, the time and the luck of one schedule. Time passes only when the schedule says so. */
@@ -47,14 +46,6 @@ final class World extends Clock {
         List<Object> values = new ArrayList<>(row.values());
         table.columns().stream().skip(values.size()).forEach(column -> values.add(column.fill()));
         return new Row(values);
-    }
-
-    /** The same, with NULL for each column that Snowflake has dropped. */
-    Row inSnowflake(Row row) {
-        List<Object> values = filled(row).values();
-        return new Row(IntStream.range(0, values.size())
-                .mapToObj(i -> table.columns().get(i).lineage().dropped() ? null : values.get(i))
-                .toList());
     }
 
     boolean fails(int oneIn) {

@@ -1,7 +1,6 @@
 package dev.thaw.reconcile;
 
 import dev.thaw.clickhouse.TargetRows;
-import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.scan.Grouping;
@@ -13,6 +12,7 @@ import dev.thaw.model.table.Table;
 import dev.thaw.model.table.Writers;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
+import dev.thaw.model.version.SourceOffset;
 import dev.thaw.model.version.Write;
 import dev.thaw.protocol.parity.Difference;
 import dev.thaw.reconcile.RowComparator.Outcome;
@@ -41,6 +41,7 @@ public final class Comparison {
     private final TargetRows target;
     private final Baseline baseline;
     private final Checkpoint checkpoint;
+    private final SourceOffset latest;
     private final boolean readsThePast;
     private final OutcomeResolver resolver;
     private final LiveLogCheck live;
@@ -64,6 +65,7 @@ public final class Comparison {
         this.target = target;
         this.baseline = baseline;
         this.checkpoint = baseline.checkpoint();
+        this.latest = latest.offset();
         this.readsThePast = !checkpoint.offset().equals(latest.offset());
         this.resolver = new OutcomeResolver(control, target, log, checkpoint, findings);
         this.live = new LiveLogCheck(table, target, log, checkpoint, findings, resolver);
@@ -167,6 +169,7 @@ public final class Comparison {
     private void askSnowflake(Runnable question) {
         try {
             if (findings.unchecked().isEmpty()) {
+                source.identity().requireSameIfSkipping(latest);
                 question.run();
             }
         } catch (SnowflakeException e) {
@@ -177,11 +180,9 @@ public final class Comparison {
         }
     }
 
-    /** A table that has taken the source's name may have a past of its own, which says nothing about ClickHouse. */
+    /** Rows say nothing about ClickHouse once a name has gone to another table or column, so each fetch is followed by this. */
     private void requireSameSource() {
-        if (!source.createdOn().equals(checkpoint.offset().tableCreated())) {
-            throw ThawException.unavailable(table + " was replaced in Snowflake during the comparison. Compare again.");
-        }
+        source.identity().requireSame(latest);
     }
 
     private void overrides(Minutes minutes) {
@@ -240,7 +241,12 @@ public final class Comparison {
     private void keys() {
         Set<String> held =
                 baseline.overrides().keySet().stream().map(table::keyOf).collect(Collectors.toSet());
-        for (SourceTable.BadKey bad : slices.ask(() -> source.badKeys(checkpoint.time(), MAX_BAD_KEYS + held.size()))) {
+        List<SourceTable.BadKey> found =
+                slices.ask(() -> source.badKeys(checkpoint.time(), MAX_BAD_KEYS + held.size()));
+        if (!found.isEmpty()) {
+            requireSameSource();
+        }
+        for (SourceTable.BadKey bad : found) {
             if (held.contains(bad.key())) {
                 continue;
             }

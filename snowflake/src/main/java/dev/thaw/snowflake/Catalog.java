@@ -3,6 +3,7 @@ package dev.thaw.snowflake;
 import static dev.thaw.snowflake.SnowflakeSql.literal;
 import static dev.thaw.snowflake.SnowflakeSql.name;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.thaw.core.ThawException;
 import dev.thaw.model.table.CatalogColumn;
@@ -11,11 +12,12 @@ import dev.thaw.model.table.Identifiers;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.progress.PolicyAudit.Policy;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
 /** What Snowflake says about a table or a view. */
-public final class Catalog {
+public final class Catalog implements SourceSchema {
     private final Snowflake session;
     private final SourceName table;
     private final SourceLookup lookup;
@@ -30,6 +32,7 @@ public final class Catalog {
         return session.equals(other);
     }
 
+    @Override
     public List<CatalogColumn> columns() {
         try {
             return session.list(
@@ -46,6 +49,27 @@ public final class Catalog {
         }
     }
 
+    /** Of a view, as of the last {@link #facts}. An object that the role may not see is left out. */
+    @Override
+    public List<DdlTimes> ddlTimes() {
+        return lookup.objects().stream()
+                .flatMap(object -> DdlProbes.times(session, object).stream())
+                .toList();
+    }
+
+    @Override
+    public boolean existedAt(CatalogColumn column, Instant time) {
+        return DdlProbes.existedAt(session, table, column, time);
+    }
+
+    @Override
+    public String ddlHint(List<String> skipped) {
+        return lookup.tables().stream()
+                .map(one -> DdlProbes.hint(session, one, skipped))
+                .collect(joining());
+    }
+
+    @Override
     public SourceFacts facts() {
         return findFacts().orElseThrow(this::missing);
     }
@@ -116,7 +140,7 @@ public final class Catalog {
 
     private void pause(String change) {
         throw ThawException.refused(table + " is paused until its definition has followed, since in Snowflake " + change
-                + ". See `thaw status`.");
+                + ". Wait for the bridge to follow that, or do what it asks.");
     }
 
     private ThawException missing() {

@@ -62,6 +62,11 @@ public final class ChangeTracking implements SourceHistory {
     }
 
     @Override
+    public ColumnIdentity identity() {
+        return new ColumnIdentity(catalog, table);
+    }
+
+    @Override
     public String changeToken() {
         return changesByItself ? now().toString() : catalog.changeToken();
     }

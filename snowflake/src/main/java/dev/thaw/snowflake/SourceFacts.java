@@ -8,9 +8,10 @@ import java.util.regex.Pattern;
 /**
  * What Snowflake's catalogue says about a table or a view. None of it takes a running warehouse.
  *
- * @param createdOn differs once it has been replaced or swapped. For a view, also once anything under it has
+ * @param createdOn differs once it has been replaced or swapped. For a view, also once its query has changed, or anything under it
  * @param rows 0 for a view, like {@code bytes}
  * @param retentionDays how far Time Travel reaches
+ * @param query that of a view, and of each view under it. Empty for a table, and where Snowflake hides one
  */
 public record SourceFacts(
         Kind kind,
@@ -20,7 +21,8 @@ public record SourceFacts(
         int retentionDays,
         Tracking tracking,
         String clusterBy,
-        String comment) {
+        String comment,
+        String query) {
     public enum Kind {
         TABLE,
         DYNAMIC_TABLE,

@@ -23,6 +23,8 @@ public interface SourceHistory {
     /** @throws ThawException if the table's columns are not those of its definition */
     void requireAsDefined();
 
+    ColumnIdentity identity();
+
     /** A token that is different after any change to the table's rows. It needs no running warehouse. */
     String changeToken();
 

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.thaw.model.table.Identifiers;
 import dev.thaw.model.table.SourceName;
+import dev.thaw.model.version.SchemaStamp;
 import dev.thaw.snowflake.SourceFacts.Kind;
 import dev.thaw.snowflake.SourceFacts.Tracking;
 import java.sql.ResultSet;
@@ -17,6 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Finds the {@link SourceFacts} of a name. For a view, they also come from all that it reads. Not safe for several threads. */
 final class SourceLookup {
@@ -38,7 +40,13 @@ final class SourceLookup {
 
     /** Empty if it is gone, or hidden from the role. */
     Optional<SourceFacts> find() {
-        return show(name).map(own -> own.kind() == Kind.VIEW ? withReferences(own) : own);
+        Optional<SourceFacts> own = show(name);
+        if (own.filter(facts -> facts.kind() == Kind.VIEW).isPresent()) {
+            return own.map(this::withReferences);
+        }
+        references = Optional.empty();
+        resolvedFor = "";
+        return own;
     }
 
     /** The references are asked for again only when one of them has changed, since that may wake the warehouse. */
@@ -71,7 +79,33 @@ final class SourceLookup {
                 all.stream().mapToInt(SourceFacts::retentionDays).min().orElseThrow(),
                 tracking,
                 "",
-                view.comment());
+                view.comment(),
+                queries(all));
+    }
+
+    private static String queries(List<SourceFacts> all) {
+        List<String> queries = all.stream()
+                .filter(facts -> facts.kind() == Kind.VIEW)
+                .map(SourceFacts::query)
+                .toList();
+        return queries.contains("") ? "" : String.join("\n", queries);
+    }
+
+    /** Itself, and all that it read at the last {@link #find}. */
+    List<SourceName> objects() {
+        return Stream.concat(
+                        Stream.of(name), references.orElse(List.of()).stream().map(Reference::name))
+                .toList();
+    }
+
+    /** The tables among those. */
+    List<SourceName> tables() {
+        return resolvedFor.isEmpty()
+                ? List.of(name)
+                : references.orElse(List.of()).stream()
+                        .filter(one -> !one.isView)
+                        .map(Reference::name)
+                        .toList();
     }
 
     /** Empty if Snowflake will not say, as for another role's secure view, or a view that calls a function of the user's. */
@@ -151,7 +185,8 @@ final class SourceLookup {
                 kind == Kind.EXTERNAL_TABLE ? 0 : Integer.parseInt(row.getString("retention_time")),
                 opaque ? Tracking.NONE : tracking(row),
                 text(row, "cluster_by"),
-                text(row, "comment"));
+                text(row, "comment"),
+                "");
     }
 
     private static Kind kind(ResultSet row) throws SQLException {
@@ -179,13 +214,15 @@ final class SourceLookup {
         String query = text(row, "text");
         return new SourceFacts(
                 materialized ? Kind.MATERIALIZED_VIEW : Kind.VIEW,
-                row.getString("created_on"),
+                // CREATE OR ALTER changes the query, and not the creation time.
+                row.getString("created_on") + "/" + SchemaStamp.digest(query),
                 0,
                 0,
                 materialized ? 0 : 1,
                 query.isEmpty() || CLOCK_OR_CHANCE.matcher(query).find() ? Tracking.NONE : tracking(row),
                 "",
-                text(row, "comment"));
+                text(row, "comment"),
+                query);
     }
 
     private static Tracking tracking(ResultSet row) throws SQLException {

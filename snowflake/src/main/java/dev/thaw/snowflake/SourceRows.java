@@ -27,6 +27,6 @@ public interface SourceRows {
     /** Snowflake does not enforce keys. Without a time, the table is read as it is now. */
     List<SourceTable.BadKey> badKeys(@Nullable Instant time, int limit);
 
-    /** Tells the table that has the name now from any other that had it. */
-    String createdOn();
+    /** Snowflake reads the past under the names that it has now. This says whether those are still the right ones. */
+    ColumnIdentity identity();
 }

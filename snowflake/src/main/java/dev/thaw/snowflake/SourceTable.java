@@ -76,8 +76,8 @@ public record SourceTable(Snowflake session, Table table) implements SourceRows 
     }
 
     @Override
-    public String createdOn() {
-        return new Catalog(session, table.source()).facts().createdOn();
+    public ColumnIdentity identity() {
+        return new ColumnIdentity(new Catalog(session, table.source()), table);
     }
 
     private String lookup(Instant time, int rows) {

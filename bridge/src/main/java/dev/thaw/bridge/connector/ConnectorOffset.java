@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.model.version.Positions;
+import dev.thaw.model.version.SchemaStamp;
 import dev.thaw.model.version.SourceOffset;
 import java.time.Instant;
 import java.util.List;
@@ -51,6 +52,10 @@ record ConnectorOffset(SourceOffset from, @Nullable SourceOffset to, long done) 
                 prefix + "positions",
                 offset.positions().values().stream().map(String::valueOf).collect(joining(",")));
         fields.accept(prefix + "table_created", offset.tableCreated());
+        SchemaStamp stamp = offset.schema();
+        if (stamp != null) {
+            fields.accept(prefix + "schema", stamp.lastDdl() + " " + stamp.columns() + " " + stamp.digest());
+        }
     }
 
     static SourceOffset read(Function<String, @Nullable Object> fields, String prefix) {
@@ -59,7 +64,12 @@ record ConnectorOffset(SourceOffset from, @Nullable SourceOffset to, long done) 
                 .filter(one -> !one.isEmpty())
                 .map(Long::valueOf)
                 .toList();
-        return new SourceOffset(
+        SourceOffset offset = new SourceOffset(
                 Instant.parse(text.apply("time")), new Positions(positions), text.apply("table_created"));
+        if (fields.apply(prefix + "schema") == null) {
+            return offset;
+        }
+        String[] stamp = text.apply("schema").split(" ", -1);
+        return offset.stamped(new SchemaStamp(Instant.parse(stamp[0]), Integer.parseInt(stamp[1]), stamp[2]));
     }
 }

@@ -47,7 +47,9 @@ public final class ConnectorRecords {
         SchemaBuilder struct = SchemaBuilder.struct().name("dev.thaw.connector.Window");
         Stream.of("status", "time", "positions", "table_created", "reason", "source_state", "error", "error_kind")
                 .forEach(name -> struct.field(name, Schema.OPTIONAL_STRING_SCHEMA));
-        return struct.field("behind", Schema.OPTIONAL_BOOLEAN_SCHEMA).build();
+        return struct.field("behind", Schema.OPTIONAL_BOOLEAN_SCHEMA)
+                .field("schema", Schema.OPTIONAL_STRING_SCHEMA)
+                .build();
     }
 
     /** Leaves out the part of a resumed window that was emitted before. */

@@ -23,7 +23,9 @@ import dev.thaw.model.table.Writers;
 import dev.thaw.snowflake.Catalog;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SnowflakeSql;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -68,6 +70,11 @@ record ConnectorSettings(Map<String, String> values) {
         define(all, "table", required, "The table, as DATABASE.SCHEMA.TABLE.");
         define(all, "key", "", "The columns that identify a row, with commas between them. Default: none.");
         define(all, "skip", "", "The columns that are never read.");
+        define(
+                all,
+                "skip.confirmed",
+                null,
+                "The time up to which DDL is known to have given no skipped column another name.");
         define(all, "topic", required, "For the changes. Windows begin and end in <topic>.transaction.");
         define(all, "interval", "10s", "The time between two windows.");
         define(all, "settle", "2s", "How far a window stays behind Snowflake's clock.");
@@ -92,6 +99,7 @@ record ConnectorSettings(Map<String, String> values) {
         values.put("table", SnowflakeSql.name(table.source()));
         values.put("key", table.hasKey() ? SnowflakeSql.list(table.identityColumns(), SnowflakeSql::name) : "");
         values.put("skip", table.skipped().stream().map(Identifiers::quote).collect(joining(", ")));
+        values.put("skip.confirmed", plan.skipConfirmed().toString());
         Function<Column, String> declared = column ->
                 SnowflakeSql.name(column) + " " + column.sourceType() + (column.nullable() ? "" : " NOT NULL");
         values.put("columns", SnowflakeSql.list(table.sourceColumns(), declared));
@@ -114,6 +122,15 @@ record ConnectorSettings(Map<String, String> values) {
     @Nullable
     SourceName positions() {
         return values.containsKey("position.table") ? SourceName.parse(text("position.table")) : null;
+    }
+
+    Optional<Instant> skipConfirmed() {
+        try {
+            return Optional.ofNullable(values.get("skip.confirmed")).map(Instant::parse);
+        } catch (DateTimeException e) {
+            throw new ConfigException(
+                    "skip.confirmed", text("skip.confirmed"), "Write a time such as 2026-01-31T12:00:00.250Z.");
+        }
     }
 
     Environment login() {

@@ -12,7 +12,6 @@ import dev.thaw.core.config.Environment;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.protocol.Json;
-import dev.thaw.protocol.liveness.Lease;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.RecordChangeEvent;
@@ -27,6 +26,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.kafka.connect.runtime.WorkerConfig;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -61,7 +61,7 @@ public record EmbeddedConnector(
     }
 
     @Override
-    public void run(Lease lease, ReadPlan plan, Consumer<SourceEvent> consumer) {
+    public void run(BooleanSupplier active, ReadPlan plan, Consumer<SourceEvent> consumer) {
         Properties properties = new Properties();
         properties.putAll(ConnectorSettings.of(plan, positions, queryTag, environment));
         properties.put("name", "thaw-" + UUID.randomUUID());
@@ -84,7 +84,8 @@ public record EmbeddedConnector(
                 .build();
         Waiting.daemon("debezium " + plan.table().target()).execute(engine);
         try {
-            if (lease.await(ended::isDone)) {
+            Waiting.until(() -> !active.getAsBoolean() || ended.isDone());
+            if (active.getAsBoolean()) {
                 Waiting.result(ended);
             }
         } finally {

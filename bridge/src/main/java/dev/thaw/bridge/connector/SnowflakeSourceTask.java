@@ -12,6 +12,7 @@ import dev.thaw.snowflake.ChangeTracking;
 import dev.thaw.snowflake.Snowflake;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,7 +42,9 @@ public final class SnowflakeSourceTask extends SourceTask {
         Optional<ConnectorOffset> offset = Optional.ofNullable(stored).map(ConnectorOffset::of);
         SourceOffset from = offset.map(ConnectorOffset::from).orElse(null);
         SourceOffset to = offset.map(ConnectorOffset::to).orElse(null);
-        ReadPlan plan = new ReadPlan(table, settings.duration("settle"), from, to, null);
+        // Whoever starts the connector vouches for the table as it is then.
+        Instant confirmed = settings.skipConfirmed().orElse(from == null ? session.now() : Instant.EPOCH);
+        ReadPlan plan = new ReadPlan(table, settings.duration("settle"), from, to, null, confirmed);
         long done = offset.map(ConnectorOffset::done).orElse(0L);
         return new Feed(
                 new SourceReader(new ChangeTracking(session, table, settings.positions()), plan, Waiting::sleep),

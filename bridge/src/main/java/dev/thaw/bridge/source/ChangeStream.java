@@ -1,11 +1,11 @@
 package dev.thaw.bridge.source;
 
-import dev.thaw.protocol.liveness.Lease;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** Delivers a table's changes after its first checkpoint. */
 @FunctionalInterface
 public interface ChangeStream {
-    /** Returns once the lease has ended. It reads on only when the consumer returns, which so sets the pace. */
-    void run(Lease lease, ReadPlan plan, Consumer<SourceEvent> consumer);
+    /** Returns once {@code active} is false. It reads on only when the consumer returns, which so sets the pace. */
+    void run(BooleanSupplier active, ReadPlan plan, Consumer<SourceEvent> consumer);
 }

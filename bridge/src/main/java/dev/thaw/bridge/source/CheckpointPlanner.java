@@ -60,7 +60,7 @@ final class CheckpointPlanner {
         token = seen(token, history.changeToken() + " " + history.positionsToken());
         created = seen(created, facts.createdOn());
         if (from != null && !from.time().isBefore(token.since) && latest.isAfter(from.time())) {
-            return Optional.of(new Next(new SourceOffset(latest, from.positions(), facts.createdOn()), Reach.NOTHING));
+            return Optional.of(new Next(from.standingUntil(latest), Reach.NOTHING));
         }
         if (from != null && latest.isAfter(from.time().plus(WAREHOUSE_BILLED)) && latest.isBefore(token.since)) {
             // An offset before the token was seen would leave the next window in doubt, and wake the warehouse twice.

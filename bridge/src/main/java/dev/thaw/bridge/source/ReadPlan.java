@@ -3,6 +3,7 @@ package dev.thaw.bridge.source;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.SourceOffset;
 import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,13 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param from the offset up to which everything has been read, if there is one
  * @param to the end of a window that was begun
  * @param snapshot how to begin if there is no {@code from}. Without it, the first event is a gap
+ * @param skipConfirmed the time up to which the operator has vouched for any DDL on a table with skipped columns
  */
 public record ReadPlan(
         Table table,
         Duration settle,
         @Nullable SourceOffset from,
         @Nullable SourceOffset to,
-        @Nullable Snapshot snapshot) {
+        @Nullable Snapshot snapshot,
+        Instant skipConfirmed) {
     /**
      * @param done the rows that are shipped already
      * @param rate the rows per second at which they will be taken, or 0

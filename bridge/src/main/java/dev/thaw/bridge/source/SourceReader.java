@@ -10,7 +10,9 @@ import dev.thaw.model.scan.Slice;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.version.RowChange;
+import dev.thaw.model.version.SchemaStamp;
 import dev.thaw.model.version.SourceOffset;
+import dev.thaw.snowflake.ColumnIdentity;
 import dev.thaw.snowflake.SnowflakeException;
 import dev.thaw.snowflake.SourceFacts;
 import dev.thaw.snowflake.SourceFacts.Tracking;
@@ -33,6 +35,8 @@ public final class SourceReader implements AutoCloseable {
     /** An event is in memory several times over on its way through the connector, and each collection copies it. */
     private static final int MAX_CHANGES = 5_000;
 
+    private static final String ALTERED = "It was altered in Snowflake, so a name may now stand for another column.";
+
     private final ReadPlan plan;
     private final SourceHistory history;
     private final CheckpointPlanner planner;
@@ -42,7 +46,11 @@ public final class SourceReader implements AutoCloseable {
     private @Nullable Window window;
     private long batches;
 
-    private record Window(CheckpointPlanner.Next end, Supplier<@Nullable RowChange> changes, Runnable close) {}
+    private record Window(CheckpointPlanner.Next end, Supplier<@Nullable RowChange> changes, Runnable close) {
+        Window stamped(SchemaStamp stamp) {
+            return new Window(new CheckpointPlanner.Next(end.offset().stamped(stamp), end.reach()), changes, close);
+        }
+    }
 
     public SourceReader(SourceHistory history, ReadPlan plan, Sleeper sleeper) {
         this.plan = plan;
@@ -68,7 +76,21 @@ public final class SourceReader implements AutoCloseable {
     public Optional<SourceOffset> firstOffset() {
         SourceFacts facts = history.facts();
         requireReadable(facts);
-        return planner.after(null, facts).map(CheckpointPlanner.Next::offset);
+        return firstOffset(facts);
+    }
+
+    private Optional<SourceOffset> firstOffset(SourceFacts facts) {
+        return planner.after(null, facts)
+                .map(next -> next.offset().stamped(look(known()).stamp()));
+    }
+
+    /** The latest offset at which rows have been read. */
+    private @Nullable SourceOffset known() {
+        return resumeTo != null ? resumeTo : from;
+    }
+
+    private ColumnIdentity.Look look(@Nullable SourceOffset since) {
+        return history.identity().lookToRead(since, plan.skipConfirmed());
     }
 
     /** Empty while no new offset can be taken. */
@@ -80,7 +102,7 @@ public final class SourceReader implements AutoCloseable {
             return Optional.of(read(window));
         }
         SourceFacts facts = null;
-        SourceOffset known = resumeTo != null ? resumeTo : from;
+        SourceOffset known = known();
         try {
             facts = history.facts();
             requireReadable(facts);
@@ -125,7 +147,7 @@ public final class SourceReader implements AutoCloseable {
             return gap(
                     facts,
                     facts.kind() == SourceFacts.Kind.VIEW
-                            ? "The view, or something that it reads, was replaced in Snowflake."
+                            ? "The view, or something that it reads, was replaced or altered in Snowflake."
                             : "The table was replaced in Snowflake.");
         }
         if (from == null && plan.snapshot() == null) {
@@ -139,11 +161,8 @@ public final class SourceReader implements AutoCloseable {
                     && facts.tracking() != Tracking.CHANGES
                     && next.filter(end -> end.reach() != Reach.NOTHING).isPresent()) {
                 return gap(facts, untracked(facts));
-            } else if (next.isPresent()) {
-                window = open(next.get());
-                resumeTo = null;
             }
-            return next.map(end -> new SourceEvent.Begin(end.offset(), facts.rows()));
+            return next.flatMap(end -> begin(end, facts));
         } catch (SnowflakeException e) {
             if (e.isHistoryGone()) {
                 return gap(
@@ -178,17 +197,45 @@ public final class SourceReader implements AutoCloseable {
     }
 
     private Optional<SourceEvent> gap(SourceFacts facts, @Nullable String reason) {
-        return planner.after(null, facts).map(next -> {
-            from = next.offset();
+        return firstOffset(facts).map(offset -> {
+            from = offset;
             resumeTo = null;
-            return new SourceEvent.Gap(next.offset(), reason, state(facts));
+            return new SourceEvent.Gap(offset, reason, state(facts));
         });
     }
 
-    private Window open(CheckpointPlanner.Next end) {
-        if (end.reach() == Reach.NOTHING) {
-            return new Window(end, () -> null, () -> {});
+    /** DDL changes rows without a trace in CHANGES. A query's columns are fixed once it runs, so the look that counts comes after it. */
+    private Optional<SourceEvent> begin(CheckpointPlanner.Next next, SourceFacts facts) {
+        if (next.reach() == Reach.NOTHING) {
+            return begin(new Window(next, () -> null, () -> {}), facts);
         }
+        SourceOffset known = known();
+        SourceOffset since = known == null ? next.offset().stamped(look(null).stamp()) : known;
+        if (!plan.table().skipped().isEmpty() && !look(since).isSame()) {
+            return gap(facts, ALTERED);
+        }
+        Window opened = open(next);
+        try {
+            ColumnIdentity.Look look = look(since);
+            if (look.isSame()) {
+                return begin(resumeTo != null ? opened : opened.stamped(look.stamp()), facts);
+            }
+        } finally {
+            if (window == null) {
+                opened.close.run();
+            }
+        }
+        return gap(facts, ALTERED);
+    }
+
+    private Optional<SourceEvent> begin(Window opened, SourceFacts facts) {
+        window = opened;
+        resumeTo = null;
+        return Optional.of(new SourceEvent.Begin(opened.end.offset(), facts.rows()));
+    }
+
+    private Window open(CheckpointPlanner.Next end) {
+
         Instant time = end.offset().time();
         if (from == null) {
             Cursor<Row> rows = history.snapshot(

@@ -33,6 +33,11 @@ public record Authority(Side side, boolean underWay, boolean hasProducers) {
         return side == Side.CLICKHOUSE;
     }
 
+    /** Whether a repair that no operator asked for may ship rows. Otherwise what it would overwrite is held. */
+    public boolean allowsUnaskedRepairs() {
+        return side == Side.SNOWFLAKE;
+    }
+
     /** Whether a record that Snowflake's constraints refuse must stay out of ClickHouse too. */
     public boolean obeysSnowflakeConstraints() {
         return side == Side.SNOWFLAKE && hasProducers;

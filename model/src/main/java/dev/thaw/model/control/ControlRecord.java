@@ -25,6 +25,17 @@ public sealed interface ControlRecord {
 
     /** Who wrote an entry, and when. */
     record Signature(String by, Instant at) {
+        private static final String BRIDGE = "the bridge";
+
+        /** For what no operator has asked for. */
+        public static Signature ofBridge(Clock clock) {
+            return new Signature(BRIDGE, now(clock).at);
+        }
+
+        boolean isBridge() {
+            return by.equals(BRIDGE);
+        }
+
         public static Signature now(Clock clock) {
             return new Signature(
                     System.getProperty("user.name"), clock.instant().truncatedTo(ChronoUnit.MILLIS));

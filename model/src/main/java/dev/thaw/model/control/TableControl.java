@@ -22,31 +22,42 @@ import java.util.stream.Stream;
  *
  * @param definitions those that took effect. Each one's number is its place here
  * @param history the transitions that took effect
- * @param repairRequested the offset of the latest request, or -1
  */
 public record TableControl(
-        List<Defined> definitions, List<Step> history, long repairRequested, List<Resolved> resolutions) {
+        List<Defined> definitions, List<Step> history, RepairRequests repairs, List<Resolved> resolutions) {
+    /** The offset of the latest request of each kind, or -1. Thaw's own are those that no operator made. */
+    public record RepairRequests(long operator, long own) {
+        static final RepairRequests NONE = new RepairRequests(-1, -1);
+
+        RepairRequests byOperator(long offset) {
+            return new RepairRequests(offset, own);
+        }
+
+        RepairRequests byThaw(long offset) {
+            return new RepairRequests(operator, offset);
+        }
+    }
 
     /** @param revision the offset of the transition */
     public record Step(long revision, Transition transition) {}
 
     public static TableControl of(Defined defined) {
-        return new TableControl(List.of(defined), List.of(), -1, List.of());
+        return new TableControl(List.of(defined), List.of(), RepairRequests.NONE, List.of());
     }
 
     public TableControl apply(long offset, ControlRecord entry) {
         if (entry instanceof Defined redefined) {
             return redefine(offset, redefined);
-        } else if (entry instanceof RepairRequested) {
-            return new TableControl(definitions, history, offset, resolutions);
+        } else if (entry instanceof RepairRequested request) {
+            RepairRequests next = request.signature().isBridge() ? repairs.byThaw(offset) : repairs.byOperator(offset);
+            return new TableControl(definitions, history, next, resolutions);
         } else if (entry instanceof Resolved resolved) {
-            long request = resolved.how().equals(Resolved.APPLIED) ? offset : repairRequested;
-            return new TableControl(definitions, history, request, plus(resolutions, resolved));
+            RepairRequests next = resolved.how().equals(Resolved.APPLIED) ? repairs.byOperator(offset) : repairs;
+            return new TableControl(definitions, history, next, plus(resolutions, resolved));
         }
         Transition transition = (Transition) entry;
         return transition.basedOn() == revision() && phase().leadsTo(transition.to(), table().writers())
-                ? new TableControl(
-                        definitions, plus(history, new Step(offset, transition)), repairRequested, resolutions)
+                ? new TableControl(definitions, plus(history, new Step(offset, transition)), repairs, resolutions)
                 : this;
     }
 
@@ -56,14 +67,21 @@ public record TableControl(
             return this;
         }
         // Other columns can make stored rows wrong. One record says both, so that no crash comes between them.
-        boolean repairs = next.is(Cause.REBUILT) || !comparedAmong(next.table()).equals(comparedAmong(table()));
-        return new TableControl(plus(definitions, next), history, repairs ? offset : repairRequested, resolutions);
+        boolean compares =
+                next.is(Cause.REBUILT) || !comparedAmong(next.table()).equals(comparedAmong(table()));
+        return new TableControl(
+                plus(definitions, next), history, compares ? repairs.byThaw(offset) : repairs, resolutions);
     }
 
     private static List<Boolean> comparedAmong(Table table) {
         return table.columns().stream()
                 .map(column -> !column.lineage().dropped())
                 .toList();
+    }
+
+    /** The offset of the latest request of either kind, or -1. */
+    public long repairRequested() {
+        return Math.max(repairs.operator, repairs.own);
     }
 
     public Defined defined() {

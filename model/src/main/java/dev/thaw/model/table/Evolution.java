@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,11 @@ public final class Evolution {
 
     /** @throws ThawException if it cannot tell a renamed column from a new one */
     public Evolution(Table earlier, List<CatalogColumn> catalog, TableConfig config) {
+        this(earlier, catalog, config, name -> settingsOf(config, name).isPresent());
+    }
+
+    /** @param isExplained whether the operator has said of a name that it is new, or whose it was */
+    private Evolution(Table earlier, List<CatalogColumn> catalog, TableConfig config, Predicate<String> isExplained) {
         this.earlier = earlier;
         this.drift = new Drift(earlier, catalog);
         Map<String, CatalogColumn> rest = new LinkedHashMap<>();
@@ -50,9 +56,13 @@ public final class Evolution {
             }
         }
         for (String name : earlier.skipped()) {
-            aligned.add(requireNonNullElse(rest.remove(name), CatalogColumn.of(name, "VARIANT", true)));
+            CatalogColumn found = rest.remove(name);
+            // The config may go on naming one that Snowflake has dropped.
+            if (found != null || !config.skippedAmong(List.of(name)).isEmpty()) {
+                aligned.add(requireNonNullElse(found, CatalogColumn.of(name, "VARIANT", true)));
+            }
         }
-        requireNoPossibleRename(config, rest.keySet());
+        new PossibleRenames(drift, renamed, isExplained).requireNone();
         aligned.addAll(rest.values());
         this.definition = new Definition(config, aligned);
     }
@@ -115,7 +125,10 @@ public final class Evolution {
                         earlier.appendOnly(),
                         config.interval(),
                         null,
-                        null));
+                        null),
+                name -> settingsOf(config, name)
+                        .filter(settings -> settings.was() == null)
+                        .isPresent());
     }
 
     private static String quoted(Column column) {
@@ -144,6 +157,13 @@ public final class Evolution {
                 if (found.size() != 1 || renamed.put(found.get(0), added.name()) != null) {
                     throw ThawException.misconfigured(earlier + ": the `was` of " + added.name()
                             + " must name one column that Snowflake no longer has. Those are: " + gone + ".");
+                } else if (earlier.columns().stream()
+                        .anyMatch(old -> old.sourceName().equals(added.name())
+                                && !old.sourceName().equals(found.get(0)))) {
+                    throw ThawException.misconfigured(
+                            earlier + ": " + added.name()
+                                    + " is also the name of a dropped column, whose values ClickHouse keeps."
+                                    + " Give the renamed column another name in Snowflake, or remove `was` to let it take the dropped one's place.");
                 }
             });
         }
@@ -161,24 +181,6 @@ public final class Evolution {
             Drift.change(column, found).ifPresent(incompatible::add);
         }
         return merged.orElse(found);
-    }
-
-    /** If it was a rename, older producers would go on to write NULL over the column's values in Snowflake. */
-    private void requireNoPossibleRename(TableConfig config, Set<String> added) {
-        Optional<Column> gone = earlier.sourceColumns().stream()
-                .filter(column -> dropped.contains(column.sourceName()))
-                .findFirst();
-        Optional<String> unlisted = added.stream()
-                .filter(name -> settingsOf(config, name).isEmpty())
-                .findFirst();
-        if (gone.isPresent() && unlisted.isPresent()) {
-            throw ThawException.refused(
-                    "%1$s has lost the column %2$s in Snowflake, and has the new column %3$s. If that is a rename, add `%3$s: {was: %2$s}` under `columns`. If not, add `%3$s: {}`. Then run `thaw init`."
-                            .formatted(
-                                    earlier,
-                                    Identifiers.display(gone.get().sourceName()),
-                                    Identifiers.display(unlisted.get())));
-        }
     }
 
     public Definition definition() {

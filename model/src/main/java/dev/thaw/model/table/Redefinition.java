@@ -67,6 +67,7 @@ public record Redefinition(Table earlier, Table next, Evolution evolution) {
         });
         if (written) {
             added().forEach(this::requireFillable);
+            next.columns().forEach(this::requireUnusedField);
         }
     }
 
@@ -75,11 +76,19 @@ public record Redefinition(Table earlier, Table next, Evolution evolution) {
             throw ThawException.misconfigured(
                     earlier + ": the new column " + added.sourceName()
                             + " must allow NULL on both sides or have a constant default, since records on their way do not have it. Drop its NOT NULL, or make its `type` Nullable.");
-        } else if (next.columns().stream()
-                .anyMatch(column -> column.formerFields().contains(added.field()))) {
+        }
+    }
+
+    /** Records are read by their fields' names, so a new or renamed column must not take one that another has had. */
+    private void requireUnusedField(Column column) {
+        String field = column.field();
+        if (evolution.earlierOf(column).filter(old -> old.field().equals(field)).isEmpty()
+                && next.columns().stream()
+                        .anyMatch(other ->
+                                !other.equals(column) && other.formerFields().contains(field))) {
             throw ThawException.misconfigured(
-                    earlier + ": older records call another column " + added.field() + ". Give the new column "
-                            + added.sourceName() + " another `name` under `columns`, and run `thaw init`.");
+                    earlier + ": older records call another column " + field + ". Give the column "
+                            + column.sourceName() + " another `name` under `columns`, and run `thaw init`.");
         }
     }
 

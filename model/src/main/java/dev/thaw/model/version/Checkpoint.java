@@ -31,7 +31,7 @@ public record Checkpoint(
 
     /** For a table that has not changed up to that time. */
     public Checkpoint standingUntil(Instant later) {
-        return new Checkpoint(number, new SourceOffset(later, positions(), offset.tableCreated()), backlogEnd);
+        return new Checkpoint(number, offset.standingUntil(later), backlogEnd);
     }
 
     public Checkpoint endingAt(long end) {

@@ -24,6 +24,7 @@ import dev.thaw.operations.init.Definitions;
 import dev.thaw.operations.init.FeedSetup;
 import dev.thaw.operations.init.JsonFidelity;
 import dev.thaw.operations.init.Setup;
+import dev.thaw.operations.init.SkipGuard;
 import dev.thaw.protocol.kafka.Durability;
 import dev.thaw.protocol.kafka.TopicSpec;
 import dev.thaw.protocol.progress.PolicyAudit;
@@ -94,11 +95,13 @@ public final class Preflight {
                     completed(earlier, clickhouse);
                     continue;
                 }
-                list.obtain(
-                                config.source().toString(),
-                                "columns and types",
-                                () -> new Definitions(context, snowflake, clickhouse)
-                                        .define(config, earlier == null ? null : earlier.table()))
+                list.obtain(config.source().toString(), "columns and types", () -> {
+                            Optional.ofNullable(earlier)
+                                    .filter(control -> control.authority().underWay())
+                                    .ifPresent(new SkipGuard(context, snowflake)::require);
+                            return new Definitions(context, snowflake, clickhouse)
+                                    .define(config, earlier == null ? null : earlier.table());
+                        })
                         .ifPresent(draft -> {
                             history.run(
                                     draft.table(),

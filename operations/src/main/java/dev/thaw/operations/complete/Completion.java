@@ -35,12 +35,12 @@ record Completion(Context context, Table table, TableControl control) {
         }
         try (Snowflake snowflake = context.snowflake("complete")) {
             Catalog catalog = new Catalog(snowflake, table.source());
-            Supplier<Optional<String>> state =
-                    () -> catalog.findFacts().map(facts -> facts.createdOn() + " " + catalog.changeToken());
+            Supplier<Optional<String>> state = () -> catalog.findFacts()
+                    .map(facts -> facts.createdOn() + " " + catalog.changeToken() + " " + catalog.ddlTimes());
             Optional<String> drained = state.get();
             evidence.addAll(prove(wait));
             if (!state.get().equals(drained)) {
-                throw refusal(List.of("It was written in Snowflake during the comparison."
+                throw refusal(List.of("It was written or altered in Snowflake during the comparison."
                         + " Stop that writer, and run `thaw complete` again."));
             }
             context.controlLog().transition(control, Phase.COMPLETE, evidence, null);

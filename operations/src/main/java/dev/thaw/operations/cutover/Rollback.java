@@ -26,6 +26,7 @@ import dev.thaw.reconcile.Findings;
 import dev.thaw.reconcile.Reconciler;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.snowflake.Snowflake;
+import dev.thaw.snowflake.SourceTable;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -78,6 +79,11 @@ public record Rollback(
                     context, table, waits.get(), snowflake.now(), Positions.start(table.partitions()));
             List<HeldChanges> withheld = evidence.holds().withheld();
             if (withheld.isEmpty()) {
+                // DDL changes rows without a trace, and the bridge may not have looked for it yet.
+                new SourceTable(snowflake, table)
+                        .identity()
+                        .requireSame(
+                                requireNonNull(evidence.bridge().checkpoint()).offset());
                 log.transition(control, Phase.DUAL_WRITE, List.of(), null);
                 return;
             }

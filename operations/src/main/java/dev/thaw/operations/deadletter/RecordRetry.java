@@ -18,6 +18,7 @@ import dev.thaw.model.version.RetryOrder;
 import dev.thaw.model.version.Version;
 import dev.thaw.model.version.Write;
 import dev.thaw.operations.Context;
+import dev.thaw.operations.init.SkipGuard;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.deadletter.DeadLetter;
 import dev.thaw.protocol.kafka.FencedWriter;
@@ -265,6 +266,7 @@ final class RecordRetry {
 
             Map<String, Row> current = new HashMap<>();
             try (Snowflake snowflake = context.snowflake("dead-letters")) {
+                new SkipGuard(context, snowflake).require(control);
                 new SourceTable(snowflake, table)
                         .findKeysOf(snowflake.now(), identities)
                         .forEach(row -> current.put(table.keyOf(table.identityOf(row)), row));

@@ -98,6 +98,7 @@ public record SchemaFollower(Context context, Role bridge) implements Role {
 
     private void alter(TableControl control, Snowflake snowflake, List<CatalogColumn> columns) {
         context.requireNoRebuild(control.table());
+        new SkipGuard(context, snowflake).require(control);
         try (ClickHouse clickhouse = context.clickhouse("bridge")) {
             Draft draft = new Definitions(context, snowflake, clickhouse).follow(control, columns);
             Table table = draft.table();

@@ -21,6 +21,7 @@ import dev.thaw.operations.RolePause;
 import dev.thaw.operations.TableResults;
 import dev.thaw.operations.init.Definitions.Draft;
 import dev.thaw.protocol.progress.PolicyAudit;
+import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.RebuildProgress;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
 import dev.thaw.snowflake.Catalog;
@@ -31,12 +32,14 @@ import dev.thaw.snowflake.SnowflakeGrants;
 import dev.thaw.snowflake.SourceFacts;
 import dev.thaw.snowflake.Stage;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +56,7 @@ public final class Setup implements AutoCloseable {
     private final Snowflake snowflake;
     private final ClickHouse clickhouse;
     private final TopicCreator topics;
+    private Set<Instant> confirmedDdl = Set.of();
 
     /** @param tables the sources of the tables that the text covers, and why it leaves out the others */
     public record Script(String text, TableResults<SourceName> tables) {}
@@ -63,6 +67,7 @@ public final class Setup implements AutoCloseable {
             Draft draft,
             SourceFacts facts,
             @Nullable TableControl earlier,
+            Optional<Instant> confirmedDdl,
             List<String> snowflake,
             TargetSteps clickhouse) {
         Table table() {
@@ -78,15 +83,35 @@ public final class Setup implements AutoCloseable {
         this.snowflake = context.snowflake("init");
     }
 
+    /** Takes the operator's word that the DDL which ended at these times has given no skipped column a name that is read. */
+    public void confirmSkip(Set<Instant> times) {
+        confirmedDdl = times;
+    }
+
     /** Returns a line for each table. */
     public TableResults<String> applyEach(List<TableConfig> tables, boolean adopt) {
         context.registry().ping();
-        TableResults<String> lines = plan(underWay(tables), adopt).then(Steps::table, this::apply);
+        TableResults<String> lines = plan(underWay(tables), adopt)
+                .then(Steps::table, steps -> Map.entry(steps, apply(steps)))
+                // Only now, since setting up a table is DDL under the views that read it.
+                .then(done -> done.getKey().table(), done -> {
+                    storeConfirmation(done.getKey());
+                    return done.getValue();
+                });
         Stream<String> ended = tables.stream()
                 .flatMap(table -> ended(table).stream())
                 .map(control -> control.table() + " is in " + control.phase()
                         + ". To move it again, use a config with another `name`.");
         return new TableResults<>(Stream.concat(lines.results().stream(), ended).toList(), lines.failures());
+    }
+
+    /** Whoever first skips a column vouches for the table as it is then. */
+    private void storeConfirmation(Steps steps) {
+        boolean beginsToSkip = !steps.table().skipped().isEmpty()
+                && (steps.earlier == null || steps.earlier.table().skipped().isEmpty());
+        (beginsToSkip ? Optional.of(snowflake.now()) : steps.confirmedDdl)
+                .ifPresent(
+                        time -> context.migration().progress(steps.table()).post(ProgressStore.SKIP_CONFIRMED, time));
     }
 
     private List<TableConfig> underWay(List<TableConfig> tables) {
@@ -190,6 +215,8 @@ public final class Setup implements AutoCloseable {
             context.migration().requireSameTopics(earlier);
             context.requireNoRebuild(earlier.table());
         }
+        Optional<Instant> confirmed = Optional.ofNullable(earlier)
+                .flatMap(control -> new SkipGuard(context, snowflake).require(control, confirmedDdl));
         Table before = earlier == null ? null : earlier.table();
         Draft draft = definitions.define(config, before);
         Table table = draft.table();
@@ -208,7 +235,8 @@ public final class Setup implements AutoCloseable {
             inSnowflake.addAll(
                     new PositionTable(snowflake, context.name(), table).missingStatements(facts.retentionDays()));
         }
-        return new Steps(config, draft, facts, earlier, inSnowflake, TargetSteps.plan(clickhouse, draft, adopt));
+        return new Steps(
+                config, draft, facts, earlier, confirmed, inSnowflake, TargetSteps.plan(clickhouse, draft, adopt));
     }
 
     private String apply(Steps steps) {
@@ -227,10 +255,8 @@ public final class Setup implements AutoCloseable {
 
         topics.create(TopicPlan.shared(context.config()));
         // A target that is made again lacks rows. The request comes first, since after a crash nothing would show
-        // that it is still owed. A definition with more columns is a request in itself.
-        if (earlier != null
-                && steps.clickhouse.makesTable()
-                && steps.draft.addedColumns().isEmpty()) {
+        // that it is still owed.
+        if (earlier != null && steps.clickhouse.makesTable()) {
             context.controlLog().requestRepair(table.target());
         }
         String reading = prepareSource(steps);

@@ -19,10 +19,12 @@ import dev.thaw.operations.init.Definitions;
 import dev.thaw.operations.init.Definitions.Draft;
 import dev.thaw.operations.init.JsonFidelity;
 import dev.thaw.operations.init.Setup;
+import dev.thaw.operations.init.SkipGuard;
 import dev.thaw.protocol.deadletter.HeldChanges;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
 import dev.thaw.snowflake.Snowflake;
+import java.util.List;
 
 /** A table's next definition, checked against all that a rebuild needs. Making one changes nothing but the record of its policies. */
 record RebuildPlan(TableControl control, Draft draft, Redefinition change, TargetDdl ddl) {
@@ -61,6 +63,13 @@ record RebuildPlan(TableControl control, Draft draft, Redefinition change, Targe
     private static Draft fromSnowflake(Context context, ClickHouse clickhouse, TableControl control) {
         TableConfig config = context.config().table(control.table());
         try (Snowflake snowflake = context.snowflake("rebuild")) {
+            List<String> read = control.table().sourceColumns().stream()
+                    .map(Column::sourceName)
+                    .toList();
+            // Skipping more is how the operator hides a secret that has got another name.
+            if (config.skippedAmong(read).isEmpty()) {
+                new SkipGuard(context, snowflake).require(control);
+            }
             Draft draft = new Definitions(context, snowflake, clickhouse).rebuild(control, config);
             if (!draft.addedColumns().isEmpty()) {
                 PolicyAuditor auditor = context.policyAuditor(draft.table());

@@ -46,7 +46,7 @@ public record DeadLetter(
         VIEW
     }
 
-    @VersionedJson.Format(2)
+    @VersionedJson.Format(3)
     record Label(
             Kind kind,
             String reason,

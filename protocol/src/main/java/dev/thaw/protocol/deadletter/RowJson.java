@@ -7,8 +7,10 @@ import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.type.Values;
 import dev.thaw.protocol.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A row as a JSON object of exact texts. Unlike Avro, it also holds values that do not fit their columns. */
@@ -30,22 +32,26 @@ final class RowJson {
 
     /** A column that was added since has its default. */
     static @Nullable Row read(Table table, JsonNode json) {
-        return json.isNull()
-                ? null
-                : new Row(table.columns().stream()
-                        .<@Nullable Object>map(column -> field(column, json))
-                        .toList());
+        if (json.isNull()) {
+            return null;
+        }
+        ObjectNode rest = json.deepCopy();
+        List<@Nullable Object> values = new ArrayList<>();
+        table.columns().forEach(column -> values.add(take(column, rest)));
+        return new Row(values);
     }
 
     static @Nullable Object value(Column column, JsonNode text) {
         return text.isTextual() ? column.sourceType().fromText(text.asText()) : null;
     }
 
-    private static @Nullable Object field(Column column, JsonNode row) {
-        Optional<String> name = Stream.concat(
-                        Stream.of(column.sourceName()), column.lineage().formerSourceNames().stream())
-                .filter(row::has)
+    /** A name may have been used again. Fields and columns are both in order of age, so each column takes the first that fits. */
+    private static @Nullable Object take(Column column, ObjectNode rest) {
+        Optional<String> name = rest.propertyStream()
+                .map(Map.Entry::getKey)
+                .filter(key -> key.equals(column.sourceName())
+                        || column.lineage().formerSourceNames().contains(key))
                 .findFirst();
-        return name.isPresent() ? value(column, row.get(name.get())) : column.fill();
+        return name.isPresent() ? value(column, rest.remove(name.get())) : column.fill();
     }
 }

@@ -111,6 +111,11 @@ public final class ControlLog implements AutoCloseable {
         return append(new ControlRecord.RepairRequested(target, Signature.now(clock)));
     }
 
+    /** The same for a repair that no operator has asked for. */
+    public void requestOwnRepair(TargetName target) {
+        append(new ControlRecord.RepairRequested(target, Signature.ofBridge(clock)));
+    }
+
     /** @param how see {@link ControlRecord.Resolved} */
     public void resolve(TargetName target, List<Long> deadLetters, String how) {
         for (int from = 0; from < deadLetters.size(); from += OFFSETS_PER_RECORD) {

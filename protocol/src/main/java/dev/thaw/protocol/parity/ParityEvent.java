@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = ParityEvent.Reading.class, name = "reading"),
     @JsonSubTypes.Type(value = ParityEvent.Unchanged.class, name = "unchanged")
 })
-@VersionedJson.Format(2)
+@VersionedJson.Format(3)
 public sealed interface ParityEvent {
     default ProducerRecord<byte[], byte[]> toRecord(Topics topics) {
         byte[] key = topics.target().toString().getBytes(UTF_8);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param held where the held changes are in the dead-letter topic
  * @param notice something unusual that the bridge is coping with
  */
-@VersionedJson.Format(2)
+@VersionedJson.Format(3)
 public record BridgeProgress(
         @Nullable SourceOffset first,
         @Nullable Checkpoint checkpoint,
@@ -63,6 +63,11 @@ public record BridgeProgress(
                 foreignWrites,
                 held,
                 notice);
+    }
+
+    /** Where the source was last read, if it ever was. */
+    public @Nullable SourceOffset lastRead() {
+        return window != null ? window.target().offset() : checkpoint != null ? checkpoint.offset() : null;
     }
 
     public BacklogOutput output() {

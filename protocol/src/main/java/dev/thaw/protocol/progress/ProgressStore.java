@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.RoleName;
+import dev.thaw.model.control.TableControl;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.Broker;
@@ -35,6 +36,9 @@ public final class ProgressStore {
 
     /** Until when a command is comparing the table, so that its topics are not to be trimmed. */
     public static final Entry<Instant> COMPARING = new Entry<>("comparing", Instant.class);
+
+    /** Up to when, on Snowflake's clock, the operator has checked that DDL has given no skipped column another name. */
+    public static final Entry<Instant> SKIP_CONFIRMED = new Entry<>("skip.confirmed", Instant.class);
 
     private static final Duration RECENT = Duration.ofMillis(90);
 
@@ -78,6 +82,11 @@ public final class ProgressStore {
 
     public <T> Optional<T> get(Entry<T> entry) {
         return values.get(entry.key, entry.type, maxAge);
+    }
+
+    /** Setting a table up is the operator's first word on it. */
+    public Instant skipConfirmed(TableControl control) {
+        return get(SKIP_CONFIRMED).orElse(control.startedAt());
     }
 
     /** Whether a command is waiting for fresh evidence. */

@@ -4,6 +4,7 @@ import dev.thaw.model.scan.Slice;
 import dev.thaw.model.scan.StagedFile;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.version.Checkpoint;
+import dev.thaw.protocol.VersionedJson;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param slices the splits of a snapshot that goes through Kafka
  * @param unload the splits of one that goes through a stage
  */
+@VersionedJson.Format(2)
 public record SnapshotPlan(
         State state,
         Checkpoint target,

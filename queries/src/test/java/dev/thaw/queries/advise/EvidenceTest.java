@@ -82,7 +82,7 @@ class EvidenceTest {
     @CsvSource({"1000000000, 720, 90, true", "5, 720, 90, true", "5, 719, 90, false", "5, 720, 91, false", "5, , 90, "})
     void aKeyIsWorthItWhenFourOfFiveTestsHold(long rows, Long reads, double changedHours, Boolean worthIt) {
         Worth worth = Worth.of(
-                new SourceFacts(SourceFacts.Kind.TABLE, "", rows, 0, 1, SourceFacts.Tracking.CHANGES, "", ""),
+                new SourceFacts(SourceFacts.Kind.TABLE, "", rows, 0, 1, SourceFacts.Tracking.CHANGES, "", "", ""),
                 Optional.of(new Clustering("", 1_001, null, null, null)),
                 Optional.ofNullable(reads),
                 new Workload(PARSER, List.of(new Query("SELECT * FROM orders WHERE id = 1", 1, 1))),

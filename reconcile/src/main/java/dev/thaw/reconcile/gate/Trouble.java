@@ -17,8 +17,9 @@ public record Trouble(String summary, String detail, String next) {
             new Trouble("Starting", Health.STARTING, "Wait for the roles to take up the table.");
 
     /** Thaw's messages give the cause, and then the step as an imperative. */
-    private static final Pattern STEP = Pattern.compile("(?<=[.)] )(Ask|Check|Choose|Give|Grant|Move|Protect|Put|Raise"
-            + "|Remove|Restore|Run|See|Set|Start|Undo|Upgrade|Wait)[ :]");
+    private static final Pattern STEP =
+            Pattern.compile("(?<=[.)] )(Ask|If that is|If those are|Check|Choose|Give|Grant|Move|Protect|Put|Raise"
+                    + "|Remove|Restore|Run|See|Set|Start|Undo|Upgrade|Wait)[ :]");
 
     /** @param otherwise the next step if the message names none */
     static Trouble of(String summary, String message, String otherwise) {
