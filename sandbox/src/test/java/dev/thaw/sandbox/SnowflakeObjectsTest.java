@@ -106,6 +106,19 @@ class SnowflakeObjectsTest extends SnowflakeTestCase {
     }
 
     @Test
+    void theGraphOfDynamicTablesListsAViewAndNotWhatThatReads() throws SQLException {
+        snowflake.run(
+                "CREATE TABLE t (n INT)",
+                "CREATE VIEW v AS SELECT n FROM t",
+                "CREATE DYNAMIC TABLE d TARGET_LAG = '1 hour' WAREHOUSE = w AS SELECT n FROM v");
+
+        assertThat(snowflake.rows("""
+                SELECT f.value:kind::VARCHAR, f.value:name::VARCHAR
+                FROM TABLE(INFORMATION_SCHEMA.DYNAMIC_TABLE_GRAPH_HISTORY()) g, LATERAL FLATTEN(INPUT => g.inputs) f
+                WHERE g.database_name = CURRENT_DATABASE()""")).containsExactly("VIEW|" + snowflake.database() + ".PUBLIC.V");
+    }
+
+    @Test
     void aStructuredValueOrAVectorNeedsACastThatFitsItsShape() throws SQLException {
         snowflake.run("CREATE TABLE t (o OBJECT(str VARCHAR(9) NOT NULL, num NUMBER))");
 

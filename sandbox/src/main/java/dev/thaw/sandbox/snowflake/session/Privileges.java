@@ -2,7 +2,6 @@ package dev.thaw.sandbox.snowflake.session;
 
 import dev.thaw.sandbox.snowflake.SnowflakeException;
 import dev.thaw.sandbox.snowflake.catalog.Catalog;
-import dev.thaw.sandbox.snowflake.catalog.Entry;
 import dev.thaw.sandbox.snowflake.catalog.Securable;
 import java.util.Locale;
 import java.util.Set;
@@ -22,10 +21,10 @@ public final class Privileges {
         role = name;
     }
 
-    /** A view reads its tables with its owner's rights. */
-    public <T> T asOwnerOf(Entry view, Supplier<T> work) {
+    /** A view or a dynamic table reads its tables with its owner's rights. */
+    public <T> T asRole(String owner, Supplier<T> work) {
         String caller = role;
-        role = view.owner();
+        role = owner;
         try {
             return work.get();
         } finally {
@@ -38,8 +37,12 @@ public final class Privileges {
         return holds(object, privilege -> true);
     }
 
+    public boolean has(String privilege, Securable object) {
+        return holds(object, privilege::equals);
+    }
+
     public void require(String privilege, Securable object) {
-        if (!holds(object, privilege::equals)) {
+        if (!has(privilege, object)) {
             throw new SnowflakeException(
                     "003001",
                     "42501",

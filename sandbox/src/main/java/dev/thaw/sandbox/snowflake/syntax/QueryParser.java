@@ -215,6 +215,9 @@ final class QueryParser {
         Name name = tokens.name();
         Map<String, Expression> arguments = new LinkedHashMap<>();
         tokens.expect("(");
+        if (tokens.accept(")")) {
+            return new Source.Function(name, arguments);
+        }
         do {
             String key = tokens.peek(1).is("=>") ? tokens.next().value() : Integer.toString(arguments.size());
             tokens.accept("=>");

@@ -51,6 +51,7 @@ final class TableFunctions {
             case "GENERATOR" -> generator(function);
             case "FLATTEN" -> flatten(function);
             case "GET_OBJECT_REFERENCES" -> objectReferences(function);
+            case "DYNAMIC_TABLE_GRAPH_HISTORY" -> new DynamicTableGraph(context.session()).relation(context);
             case "POLICY_REFERENCES" -> policyReferences(function);
             default ->
                 throw SnowflakeException.compilation("002143", "42601", "Unknown table function " + function.name());

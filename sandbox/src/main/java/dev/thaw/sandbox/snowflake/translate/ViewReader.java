@@ -30,7 +30,7 @@ record ViewReader(Context context, Entry view) {
     }
 
     private <T> T asOwner(Supplier<T> work) {
-        return context.session().privileges().asOwnerOf(view, work);
+        return context.session().privileges().asRole(view.owner(), work);
     }
 
     /** It pairs no deletion with an insertion, and gives no row an id. */
