@@ -50,6 +50,7 @@ final class CutoverCommand extends TableCommand {
             }
             return report(new TableResults<>(steps, checked.failures()), Map.of("steps", steps), List::of);
         }
+        cutover.warnings().forEach(context::say);
         confirmation.ask(terminal(), tables, "Snowflake will get no more writes to %s.", "cutover");
         TableResults<Cutover.Outcome> outcomes = cutover.run();
         return report(outcomes, Map.of("tables", outcomes.results()), outcome -> List.of(outcome.summary()));

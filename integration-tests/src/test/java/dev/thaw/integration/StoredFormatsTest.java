@@ -29,6 +29,7 @@ import dev.thaw.protocol.progress.ForwarderProgress;
 import dev.thaw.protocol.progress.Health;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.protocol.progress.SnowflakeProgress;
+import dev.thaw.protocol.progress.SourceInputs;
 import dev.thaw.protocol.wire.ChangeDecoder;
 import dev.thaw.protocol.wire.SchemaRegistry;
 import dev.thaw.reconcile.gate.Ledger;
@@ -166,6 +167,7 @@ class StoredFormatsTest {
     @Test
     void whatTheGateKnowsOfStartsAndViewsIsWrittenAsItWasRead() throws IOException {
         assertRoundTrip(sample("/evidence.json", "started"), Instant.class);
+        assertRoundTrip(sample("/evidence.json", "inputs"), SourceInputs.class);
     }
 
     @Test

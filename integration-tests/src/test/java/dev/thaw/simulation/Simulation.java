@@ -382,6 +382,7 @@ final class Simulation {
                 Map.of(),
                 thaw.progress(ProgressStore.TARGET),
                 Optional.of(new Hazards(now, List.of(), List.of())),
+                Optional.empty(),
                 List.of(),
                 Optional.empty());
         return Gate.of(evidence, LIMITS).isOpen();

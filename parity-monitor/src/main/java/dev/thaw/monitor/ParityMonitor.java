@@ -13,6 +13,7 @@ import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.reconcile.Reconciler;
 import dev.thaw.reconcile.hazard.HazardFinder;
+import dev.thaw.reconcile.hazard.InputAuditor;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
 import dev.thaw.runtime.config.Config;
 import dev.thaw.runtime.role.Role;
@@ -55,8 +56,13 @@ public final class ParityMonitor implements Role {
         try (Reconciler reconciler = new Reconciler(migration, control, snowflake, clickhouse)) {
             PolicyAuditor policies = new PolicyAuditor(store, config.policyRules(table), table);
             HazardFinder hazards = new HazardFinder(clickhouse, kafka, migration.topics(table), policies);
-            Prober prober =
-                    new Prober(lease, store, () -> migration.controlLog().recent(table.target()), reconciler);
+            InputAuditor inputs = new InputAuditor(store, table, migration.clock());
+            Prober prober = new Prober(
+                    lease,
+                    store,
+                    () -> migration.controlLog().recent(table.target()),
+                    reconciler,
+                    () -> inputs.keepCurrent(snowflake));
             Stopwatch sinceLook = new Stopwatch(migration.clock());
             while (lease.isActive()) {
                 streams.requireRunning();

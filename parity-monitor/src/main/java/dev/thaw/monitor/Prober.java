@@ -18,13 +18,20 @@ final class Prober {
     private final ProgressStore store;
     private final Supplier<TableControl> control;
     private final Reconciler reconciler;
+    private final Runnable beforeReading;
     private long probed;
 
-    Prober(Lease lease, ProgressStore store, Supplier<TableControl> control, Reconciler reconciler) {
+    Prober(
+            Lease lease,
+            ProgressStore store,
+            Supplier<TableControl> control,
+            Reconciler reconciler,
+            Runnable beforeReading) {
         this.lease = lease;
         this.store = store;
         this.control = control;
         this.reconciler = reconciler;
+        this.beforeReading = beforeReading;
     }
 
     /** Returns false if there was no new checkpoint to read at. */
@@ -40,6 +47,7 @@ final class Prober {
             return false;
         }
         store.awaitClickHouse(lease, checkpoint).ifPresent(settled -> {
+            beforeReading.run();
             reconciler.publish(
                     read(ledger, checkpoint, control.get().authority().comparedTo(checkpoint, settled.live())));
             probed = checkpoint.number();

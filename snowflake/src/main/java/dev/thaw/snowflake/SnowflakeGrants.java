@@ -27,6 +27,10 @@ public final class SnowflakeGrants {
             grants.add("USAGE ON SCHEMA " + SnowflakeSql.schema(table.source()));
             grants.add("SELECT ON " + requireNonNull(tables.get(table)).keyword() + " "
                     + SnowflakeSql.name(table.source()));
+            if (tables.get(table) == SourceFacts.Kind.DYNAMIC_TABLE) {
+                // Shows which tables it reads.
+                grants.add("MONITOR ON DYNAMIC TABLE " + SnowflakeSql.name(table.source()));
+            }
             if (table.writers() == Writers.SNOWFLAKE) {
                 grants.add(
                         "SELECT ON FUTURE " + requireNonNull(tables.get(table)).keyword() + "S IN SCHEMA "

@@ -37,6 +37,11 @@ public record SourceFacts(
             return (this == HYBRID_TABLE ? TABLE : this).toString();
         }
 
+        /** Whether Snowflake works its rows out from other tables. */
+        public boolean isDerived() {
+            return this == VIEW || this == MATERIALIZED_VIEW || this == DYNAMIC_TABLE;
+        }
+
         /** As in a sentence. */
         public String withArticle() {
             return (this == EXTERNAL_TABLE || this == ICEBERG_TABLE ? "an " : "a ") + this;

@@ -49,6 +49,10 @@ final class SourceLookup {
         return own;
     }
 
+    Optional<Kind> kind() {
+        return show(name).map(SourceFacts::kind);
+    }
+
     /** The references are asked for again only when one of them has changed, since that may wake the warehouse. */
     private SourceFacts withReferences(SourceFacts view) {
         SourceFacts whole = combine(view);

@@ -5,12 +5,15 @@ import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Table;
 import dev.thaw.operations.Context;
+import dev.thaw.operations.Suites;
 import dev.thaw.operations.WaitLimit;
 import dev.thaw.operations.verify.Verification;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.gate.Gate;
+import dev.thaw.reconcile.gate.Staleness;
 import dev.thaw.snowflake.Catalog;
 import dev.thaw.snowflake.Snowflake;
+import dev.thaw.snowflake.SourceFacts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +21,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Proves that a table's migration may end, and ends it. */
-record Completion(Context context, Table table, TableControl control) {
+record Completion(Context context, Table table, TableControl control, Suites suites) {
     /** Long enough for a checkpoint that was asked for. */
     private static final Duration SHORT_WAIT = Duration.ofSeconds(10);
 
@@ -30,15 +33,21 @@ record Completion(Context context, Table table, TableControl control) {
      */
     boolean complete(WaitLimit wait) {
         List<String> evidence = new ArrayList<>();
-        if (!control.authority().hasProducers()) {
-            evidence.add(requireQuiet());
-        }
+        boolean mirrored = !control.authority().hasProducers();
         try (Snowflake snowflake = context.snowflake("complete")) {
             Catalog catalog = new Catalog(snowflake, table.source());
+            if (mirrored) {
+                requireOwnRows(catalog);
+                evidence.add(requireQuiet());
+            }
             Supplier<Optional<String>> state = () -> catalog.findFacts()
                     .map(facts -> facts.createdOn() + " " + catalog.changeToken() + " " + catalog.ddlTimes());
             Optional<String> drained = state.get();
             evidence.addAll(prove(wait));
+            if (mirrored) {
+                // A table with producers has passed them at its cutover, and Snowflake has fallen behind since.
+                evidence.addAll(suites.pass());
+            }
             if (!state.get().equals(drained)) {
                 throw refusal(List.of("It was written or altered in Snowflake during the comparison."
                         + " Stop that writer, and run `thaw complete` again."));
@@ -46,6 +55,17 @@ record Completion(Context context, Table table, TableControl control) {
             context.controlLog().transition(control, Phase.COMPLETE, evidence, null);
             return state.get().equals(drained);
         }
+    }
+
+    /** However equal a view's copy is now, nothing in ClickHouse would keep it so. */
+    private void requireOwnRows(Catalog catalog) {
+        catalog.findFacts()
+                .map(SourceFacts::kind)
+                .filter(SourceFacts.Kind::isDerived)
+                .ifPresent(kind -> {
+                    throw refusal(List.of("It is " + kind.withArticle() + ", and its copy in " + table.target()
+                            + " would never again follow the tables under it. " + Staleness.CURE));
+                });
     }
 
     private String requireQuiet() {

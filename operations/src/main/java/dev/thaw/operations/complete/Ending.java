@@ -9,6 +9,8 @@ import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
 import dev.thaw.operations.Context;
+import dev.thaw.operations.MirroredViews;
+import dev.thaw.operations.Suites;
 import dev.thaw.operations.WaitLimit;
 import dev.thaw.operations.cutover.InsertGuard;
 import dev.thaw.protocol.kafka.Topics;
@@ -31,14 +33,15 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
 import org.jspecify.annotations.Nullable;
 
-/**
- * {@code complete} and {@code abort}. Both can be run again, and neither deletes any of the user's data.
- *
- * @param end COMPLETE or ABORTED
- * @param force the reason to complete without proof
- */
-public record Ending(Context context, Phase end, @Nullable String force) {
+/** {@code complete} and {@code abort}. Both can be run again, and neither deletes any of the user's data. */
+public final class Ending {
     private static final Duration RETENTION_AFTERWARDS = Duration.ofDays(7);
+
+    private final Context context;
+    private final Phase end;
+    private final @Nullable String force;
+    private final Suites suites;
+    private @Nullable MirroredViews views;
 
     /**
      * @param evidence what was proven, and what could not be
@@ -53,6 +56,17 @@ public record Ending(Context context, Phase end, @Nullable String force) {
             List<String> removed,
             List<String> left) {}
 
+    /**
+     * @param end COMPLETE or ABORTED
+     * @param force the reason to complete without proof
+     */
+    public Ending(Context context, Phase end, @Nullable String force) {
+        this.context = context;
+        this.end = end;
+        this.force = force;
+        this.suites = new Suites(context, "complete");
+    }
+
     public Outcome run(Table table, WaitLimit wait) {
         TableControl control = context.control(table);
         List<String> left = new ArrayList<>();
@@ -60,8 +74,11 @@ public record Ending(Context context, Phase end, @Nullable String force) {
         if (control.phase() != end) {
             requireLegal(control);
             context.requireNoRebuild(table);
+            if (end == Phase.COMPLETE) {
+                left.addAll(frozenViews(table));
+            }
             if (end == Phase.COMPLETE && force == null) {
-                missedWrites = !new Completion(context, table, control).complete(wait);
+                missedWrites = !new Completion(context, table, control, suites).complete(wait);
             } else {
                 context.controlLog()
                         .transition(control, end, force == null ? List.of() : List.of("No row was compared."), force);
@@ -81,6 +98,16 @@ public record Ending(Context context, Phase end, @Nullable String force) {
         List<String> proven =
                 evidence.control().lastStep().orElseThrow().transition().evidence();
         return new Outcome(table.source().toString(), end, record, proven, missedWrites, removed, left);
+    }
+
+    private List<String> frozenViews(Table table) {
+        if (views == null) {
+            views = force == null ? MirroredViews.lookUp(context, "complete") : MirroredViews.recorded(context);
+        }
+        return views.inputs().containsKey(table.source())
+                ? List.of(table.target() + " holds the rows that the view last had, and does not follow the tables"
+                        + " under it. Replace it with a view in ClickHouse.")
+                : views.warningsFor(table);
     }
 
     /** Thaw writes no more to a mirror, so that is released at once. */

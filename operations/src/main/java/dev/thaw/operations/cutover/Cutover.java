@@ -10,6 +10,8 @@ import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Table;
 import dev.thaw.operations.Context;
+import dev.thaw.operations.MirroredViews;
+import dev.thaw.operations.Suites;
 import dev.thaw.operations.TableResults;
 import dev.thaw.operations.WaitLimit;
 import dev.thaw.operations.init.JsonFidelity;
@@ -53,15 +55,26 @@ public final class Cutover {
     private final TableResults<Table> tables;
     private final @Nullable Duration wait;
     private final @Nullable String force;
+    private @Nullable MirroredViews views;
 
-    /** @param landedRows how many reached ClickHouse in the seconds after the flip */
-    public record Outcome(String source, Phase phase, List<String> evidence, long landedRows, boolean producersOnMain) {
+    /**
+     * @param landedRows how many reached ClickHouse in the seconds after the flip
+     * @param warnings about mirrored views of the table
+     */
+    public record Outcome(
+            String source,
+            Phase phase,
+            List<String> evidence,
+            long landedRows,
+            boolean producersOnMain,
+            List<String> warnings) {
         public String summary() {
             String landing = landedRows == 0
                     ? "No new row has landed in ClickHouse yet. If producers are running, see `thaw status`."
                     : "New rows are landing in ClickHouse (" + Formats.number(landedRows) + " so far)"
                             + (producersOnMain ? ", from the main topic." : ", some through the forwarder.");
-            return source + " is in " + phase + ". " + landing;
+            return source + " is in " + phase + ". " + landing
+                    + warnings.stream().map(" "::concat).collect(joining());
         }
     }
 
@@ -84,6 +97,20 @@ public final class Cutover {
         this.force = force;
     }
 
+    /** What the operator should know before agreeing: which mirrored views will freeze. */
+    public List<String> warnings() {
+        return tables.results().stream()
+                .flatMap(table -> warningsFor(table).stream())
+                .toList();
+    }
+
+    private List<String> warningsFor(Table table) {
+        if (views == null) {
+            views = force == null ? MirroredViews.lookUp(context, "cutover") : MirroredViews.recorded(context);
+        }
+        return views.warningsFor(table);
+    }
+
     /** Makes every check but the hooks, changes nothing, and lists what a real run would do. */
     public TableResults<List<String>> dryRun() {
         TableResults<Proof> ready = passGates();
@@ -95,6 +122,7 @@ public final class Cutover {
                 recheck(proof).forEach(line -> steps.add("Checked " + table + ": " + line));
                 steps.add("Would flip " + table + ": producers move to "
                         + context.topics(table).main() + ", and Snowflake gets no more rows.");
+                steps.addAll(warningsFor(table));
             }
             return steps;
         });
@@ -217,7 +245,7 @@ public final class Cutover {
     }
 
     private List<String> passSuites(List<Table> pending) {
-        return pending.isEmpty() || force != null ? List.of() : Suites.pass(context);
+        return pending.isEmpty() || force != null ? List.of() : new Suites(context, "cutover").pass();
     }
 
     private Proof prove(Proof ready, List<String> suites) {
@@ -289,7 +317,8 @@ public final class Cutover {
         List<String> proven =
                 flipped.control().lastStep().orElseThrow().transition().evidence();
         long landed = later.storedRows() - flipped.storedRows();
-        return new Outcome(table.source().toString(), later.phase(), proven, landed, onMain.test(later));
+        return new Outcome(
+                table.source().toString(), later.phase(), proven, landed, onMain.test(later), warningsFor(table));
     }
 
     private static ThawException refusal(Table table, String cause, List<String> details) {

@@ -62,6 +62,10 @@ public record Verification(
                     + ", so there are no checkpoints to compare at. Leave it out with --table.");
         }
         context.migration().requireSameTopics(before);
+        context.evidence(table)
+                .staleness()
+                .ifPresent(
+                        stale -> context.say(table + " is compared only with what Snowflake shows. " + stale.detail()));
         // A session of its own, since an older one may miss another's latest commit.
         try (TrimPause unused = new TrimPause(context.migration().progress(table), context.clock());
                 ClickHouse clickhouse = context.clickhouse("verify");

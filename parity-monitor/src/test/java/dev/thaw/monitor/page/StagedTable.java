@@ -251,6 +251,7 @@ public final class StagedTable {
                         Map.of(),
                         Optional.of(new TargetWatch(targetMark, "Someone ran a mutation on the target.", 1, now, null)),
                         Optional.of(new Hazards(now, hazards, List.of())),
+                        Optional.empty(),
                         held,
                         Optional.empty())
                 .whileStarting(starting == null ? Set.of() : starting);

@@ -114,6 +114,8 @@ public record Assessment(
             return backfill.toString();
         } else if (!evidence.authority().underWay()) {
             return "No longer compared";
+        } else if (evidence.staleness().filter(Staleness::certain).isPresent()) {
+            return "Stale";
         }
         Gate.Condition equal = gate.condition(Gate.Name.EQUAL);
         String lag = evidence.lag(maxLag).map(Formats::duration).orElse("unknown");

@@ -40,6 +40,7 @@ record Diagnosis(Evidence evidence, Gate gate) {
                 .map(Diagnosis::ofRole)
                 .toList());
         boolean underWay = evidence.authority().underWay();
+        evidence.staleness().filter(Staleness::certain).map(Staleness::trouble).ifPresent(faults::add);
         if (underWay && evidence.ledger().differentMinutes() > 0) {
             faults.add(differences());
         }
@@ -75,6 +76,10 @@ record Diagnosis(Evidence evidence, Gate gate) {
         if (isStarting()) {
             doubts.add(Trouble.STARTING);
         }
+        evidence.staleness()
+                .filter(stale -> !stale.certain())
+                .map(Staleness::trouble)
+                .ifPresent(doubts::add);
         if (evidence.unchecked().isPresent()) {
             doubts.add(Trouble.of(
                     "Older rows cannot be checked",

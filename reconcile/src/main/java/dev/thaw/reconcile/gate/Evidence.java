@@ -49,6 +49,7 @@ public record Evidence(
         Map<RoleName, Instant> starts,
         Optional<TargetWatch> target,
         Optional<Hazards> hazards,
+        Optional<Staleness> staleness,
         List<HeldChanges> held,
         Optional<String> fault) {
 
@@ -101,6 +102,7 @@ public record Evidence(
                 Map.of(),
                 Optional.empty(),
                 Optional.empty(),
+                Optional.empty(),
                 List.of(),
                 Optional.of(fault));
     }
@@ -111,7 +113,7 @@ public record Evidence(
         roles.stream()
                 .filter(role -> !isRunning(role))
                 .forEach(role -> beats.put(role, new Health("", now, Instant.EPOCH, false, Health.STARTING)));
-        return new Evidence(now, control, progress, ledger, beats, starts, target, hazards, held, fault);
+        return new Evidence(now, control, progress, ledger, beats, starts, target, hazards, staleness, held, fault);
     }
 
     public Table table() {
@@ -242,7 +244,7 @@ public record Evidence(
      * the latest reading.
      */
     public Optional<Duration> lag(Duration maxLag) {
-        return age().filter(age -> isFresh(maxLag))
+        return age().filter(age -> isFresh(maxLag) && staleness.isEmpty())
                 .map(age -> authority().side() == Authority.Side.SNOWFLAKE
                         ? Collections.max(List.of(ledger.lag(now), age))
                         : ledger.lag(now));

@@ -9,8 +9,10 @@ import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.Hazards;
 import dev.thaw.protocol.progress.Health;
 import dev.thaw.protocol.progress.ProgressStore;
+import dev.thaw.protocol.progress.SourceInputs;
 import dev.thaw.protocol.progress.Standby;
 import dev.thaw.protocol.progress.TargetWatch;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a table's evidence. Where a role's {@link Standby} vouches for a piece of it, that piece counts as that recent. */
 record EvidenceReader(Migration migration, TableControl control, ProgressStore store) {
+    private static final Duration RECENT = Duration.ofMillis(190);
+
     Evidence read() {
         TargetName target = control.target();
         Map<RoleName, Health> health = new EnumMap<>(RoleName.class);
@@ -64,8 +68,19 @@ record EvidenceReader(Migration migration, TableControl control, ProgressStore s
                                         seen.at()),
                                 seen.found(),
                                 seen.remarks())),
+                staleness(),
                 migration.heldLog(control.table()).read(bridge),
                 Optional.empty());
+    }
+
+    private Optional<Staleness> staleness() {
+        if (control.authority().hasProducers() || !control.authority().underWay()) {
+            return Optional.empty();
+        }
+        return store.get(SourceInputs.ENTRY)
+                .filter(SourceInputs::derived)
+                .flatMap(inputs -> Staleness.of(
+                        inputs, migration.controlLog().tables(RECENT).values()));
     }
 
     private Instant seenAt(@Nullable Standby standby, long number, Instant own) {

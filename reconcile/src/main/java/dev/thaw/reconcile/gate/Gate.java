@@ -120,6 +120,8 @@ public record Gate(List<Condition> conditions) {
                     Name.EQUAL,
                     evidence.unchecked().get() + " The rows from before the cutover can no longer be compared."
                             + " Restore the table in Snowflake, or end the migration with `thaw complete`.");
+        } else if (evidence.staleness().isPresent()) {
+            return unknown(Name.EQUAL, evidence.staleness().get().detail());
         } else if (!ledger.wasComparedWhole()) {
             return unknown(Name.EQUAL, "The warehouses have not been compared yet.");
         } else if (evidence.blindSpot().isPresent()) {

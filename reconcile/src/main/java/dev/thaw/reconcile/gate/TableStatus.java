@@ -117,7 +117,8 @@ public record TableStatus(
         boolean underWay = control.authority().underWay();
         boolean vouched = gate.isMet(Gate.Name.FRESH)
                 && gate.isMet(Gate.Name.TARGET)
-                && evidence.unchecked().isEmpty();
+                && evidence.unchecked().isEmpty()
+                && evidence.staleness().isEmpty();
         return new TableStatus(
                 control.table().source().toString(),
                 control.target().toString(),

@@ -315,6 +315,7 @@ class GateTest {
                 starts,
                 Optional.of(new TargetWatch(mark, "Changed.", 1, requireNonNullElse(targetSeenAt, now), null)),
                 Optional.of(new Hazards(now, List.of(), List.of())),
+                Optional.empty(),
                 List.of(),
                 Optional.empty());
     }
