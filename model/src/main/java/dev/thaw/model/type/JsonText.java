@@ -12,9 +12,12 @@ import dev.thaw.model.Formats;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** JSON in one spelling: no spaces, keys sorted, numbers plain. It is the spelling that Snowflake prints. */
@@ -48,22 +51,27 @@ public final class JsonText {
         return PlainJson.matches(bytes, 0, bytes.length) ? text : respell(text);
     }
 
-    /** Any other text, as in a damaged row, stays as it is. */
+    /** The same, with each double as Snowflake prints it, in 16 digits. Any other text, as in a damaged row, stays as it is. */
     static String canonicalIfJson(String text) {
         try {
-            return canonical(text);
+            byte[] bytes = text.getBytes(UTF_8);
+            return PlainJson.matches(bytes, 0, bytes.length) ? text : respell(text, JsonText::printed);
         } catch (UnfitException notJson) {
             return text;
         }
     }
 
     static String respell(String text) {
+        return respell(text, JsonText::number);
+    }
+
+    private static String respell(String text, Function<BigDecimal, String> numbers) {
         try (JsonParser parser = JSON.createParser(text)) {
             if (parser.nextToken() == null) {
                 throw new UnfitException("is empty, which is not JSON");
             }
             StringBuilder out = new StringBuilder(text.length());
-            append(parser, out);
+            append(parser, out, numbers);
             if (parser.nextToken() != null) {
                 throw new UnfitException("holds more than one JSON value");
             }
@@ -75,23 +83,25 @@ public final class JsonText {
         }
     }
 
-    private static void append(JsonParser parser, StringBuilder out) throws IOException {
+    private static void append(JsonParser parser, StringBuilder out, Function<BigDecimal, String> numbers)
+            throws IOException {
         switch (parser.currentToken()) {
-            case START_OBJECT -> appendObject(parser, out);
+            case START_OBJECT -> appendObject(parser, out, numbers);
             case START_ARRAY -> {
                 out.append('[');
                 for (String comma = ""; parser.nextToken() != JsonToken.END_ARRAY; comma = ",") {
-                    append(parser, out.append(comma));
+                    append(parser, out.append(comma), numbers);
                 }
                 out.append(']');
             }
             case VALUE_STRING -> quote(parser.getText(), out);
-            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> out.append(number(parser.getDecimalValue()));
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> out.append(numbers.apply(parser.getDecimalValue()));
             default -> out.append(parser.getText());
         }
     }
 
-    private static void appendObject(JsonParser parser, StringBuilder out) throws IOException {
+    private static void appendObject(JsonParser parser, StringBuilder out, Function<BigDecimal, String> numbers)
+            throws IOException {
         SortedMap<String, StringBuilder> members = new TreeMap<>();
         while (parser.nextToken() != JsonToken.END_OBJECT) {
             StringBuilder value = new StringBuilder();
@@ -99,7 +109,7 @@ public final class JsonText {
                 throw new UnfitException("has the key " + Formats.excerpt(parser.currentName(), 40) + " twice");
             }
             parser.nextToken();
-            append(parser, value);
+            append(parser, value, numbers);
         }
         out.append('{');
         String comma = "";
@@ -116,16 +126,48 @@ public final class JsonText {
         out.append('"');
     }
 
-    /** Snowflake keeps up to 38 digits exactly, and turns any longer number into a double. */
-    private static String number(BigDecimal given) {
+    /** Whether Snowflake keeps a number as it is: exactly if it has up to 38 digits, and otherwise as a double. */
+    public static boolean keeps(BigDecimal given) {
         BigDecimal number = given.stripTrailingZeros();
-        long whole = (long) number.precision() - number.scale();
-        if (Math.max(whole, 1) + Math.max(number.scale(), 0) <= EXACT_DIGITS) {
-            return number.toPlainString();
+        if (isExact(number)
+                || (number.precision() <= DOUBLE_DIGITS && Math.abs(wholeDigits(number)) <= DOUBLE_EXPONENT)) {
+            return true;
         }
-        if (number.precision() > DOUBLE_DIGITS || Math.abs(whole) > DOUBLE_EXPONENT) {
+        double nearest = number.doubleValue();
+        return Double.isFinite(nearest)
+                && (BigDecimal.valueOf(nearest).compareTo(number) == 0
+                        || (number.precision() <= DOUBLE_DIGITS + 1
+                                && round(nearest, number.precision()).compareTo(number) == 0));
+    }
+
+    private static long wholeDigits(BigDecimal number) {
+        return (long) number.precision() - number.scale();
+    }
+
+    private static boolean isExact(BigDecimal number) {
+        return Math.max(wholeDigits(number), 1) + Math.max(number.scale(), 0) <= EXACT_DIGITS;
+    }
+
+    private static BigDecimal round(double number, int digits) {
+        return new BigDecimal(number).round(new MathContext(digits, RoundingMode.HALF_EVEN));
+    }
+
+    private static String spell(BigDecimal given) {
+        BigDecimal number = given.stripTrailingZeros();
+        return isExact(number) ? number.toPlainString() : number.toString();
+    }
+
+    private static String number(BigDecimal number) {
+        if (!keeps(number)) {
             throw new UnfitException("holds a number that Snowflake would round");
         }
-        return number.toString();
+        return spell(number);
+    }
+
+    /** The 16 digits of the greatest double lie beyond it. */
+    private static String printed(BigDecimal number) {
+        boolean isDouble =
+                !isExact(number.stripTrailingZeros()) && Double.isFinite(number.doubleValue()) && keeps(number);
+        return spell(isDouble ? round(number.doubleValue(), DOUBLE_DIGITS) : number);
     }
 }

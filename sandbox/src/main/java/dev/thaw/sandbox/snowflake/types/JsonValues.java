@@ -96,7 +96,12 @@ public final class JsonValues {
             return token.replace(MARK, "");
         }
         if (Character.isDigit(token.charAt(0))) {
-            return String.format(Locale.ROOT, "%.15e", Double.parseDouble(token));
+            double value = Double.parseDouble(token);
+            String printed = String.format(Locale.ROOT, "%.15e", value);
+            // Java rounds a double's shortest text, and so would round twice where that has 17 digits.
+            return Double.parseDouble(printed) == value
+                    ? printed
+                    : String.format(Locale.ROOT, "%.15e", new BigDecimal(value));
         }
         return output == JsonOutput.STRICT ? quote(token) : token;
     }
