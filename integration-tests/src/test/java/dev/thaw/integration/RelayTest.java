@@ -167,6 +167,19 @@ class RelayTest extends ScenarioTest {
     }
 
     @Test
+    void debeziumsChangesNeedAKeyAndAnEncodingNeedsAColumn() {
+        it.snowflake(EVENTS);
+        configure("debezium", "earliest", "");
+        assertThat(it.thaw("init").exits(2).err()).contains("needs a `key`", "`appendOnly: true`");
+        configure("debezium", "earliest, encodings: {sen: microseconds}", "appendOnly: true");
+        assertThat(it.thaw("init").exits(2).err()).contains("`topic.encodings` names sen, which is no column");
+        configure("debezium", "earliest, encodings: {seen: microseconds}, timezone: Europe/Oslo", "appendOnly: true");
+        assertThat(it.init().context().control(it.table()).defined().feed().topic())
+                .extracting(stored -> stored.encodings() + " " + stored.timezone())
+                .isEqualTo("{seen=microseconds} Europe/Oslo");
+    }
+
+    @Test
     void aBadRecordIsDeadLetteredAloneAndRetriedOnceItFits() {
         it.snowflake(EVENTS);
         topic.send(0, "{\"id\": 0}").join();
@@ -300,7 +313,7 @@ class RelayTest extends ScenarioTest {
         configure("json", "earliest", "columns: {KIND: {skip: true}}, ignoreFields: [kind]");
         List.of(
                         "{\"id\": 1, \"kind\": \"secret\"}",
-                        "{\"id\": 1.5, \"kind\": \"secret\"}",
+                        "{\"id\": 1e30, \"kind\": \"secret\"}",
                         "{\"id\": 2, \"kind\": secret}")
                 .forEach(value -> topic.send(0, value).join());
 

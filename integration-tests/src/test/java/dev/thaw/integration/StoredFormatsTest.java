@@ -211,9 +211,10 @@ class StoredFormatsTest {
         assertControlRoundTrip(stored);
     }
 
-    @Test
-    void aRevisedDefinitionIsInAFormatThatReleasedProducersTakeFor1() throws IOException {
-        JsonNode stored = sample("/format-2.json", "revised");
+    @ParameterizedTest
+    @CsvSource({"revised", "encodings"})
+    void aRevisedDefinitionIsInAFormatThatReleasedProducersTakeFor1(String name) throws IOException {
+        JsonNode stored = sample("/format-2.json", name);
 
         assertThat(stored.get("format").asText()).isEqualTo("1.1");
         assertControlRoundTrip(stored);

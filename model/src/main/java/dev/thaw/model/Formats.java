@@ -69,7 +69,7 @@ public final class Formats {
         String cut = text.codePointCount(0, text.length()) > length
                 ? text.substring(0, text.offsetByCodePoints(0, length)) + "…"
                 : text;
-        return cut.replaceAll("\\p{Cc}", "\uFFFD");
+        return cut.replaceAll("[\\p{Cc}\\p{Cs}]", "\uFFFD");
     }
 
     /**

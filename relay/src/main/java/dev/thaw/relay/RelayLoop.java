@@ -93,7 +93,7 @@ record RelayLoop(
     }
 
     private RelayProgress relay(RelayProgress progress, TimeMerge merge, KeyOrder order) {
-        List<ConsumerRecord<byte[], byte[]>> records = merge.poll();
+        List<ConsumerRecord<byte[], byte[]>> records = converter.converter().inOrder(merge.poll());
         int taken = 0;
         if (!records.isEmpty()) {
             if (converter.table().hasKey()) {

@@ -8,7 +8,6 @@ import dev.thaw.model.Formats;
 import dev.thaw.model.type.ColumnType;
 import dev.thaw.model.type.TargetType;
 import dev.thaw.model.type.Values;
-import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.util.List;
 import java.util.Objects;
@@ -128,7 +127,7 @@ public record Column(
             throw unfit(given, "does not fit " + sourceType);
         }
         if (value == null) {
-            throw unfit(given, "is a " + given.getClass().getSimpleName() + ", which is no " + sourceType);
+            throw unfit(given, "is no " + sourceType);
         }
         return value;
     }
@@ -144,6 +143,8 @@ public record Column(
     public void check(@Nullable Object value) {
         if (fits(value)) {
             return;
+        } else if (value instanceof String text && Values.hasHalfCharacter(text)) {
+            throw new UnfitException(complaint(value, "has half of a character, such as an emoji that was cut in two"));
         }
         throw value == null
                 ? new UnfitException.ForDefinition("column " + sourceName + ": NULL does not fit "
@@ -160,8 +161,11 @@ public record Column(
     }
 
     private UnfitException unfit(Object value, String complaint) {
-        String shown = value instanceof BigDecimal ? value.toString() : Values.text(value);
-        return new UnfitException.ForDefinition(
-                "column " + sourceName + ": " + Formats.excerpt(shown, 60) + " " + complaint);
+        return new UnfitException.ForDefinition(complaint(value, complaint));
+    }
+
+    /** Names the column and the value in front of what is wrong with it. */
+    public String complaint(Object value, String fault) {
+        return "column " + sourceName + ": " + Formats.excerpt(Values.describe(value), 60) + " " + fault;
     }
 }

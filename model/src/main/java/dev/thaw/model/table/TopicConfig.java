@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.thaw.model.type.Encoding;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -12,19 +14,31 @@ import org.jspecify.annotations.Nullable;
  * A topic of the user's from which a table's writes come.
  *
  * @param encodings by the name of a column or of its field
+ * @param timezone that of a time which has no offset, for a column that needs one. Null for UTC
+ * @param placeholder Debezium's {@code unavailable.value.placeholder}, if that is not its default
  */
 public record TopicConfig(
         String name,
         Format format,
         Start start,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Encoding> encodings) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Encoding> encodings,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ZoneId timezone,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String placeholder) {
     @SuppressWarnings("ConstantValue") // It is left out of the control log where it is empty.
     public TopicConfig {
         encodings = requireNonNullElse(encodings, Map.of());
     }
 
     public TopicConfig(String name, Format format, Start start) {
-        this(name, format, start, Map.of());
+        this(name, format, start, Map.of(), null, null);
+    }
+
+    public static ZoneId parseTimezone(String text) {
+        try {
+            return ZoneId.of(text);
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException("write the name of a time zone, such as America/Los_Angeles.", e);
+        }
     }
 
     public enum Format {

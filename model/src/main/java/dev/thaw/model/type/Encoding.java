@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 /**
  * What the numbers or the strings in a field of a topic stand for, where no schema says so.
  *
- * @param scale the digits after the point, of a decimal or of a second
+ * @param scale the digits after the point, of a decimal or of a second. For bits, how many there are, or 0 if that is not known
  */
 public record Encoding(Kind kind, int scale) {
     public static final Encoding SECONDS = new Encoding(Kind.SECONDS, 0);
@@ -22,7 +22,7 @@ public record Encoding(Kind kind, int scale) {
     public static final Encoding JSON = new Encoding(Kind.JSON, 0);
     public static final Encoding TEXT = new Encoding(Kind.TEXT, 0);
 
-    private static final Pattern DECIMAL = Pattern.compile("decimal\\((-?\\d{1,2})\\)");
+    private static final Pattern SIZED = Pattern.compile("(decimal|bits)\\((\\d{1,3})\\)");
 
     public enum Kind {
         SECONDS,
@@ -42,9 +42,10 @@ public record Encoding(Kind kind, int scale) {
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public static Encoding parse(String text) {
         String word = text.toLowerCase(Locale.ROOT);
-        Matcher decimal = DECIMAL.matcher(word);
-        if (decimal.matches()) {
-            return new Encoding(Kind.DECIMAL, Integer.parseInt(decimal.group(1)));
+        Matcher sized = SIZED.matcher(word);
+        if (sized.matches()) {
+            return new Encoding(
+                    sized.group(1).equals("bits") ? Kind.BITS : Kind.DECIMAL, Integer.parseInt(sized.group(2)));
         }
         return switch (word) {
             case "seconds" -> SECONDS;
@@ -70,6 +71,7 @@ public record Encoding(Kind kind, int scale) {
     @JsonValue
     @Override
     public String toString() {
-        return kind.name().toLowerCase(Locale.ROOT) + (kind == Kind.DECIMAL ? "(" + scale + ")" : "");
+        return kind.name().toLowerCase(Locale.ROOT)
+                + (kind == Kind.DECIMAL || (kind == Kind.BITS && scale > 0) ? "(" + scale + ")" : "");
     }
 }

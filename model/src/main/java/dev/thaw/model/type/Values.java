@@ -7,7 +7,10 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Collection;
+import java.util.HexFormat;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -37,6 +40,24 @@ public final class Values {
             return binary.hex();
         }
         return value.toString();
+    }
+
+    /** Any value as a message shows it, also one that no column takes. */
+    public static String describe(Object value) {
+        if (value instanceof byte[] bytes) {
+            return "the bytes " + HexFormat.of().withUpperCase().formatHex(bytes, 0, Math.min(bytes.length, 32));
+        } else if (value instanceof Map) {
+            return "an object";
+        } else if (value instanceof Collection || value.getClass().isArray()) {
+            return "a list";
+        }
+        // The plain text of 1E+999999999 would fill the memory.
+        return value instanceof BigDecimal ? value.toString() : text(value);
+    }
+
+    /** Whether text has half of a surrogate pair, which has no UTF-8 form. */
+    public static boolean hasHalfCharacter(String text) {
+        return !isText(text, Integer.MAX_VALUE);
     }
 
     /** @throws ArithmeticException if the number would have to be rounded */

@@ -13,6 +13,8 @@ import dev.thaw.protocol.kafka.FencedWriter;
 import dev.thaw.protocol.kafka.SourceTopic;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.RelayProgress;
+import dev.thaw.relay.format.ConnectorShape;
+import dev.thaw.relay.format.RecordConverter;
 import dev.thaw.snowflake.KafkaConnectorTable;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,7 @@ public record FeedSetup(
             throw error("`start: connector` reads the column " + KafkaConnectorTable.METADATA
                     + ", which the table lacks or skips. Name the connector's consumer group instead.");
         }
+        requireReadable(table, feed);
         table.skipped().stream()
                 .filter(name -> table.ignoreFields().stream().noneMatch(name::equalsIgnoreCase))
                 .findFirst()
@@ -58,6 +61,24 @@ public record FeedSetup(
                 && topic.start().from().followsAnotherReader()) {
             throw error(
                     "it is cut over, so what the earlier reader wrote to Snowflake is not in ClickHouse. Run `thaw rollback` first.");
+        }
+    }
+
+    private void requireReadable(Table table, TopicFeed feed) {
+        TopicConfig before = before();
+        TopicConfig.Format format = feed.topic().format();
+        if (format == TopicConfig.Format.DEBEZIUM
+                && (before == null || before.format() != format)
+                && !table.hasKey()
+                && !context.config().table(table).appendOnly()
+                && !new ConnectorShape(table).hasContent()) {
+            throw error(
+                    "`format: debezium` needs a `key`, by which to apply updates and deletes. Set the source's primary key, or `appendOnly: true` if its rows never change.");
+        }
+        for (String name : feed.topic().encodings().keySet()) {
+            if (!RecordConverter.isColumn(table, feed, name)) {
+                throw error("`topic.encodings` names " + name + ", which is no column. Correct or remove it.");
+            }
         }
     }
 

@@ -39,7 +39,8 @@ public record RelayProgress(
      * What the records have looked like, for whoever reads the topic after Thaw.
      *
      * @param fields how they spell each column, by its name in Snowflake
-     * @param indirect whether a reader must unwrap JSON, find a schema's id in a header, or follow a schema's references
+     * @param indirect whether a reader must unwrap JSON, find a schema's id in a header, follow a schema's references, apply deletes,
+     *     or decode fields as Debezium or the config says
      * @param settled what the values have shown where no schema says it, such as the unit of a time, by the field's name
      */
     public record Layout(

@@ -4,13 +4,18 @@ import dev.thaw.core.table.UnfitException;
 import dev.thaw.protocol.wire.AvroInput;
 import dev.thaw.protocol.wire.ValueReader;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Reads an Avro value of any type into maps, lists and scalars. Its time and memory follow the bytes, not the lengths that they claim. */
+/**
+ * An Avro schema, compiled to a reader of its values as maps, lists, scalars and {@link Typed} values. Its time and memory follow the
+ * bytes, not the lengths that they claim.
+ */
 final class AvroTree {
     private static final int MAX_DEPTH = 100;
 
@@ -19,62 +24,127 @@ final class AvroTree {
 
     private static final int VALUES_PER_BYTE = 4;
 
-    private final AvroInput in;
-    private long values;
+    private final IdentityHashMap<Schema, Node> records = new IdentityHashMap<>();
+    private final Node root;
 
-    private AvroTree(AvroInput in) {
-        this.in = in;
+    @FunctionalInterface
+    private interface Node {
+        @Nullable
+        Object read(Reading reading, int depth);
     }
 
-    static @Nullable Object read(Schema schema, AvroInput in) {
-        Object tree = new AvroTree(in).read(schema, 0);
+    private static final class Reading {
+        private final AvroInput in;
+        private long values;
+
+        Reading(AvroInput in) {
+            this.in = in;
+        }
+
+        @Nullable
+        Object next(Node node, int depth) {
+            if (depth > MAX_DEPTH) {
+                throw new UnfitException("it is more than " + MAX_DEPTH + " levels deep");
+            } else if (++values > FREE_VALUES + (long) VALUES_PER_BYTE * in.position()) {
+                throw new UnfitException("it holds too many empty values");
+            }
+            return node.read(this, depth);
+        }
+
+        /** A block starts with the count of its items. A negative count is followed by the block's size in bytes. */
+        void blocks(Runnable readItem) {
+            for (long count = in.readLong(); count != 0; count = in.readLong()) {
+                if (count < 0) {
+                    in.readLong();
+                }
+                for (long left = count < 0 ? -count : count; left > 0; left--) {
+                    readItem.run();
+                }
+            }
+        }
+    }
+
+    AvroTree(Schema schema) {
+        this.root = compile(schema);
+    }
+
+    @Nullable
+    Object read(AvroInput in) {
+        Object tree = new Reading(in).next(root, 0);
         if (!in.isAtEnd()) {
             throw AvroInput.malformed();
         }
         return tree;
     }
 
-    private @Nullable Object read(Schema schema, int depth) {
-        if (depth > MAX_DEPTH) {
-            throw new UnfitException("it is more than " + MAX_DEPTH + " levels deep");
-        } else if (++values > FREE_VALUES + (long) VALUES_PER_BYTE * in.position()) {
-            throw new UnfitException("it holds too many empty values");
+    private Node compile(Schema schema) {
+        Node literal = literal(schema);
+        LogicalType logical = logicalType(schema);
+        if (logical == null) {
+            return literal;
         }
-        Object value = switch (schema.getType()) {
-            case UNION ->
-                read(schema.getTypes().get(in.readIndex(schema.getTypes().size())), depth);
-            case RECORD -> {
-                Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-                schema.getFields().forEach(field -> fields.put(field.name(), read(field.schema(), depth + 1)));
-                yield fields;
-            }
-            case ARRAY -> {
-                List<@Nullable Object> items = new ArrayList<>();
-                blocks(() -> items.add(read(schema.getElementType(), depth + 1)));
-                yield items;
-            }
-            case MAP -> {
-                Map<String, @Nullable Object> entries = new LinkedHashMap<>();
-                blocks(() -> entries.put(in.readString(), read(schema.getValueType(), depth + 1)));
-                yield entries;
-            }
-            default -> ValueReader.of(schema).read(in);
+        return (reading, depth) -> {
+            Object value = literal.read(reading, depth);
+            return value == null ? null : new Typed(logical, value);
         };
-        String name = schema.getProp("connect.name");
-        return value == null || name == null || schema.getLogicalType() != null
-                ? value
-                : ConnectTypes.decode(name, value);
     }
 
-    /** A block starts with the count of its items. A negative count is followed by the block's size in bytes. */
-    private void blocks(Runnable readItem) {
-        for (long count = in.readLong(); count != 0; count = in.readLong()) {
-            if (count < 0) {
-                in.readLong();
-            }
-            for (long left = count < 0 ? -count : count; left > 0; left--) {
-                readItem.run();
-            }
+    private static @Nullable LogicalType logicalType(Schema schema) {
+        if (schema.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
+            return LogicalType.named(decimal.getName(), Map.of("scale", decimal.getScale()));
+        } else if (schema.getLogicalType() != null) {
+            return LogicalType.named(schema.getLogicalType().getName(), Map.of());
         }
+        return LogicalType.named(
+                String.valueOf(schema.getProp("connect.name")),
+                schema.getObjectProp("connect.parameters") instanceof Map<?, ?> parameters ? parameters : Map.of());
+    }
+
+    private Node literal(Schema schema) {
+        return switch (schema.getType()) {
+            case UNION -> {
+                List<Node> branches =
+                        schema.getTypes().stream().map(this::compile).toList();
+                yield (reading, depth) -> reading.next(branches.get(reading.in.readIndex(branches.size())), depth);
+            }
+            case RECORD -> records.containsKey(schema) ? records.get(schema) : record(schema);
+            case ARRAY -> array(compile(schema.getElementType()));
+            case MAP -> map(compile(schema.getValueType()));
+            case FIXED -> (reading, depth) -> reading.in.readBytes(schema.getFixedSize());
+            default -> {
+                ValueReader scalar =
+                        ValueReader.of(schema.getLogicalType() == null ? schema : Schema.create(schema.getType()));
+                yield (reading, depth) -> scalar.read(reading.in);
+            }
+        };
+    }
+
+    private Node record(Schema schema) {
+        Map<String, Node> fields = new LinkedHashMap<>();
+        Node node = (reading, depth) -> {
+            Map<String, @Nullable Object> values = new LinkedHashMap<>();
+            fields.forEach((name, field) -> values.put(name, reading.next(field, depth + 1)));
+            return values;
+        };
+        // Before its fields, which may be of this very type.
+        records.put(schema, node);
+        schema.getFields().forEach(field -> fields.put(field.name(), compile(field.schema())));
+        return node;
+    }
+
+    private static Node array(Node item) {
+        return (reading, depth) -> {
+            List<@Nullable Object> items = new ArrayList<>();
+            reading.blocks(() -> items.add(reading.next(item, depth + 1)));
+            return items;
+        };
+    }
+
+    private static Node map(Node value) {
+        return (reading, depth) -> {
+            Map<String, @Nullable Object> entries = new LinkedHashMap<>();
+            reading.blocks(() -> entries.put(reading.in.readString(), reading.next(value, depth + 1)));
+            return entries;
+        };
     }
 }

@@ -1,15 +1,16 @@
 package dev.thaw.relay.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.thaw.model.table.Table;
+import dev.thaw.model.type.Encoding;
+import dev.thaw.relay.format.PayloadReader.Payload;
 import dev.thaw.snowflake.KafkaConnectorTable;
-import java.util.Arrays;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.record.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /** The columns in which Snowflake's Kafka connector puts a record and what Kafka knows of it. */
@@ -29,27 +30,44 @@ public record ConnectorShape(Table table) {
                         column.sourceName().equals(name) && column.sourceType().isJson());
     }
 
-    static Map<String, Object> metadata(ConsumerRecord<byte[], byte[]> record) {
+    /** @param keys whether the connector read keys as text or as JSON, if the user has said so */
+    Map<String, Object> metadata(
+            ConsumerRecord<byte[], byte[]> record, PayloadReader payloads, @Nullable Encoding keys) {
         Map<String, Object> metadata = new TreeMap<>(
                 Map.of("topic", record.topic(), "partition", record.partition(), "offset", record.offset()));
-        if (record.timestampType() != org.apache.kafka.common.record.TimestampType.NO_TIMESTAMP_TYPE) {
+        if (record.timestampType() != TimestampType.NO_TIMESTAMP_TYPE) {
             metadata.put(record.timestampType().name, record.timestamp());
         }
-        Optional.ofNullable(record.key()).ifPresent(key -> metadata.put("key", text(key)));
-        Map<String, @Nullable String> headers = new TreeMap<>();
+        if (record.key() != null) {
+            Optional<Payload> parsed = Encoding.TEXT.equals(keys) ? Optional.empty() : payloads.key(record);
+            metadata.put(
+                    "key",
+                    parsed.filter(key -> Encoding.JSON.equals(keys)
+                                    || key.hasSchema()
+                                    || key.tree() instanceof Map
+                                    || key.tree() instanceof List)
+                            .map(Payload::tree)
+                            .orElseGet(() -> text(record.key())));
+        }
+        Map<String, @Nullable Object> headers = new TreeMap<>();
         record.headers()
-                .forEach(header -> headers.put(header.key(), header.value() == null ? null : text(header.value())));
+                .forEach(header -> headers.put(header.key(), header.value() == null ? null : header(header.value())));
         if (!headers.isEmpty()) {
             metadata.put("headers", headers);
         }
         return metadata;
     }
 
+    /** Version 3, whose tables have the content whole, kept the numbers, booleans, lists and maps that Connect finds in a header's text. */
+    private Object header(byte[] bytes) {
+        String text = text(bytes);
+        return JsonTrees.parse(text)
+                .filter(tree -> !(tree instanceof String) && hasContent())
+                .orElse(text);
+    }
+
     /** Bytes that are no text go as Base64, which loses nothing. */
     private static String text(byte[] bytes) {
-        String text = new String(bytes, UTF_8);
-        return Arrays.equals(text.getBytes(UTF_8), bytes)
-                ? text
-                : Base64.getEncoder().encodeToString(bytes);
+        return Bytes.text(bytes).orElseGet(() -> Base64.getEncoder().encodeToString(bytes));
     }
 }

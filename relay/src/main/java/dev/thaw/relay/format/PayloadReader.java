@@ -1,51 +1,48 @@
 package dev.thaw.relay.format;
 
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectReader;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.table.UnfitException;
 import dev.thaw.model.table.TopicConfig;
-import dev.thaw.protocol.Json;
 import dev.thaw.protocol.wire.AvroInput;
 import dev.thaw.protocol.wire.ChangeDecoder;
 import dev.thaw.protocol.wire.Framing;
 import dev.thaw.protocol.wire.SchemaRegistry.AvroSchema;
-import java.io.IOException;
 import java.time.Clock;
-import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a record's value into maps, lists and scalars. Not safe for several threads. */
+/** Reads a record's value or key into maps, lists and scalars. Each writer's schema is compiled once. Not safe for several threads. */
 final class PayloadReader {
-    private static final ObjectReader JSON = Json.MAPPER
-            .readerFor(Object.class)
-            .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            .withFeatures(
-                    DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-
     /** A registry node may not know a schema that another node has just taken. */
     private static final Duration REGISTRY_LAG = Duration.ofSeconds(15);
+
+    private static final int MAX_JSON_SCHEMAS = 100;
 
     private final TopicConfig.Format format;
     private final Function<Object, Optional<AvroSchema>> registry;
     private final Clock clock;
-    private final Map<Object, AvroSchema> schemas = new HashMap<>();
+    private final Map<Object, Avro> avroSchemas = new HashMap<>();
+    private final Map<Map<?, ?>, UnaryOperator<Object>> jsonSchemas = new HashMap<>();
     private final Map<Object, Instant> missingAt = new HashMap<>();
 
     /**
      * @param hasSchema whether one said what its numbers and bytes mean
      * @param indirect see {@link dev.thaw.protocol.progress.RelayProgress.Layout}
      */
-    record Payload(@Nullable Object tree, boolean hasSchema, boolean indirect) {}
+    record Payload(@Nullable Object tree, boolean hasSchema, boolean indirect) {
+        static final Payload NONE = new Payload(null, false, false);
+    }
+
+    private record Avro(AvroTree tree, boolean hasReferences) {}
 
     /** @param registry gives nothing only for an id that the right registry does not have */
     PayloadReader(TopicConfig.Format format, Function<Object, Optional<AvroSchema>> registry, Clock clock) {
@@ -55,58 +52,94 @@ final class PayloadReader {
     }
 
     /** No message quotes the record, which may hold a skipped column. */
-    Payload read(ConsumerRecord<byte[], byte[]> record) {
+    Payload value(ConsumerRecord<byte[], byte[]> record) {
         byte[] value = record.value();
+        if (value == null) {
+            return Payload.NONE;
+        }
         Framing framing = Framing.of(value, record.headers()).orElse(null);
-        int start = framing == null ? 0 : framing.start();
-        boolean isJson = format == TopicConfig.Format.JSON
-                || (format == TopicConfig.Format.DEBEZIUM
-                        && (framing == null || (start < value.length && value[start] == '{')));
+        if (framing != null) {
+            return framed(value, framing, record.timestamp());
+        } else if (format == TopicConfig.Format.AVRO) {
+            throw new UnfitException(
+                    "the value is not Avro in Confluent's wire format. Have the producer send that, or change `topic.format`");
+        }
+        return json(value, 0);
+    }
+
+    /** Empty unless the key is JSON, or Avro with a known schema. A key is often neither, whatever the values are. */
+    Optional<Payload> key(ConsumerRecord<byte[], byte[]> record) {
+        byte[] key = record.key();
+        RecordHeaders headers = new RecordHeaders();
+        Header id = record.headers().lastHeader("__key_schema_id");
+        if (id != null) {
+            headers.add("__value_schema_id", id.value());
+        }
+        Framing framing = Framing.of(key, headers).orElse(null);
         try {
-            if (isJson) {
-                return json(value, start);
-            }
-            if (framing == null) {
-                throw new UnfitException("the value is not Avro in Confluent's wire format");
-            }
-            AvroSchema found = schema(framing.schemaId(), record);
-            return new Payload(
-                    AvroTree.read(found.schema(), new AvroInput(value, start)),
-                    true,
-                    start == 0 || found.hasReferences());
+            // A binary long starts as the wire format does, so its "schema" is not waited for.
+            long written = key.length == Long.BYTES && id == null ? 0 : record.timestamp();
+            return Optional.of(framing == null ? json(key, 0) : framed(key, framing, written));
         } catch (UnfitException e) {
-            throw e;
-        } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
-            throw new UnfitException("a value is not of the type that its schema names");
+            return Optional.empty();
         }
     }
 
-    private static Payload json(byte[] value, int start) {
-        Object tree;
-        try {
-            tree = JSON.readValue(value, start, value.length - start);
-        } catch (IOException e) {
-            throw new UnfitException("the value is not JSON, or has a key twice");
+    private Payload framed(byte[] bytes, Framing framing, long written) {
+        int start = framing.start();
+        if (format == TopicConfig.Format.JSON) {
+            return json(bytes, start);
         }
+        // Debezium's topics may be in either, and Avro too can start with a brace.
+        if (format == TopicConfig.Format.DEBEZIUM
+                && start < bytes.length
+                && bytes[start] == '{'
+                && bytes[bytes.length - 1] == '}'
+                && bytes.length - start > 1) {
+            return json(bytes, start);
+        }
+        Avro avro = schema(framing.schemaId(), written);
+        return new Payload(avro.tree.read(new AvroInput(bytes, start)), true, start == 0 || avro.hasReferences);
+    }
+
+    Payload json(byte[] bytes, int start) {
+        Object tree = JsonTrees.read(bytes, start);
         if (tree instanceof Map<?, ?> fields
-                && fields.keySet().equals(Set.of("schema", "payload"))
-                && fields.get("schema") instanceof Map<?, ?> schema) {
-            return new Payload(ConnectTypes.ofJson(schema, fields.get("payload")), true, true);
+                && fields.size() == 2
+                && fields.containsKey("schema")
+                && fields.containsKey("payload")) {
+            Object payload = fields.get("payload");
+            if (fields.get("schema") instanceof Map<?, ?> schema) {
+                return new Payload(payload == null ? null : compiled(schema).apply(payload), true, true);
+            } else if (fields.get("schema") == null && (payload == null || format == TopicConfig.Format.DEBEZIUM)) {
+                return new Payload(payload, false, true);
+            }
         }
         return new Payload(tree, false, start > 0);
     }
 
-    private AvroSchema schema(Object id, ConsumerRecord<byte[], byte[]> record) {
-        Instant settled = Instant.ofEpochMilli(record.timestamp()).plus(REGISTRY_LAG);
-        if (!schemas.containsKey(id) && !missingAt.getOrDefault(id, Instant.MIN).isAfter(settled)) {
+    private UnaryOperator<Object> compiled(Map<?, ?> schema) {
+        if (jsonSchemas.size() > MAX_JSON_SCHEMAS) {
+            jsonSchemas.clear();
+        }
+        return jsonSchemas.computeIfAbsent(schema, ConnectJson::compile);
+    }
+
+    private Avro schema(Object id, long written) {
+        Instant settled = Instant.ofEpochMilli(written).plus(REGISTRY_LAG);
+        if (!avroSchemas.containsKey(id)
+                && !missingAt.getOrDefault(id, Instant.MIN).isAfter(settled)) {
             Instant now = clock.instant();
-            registry.apply(id).ifPresentOrElse(found -> schemas.put(id, found), () -> missingAt.put(id, now));
+            registry.apply(id)
+                    .ifPresentOrElse(
+                            found -> avroSchemas.put(id, new Avro(new AvroTree(found.schema()), found.hasReferences())),
+                            () -> missingAt.put(id, now));
             // A time far in the future is no reason to wait.
-            if (!schemas.containsKey(id)
+            if (!avroSchemas.containsKey(id)
                     && Duration.between(now, settled).minus(REGISTRY_LAG).abs().compareTo(REGISTRY_LAG) < 0) {
                 throw ThawException.unavailable("The registry does not have schema " + id + " yet. Wait a moment.");
             }
         }
-        return Optional.ofNullable(schemas.get(id)).orElseThrow(() -> ChangeDecoder.missingSchema(id));
+        return Optional.ofNullable(avroSchemas.get(id)).orElseThrow(() -> ChangeDecoder.missingSchema(id));
     }
 }

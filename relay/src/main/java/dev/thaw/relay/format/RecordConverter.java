@@ -1,6 +1,5 @@
 package dev.thaw.relay.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.core.table.UnfitException;
@@ -9,42 +8,45 @@ import dev.thaw.model.control.TopicFeed;
 import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
-import dev.thaw.model.table.TopicConfig;
-import dev.thaw.model.type.Binary;
 import dev.thaw.model.version.Change;
 import dev.thaw.model.version.Version;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.protocol.wire.ChangeDecoder;
 import dev.thaw.protocol.wire.SchemaRegistry;
 import dev.thaw.protocol.wire.SchemaRegistry.AvroSchema;
+import dev.thaw.relay.format.Event.Operation;
 import dev.thaw.relay.format.PayloadReader.Payload;
 import dev.thaw.snowflake.KafkaConnectorTable;
 import java.time.Clock;
-import java.util.Collections;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Says what a record of the user's topic does to the table. Not safe for several threads. */
 public final class RecordConverter {
-    /** What Debezium sends for a large value that PostgreSQL left out of its log. */
-    private static final String UNAVAILABLE = "__debezium_unavailable_value";
-
     private final Table table;
-    private final PayloadReader payloads;
-    private final RowMapper rows;
+    private final RelayProgress.Layout stored;
     private final CurrentRows current;
     private final Clock clock;
-    private final boolean debezium;
+    private final Settled settled;
+    private final PayloadReader payloads;
+    private final RowMapper rows;
+    private final RecordKeys keys;
+    private final EventReader events;
+    private final KeyChanges keyChanges = new KeyChanges();
     private final boolean hasMetadata;
-    private final boolean hasContent;
-    private final Map<String, String> spellings = new TreeMap<>();
+
+    /** The Kafka key of each partition's last record, if that was a delete. */
+    private final Map<Integer, byte[]> justDeleted = new HashMap<>();
+
     private boolean indirect;
 
     /**
@@ -58,16 +60,19 @@ public final class RecordConverter {
             RelayProgress.Layout stored,
             CurrentRows current,
             Clock clock) {
-        this.current = current;
-        this.spellings.putAll(stored.fields());
-        this.indirect = stored.indirect();
         this.table = table;
+        this.stored = stored;
+        this.current = current;
         this.clock = clock;
+        this.settled = new Settled(stored.settled());
         this.payloads = new PayloadReader(feed.topic().format(), registry, clock);
-        this.rows = new RowMapper(table, feed, spellings);
+        this.rows = new RowMapper(table, feed, settled);
+        this.keys = new RecordKeys(table, payloads, rows, settled);
+        this.events = new EventReader(table, feed.topic().format(), rows::isColumn);
+        this.indirect = stored.indirect()
+                || !feed.topic().encodings().isEmpty()
+                || feed.topic().timezone() != null;
         this.hasMetadata = new ConnectorShape(table).hasMetadata();
-        this.hasContent = new ConnectorShape(table).hasContent();
-        this.debezium = feed.topic().format() == TopicConfig.Format.DEBEZIUM && !hasContent;
     }
 
     /** For a table that has a feed. The decoder tells a missing schema from a registry that is the wrong one. */
@@ -87,102 +92,107 @@ public final class RecordConverter {
                 clock);
     }
 
+    /** Whether a field of this name goes into a column of the table. */
+    public static boolean isColumn(Table table, TopicFeed feed, String field) {
+        return new RowMapper(table, feed, new Settled(Map.of())).isColumn(field);
+    }
+
+    /** The same records in the order in which to convert them: where a key changes, the delete before the insert. */
+    public List<ConsumerRecord<byte[], byte[]>> inOrder(List<ConsumerRecord<byte[], byte[]>> records) {
+        return keyChanges.deletesFirst(records, this::oldKey);
+    }
+
+    private Optional<String> oldKey(ConsumerRecord<byte[], byte[]> record) {
+        return (KeyChanges.has(record, KeyChanges.NEW_KEY) ? keyOf(record) : keys.ofHeader(record, KeyChanges.OLD_KEY))
+                .map(table::keyOf);
+    }
+
     /**
      * The changes, each to one key and in order.
      *
-     * @throws UnfitException if the record cannot be stored exactly. An outage throws something else
+     * @throws UnfitException if the record cannot be stored. An outage throws something else
      */
     public List<Change> changes(ConsumerRecord<byte[], byte[]> record) {
-        if (record.value() == null && debezium) {
-            // A tombstone only repeats the delete before it.
-            return List.of();
-        } else if (record.value() == null && !hasContent) {
-            throw new UnfitException("it has no value, and only Debezium's envelope can delete a row");
-        }
-        Payload payload = record.value() == null ? new Payload(null, false, false) : payloads.read(record);
-        indirect |= payload.indirect();
-        List<Change> changes = debezium
-                ? ofEnvelope(record, payload)
-                : List.of(new Change(
-                        null,
-                        row(
-                                record,
-                                hasContent
-                                        ? Collections.singletonMap(KafkaConnectorTable.CONTENT, payload.tree())
-                                        : fields(payload.tree(), "the value"),
-                                FieldValues.PLAIN)));
+        byte[] deletedBefore = justDeleted.remove(record.partition());
+        Payload payload = payloads.value(record);
+        Event event = events.read(payload, record);
+        // ClickHouse's Kafka engine would store a flattened delete as a row, and pass over a tombstone.
+        indirect |= payload.indirect()
+                || event.dialect().isDebezium()
+                || (event.operation() == Operation.TOMBSTONE && !table.appendOnly());
+        List<Change> changes = switch (event.operation()) {
+            case INSERT, UPSERT -> List.of(new Change(null, row(record, event, null)));
+            case UPDATE -> update(record, event);
+            case DELETE -> delete(record, event);
+            // Debezium sends one after each delete. On a compacted topic it may be all that is left.
+            case TOMBSTONE ->
+                deletedBefore != null && Arrays.equals(deletedBefore, record.key()) ? List.of() : delete(record, event);
+            case NONE -> List.of();
+        };
         changes.forEach(change -> change.completed(table, Version.live(0, 0)));
         return changes;
     }
 
-    private List<Change> ofEnvelope(ConsumerRecord<byte[], byte[]> record, Payload payload) {
-        if (payload.tree() == null) {
-            return List.of();
+    private List<Change> delete(ConsumerRecord<byte[], byte[]> record, Event event) {
+        table.requireChangeable();
+        Identity identity = deleted(record, event);
+        if (KeyChanges.has(record, KeyChanges.NEW_KEY)) {
+            keyChanges.deleted(table.keyOf(identity), () -> current.find(identity));
         }
-        Map<?, ?> envelope = fields(payload.tree(), "the value");
-        FieldValues reader = reader(payload);
-        String operation = String.valueOf(envelope.get("op"));
-        if (operation.matches("[ud]")) {
-            table.requireChangeable();
+        if (event.operation() == Operation.DELETE && record.key() != null) {
+            justDeleted.put(record.partition(), record.key());
         }
-        return switch (operation) {
-            case "c", "r" -> List.of(new Change(null, after(record, envelope, reader)));
-            case "u" ->
-                update(
-                        envelope.get("before") == null ? null : before(envelope, reader),
-                        after(record, envelope, reader));
-            case "d" -> List.of(new Change(before(envelope, reader), null));
-            case "m" -> List.of();
-            case "t" ->
-                throw new UnfitException("it is a truncate, which Thaw does not carry out: empty the table yourself");
-            default -> throw new UnfitException("it is not Debezium's envelope, with `op`, `before` and `after`");
-        };
+        return List.of(new Change(identity, null));
     }
 
-    private FieldValues reader(Payload payload) {
-        return debezium && !payload.hasSchema() ? FieldValues.BARE_DEBEZIUM : FieldValues.PLAIN;
+    private Identity deleted(ConsumerRecord<byte[], byte[]> record, Event event) {
+        return rows.identity(event.before(), event.dialect())
+                .filter(identity -> !keys.mayBeFilledIn(identity, record, event.dialect()))
+                .orElseGet(() -> keys.require(record, event.dialect()));
     }
 
-    private Identity before(Map<?, ?> envelope, FieldValues reader) {
-        return rows.identity(fields(envelope.get("before"), "`before`"), reader);
-    }
-
-    private Row after(ConsumerRecord<byte[], byte[]> record, Map<?, ?> envelope, FieldValues reader) {
-        Row row = row(record, fields(envelope.get("after"), "`after`"), reader);
-        Set<Object> placeholders =
-                Set.of(UNAVAILABLE, FieldValues.json(UNAVAILABLE), Binary.of(UNAVAILABLE.getBytes(UTF_8)));
-        for (int i = 0; i < row.values().size(); i++) {
-            if (row.get(i) != null && placeholders.contains(row.get(i))) {
-                row = row.with(
-                        i,
-                        current.find(table.identityOf(row))
-                                .orElseThrow(() -> new UnfitException(
-                                        "Debezium left out a large value: give the table REPLICA IDENTITY FULL"))
-                                .get(i));
-            }
-        }
-        return row;
-    }
-
-    private List<Change> update(@Nullable Identity before, Row after) {
+    private List<Change> update(ConsumerRecord<byte[], byte[]> record, Event event) {
+        table.requireChangeable();
+        Identity before = rows.identity(event.before(), event.dialect()).orElse(null);
+        Row after = row(record, event, before);
         return before == null || table.keyOf(before).equals(table.keyOf(table.identityOf(after)))
                 ? List.of(new Change(before, after))
                 : List.of(new Change(before, null), new Change(null, after));
     }
 
-    private Row row(ConsumerRecord<byte[], byte[]> record, Map<?, ?> fields, FieldValues reader) {
-        Map<Object, @Nullable Object> all = new LinkedHashMap<>(fields);
+    /** @param before the identity that the record says the row had */
+    private Row row(ConsumerRecord<byte[], byte[]> record, Event event, @Nullable Identity before) {
+        Map<?, ?> fields = event.after();
         if (hasMetadata) {
-            all.put(KafkaConnectorTable.METADATA, ConnectorShape.metadata(record));
+            Map<Object, @Nullable Object> all = new LinkedHashMap<>(fields);
+            all.put(
+                    KafkaConnectorTable.METADATA,
+                    new ConnectorShape(table)
+                            .metadata(record, payloads, rows.encodingOf(KafkaConnectorTable.METADATA)));
+            fields = all;
         }
-        return rows.row(all, reader, clock.instant());
+        LeftOut leftOut = new LeftOut(
+                column -> rows.value(event.before(), column, event.dialect()), earlierRow(record, event, before));
+        Row row = rows.row(fields, event.dialect(), leftOut, clock.instant());
+        if (event.operation() == Operation.UPSERT) {
+            keys.compare(record, row, event.dialect());
+        }
+        return row;
     }
 
-    private static Map<?, ?> fields(@Nullable Object tree, String what) {
-        if (tree instanceof Map<?, ?> fields) {
-            return fields;
+    private Supplier<Optional<Row>> earlierRow(
+            ConsumerRecord<byte[], byte[]> record, Event event, @Nullable Identity before) {
+        if (table.appendOnly()) {
+            return Optional::empty;
+        } else if (KeyChanges.has(record, KeyChanges.OLD_KEY)) {
+            Optional<Row> moved = oldKey(record).flatMap(keyChanges::inserted);
+            return () -> moved;
         }
-        throw new UnfitException(what + " is not an object with fields");
+        return () -> event.operation() == Operation.INSERT
+                ? Optional.empty()
+                : Optional.ofNullable(before)
+                        .or(() -> rows.identity(event.after(), event.dialect()))
+                        .flatMap(current::find);
     }
 
     /** The partition of the live log for a change. Rows with no key keep the order of the partition that they come from. */
@@ -198,15 +208,16 @@ public final class RecordConverter {
      * calls it out of order, for records before and after the one that it converts.
      */
     public Optional<Identity> keyOf(ConsumerRecord<byte[], byte[]> record) {
+        if (!table.hasKey()) {
+            return Optional.empty();
+        }
         try {
-            if (!table.hasKey() || record.value() == null) {
-                return Optional.empty();
-            }
-            Payload payload = payloads.read(record);
-            Map<?, ?> fields = fields(payload.tree(), "the value");
-            return Optional.of(rows.identity(
-                    debezium ? fields(fields.get(fields.get("after") == null ? "before" : "after"), "the row") : fields,
-                    reader(payload)));
+            Event event = events.read(payloads.value(record), record);
+            return switch (event.operation()) {
+                case INSERT, UPDATE, UPSERT -> rows.identity(event.after(), event.dialect());
+                case DELETE, TOMBSTONE -> Optional.of(deleted(record, event));
+                case NONE -> Optional.empty();
+            };
         } catch (UnfitException e) {
             return Optional.empty();
         }
@@ -214,6 +225,8 @@ public final class RecordConverter {
 
     /** The stored layout, with what this has met since. Commit it together with the changes. */
     public RelayProgress.Layout layout() {
-        return new RelayProgress.Layout(new TreeMap<>(spellings), indirect, Map.of());
+        Map<String, String> fields = new TreeMap<>(stored.fields());
+        fields.putAll(rows.spellings());
+        return new RelayProgress.Layout(fields, indirect, settled.stored());
     }
 }

@@ -29,6 +29,7 @@ import dev.thaw.model.type.Encoding;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,7 @@ final class SettingsModule extends SimpleModule {
         addDeserializer(Config.PolicyCheck.class, new Scalar<>(Config.PolicyCheck::parse));
         addDeserializer(TopicConfig.Format.class, new Scalar<>(TopicConfig.Format::parse));
         addDeserializer(Encoding.class, new Scalar<>(Encoding::parse));
+        addDeserializer(ZoneId.class, new Scalar<>(TopicConfig::parseTimezone));
         addDeserializer(TopicConfig.Start.class, new StartOfTopic());
         setDeserializerModifier(new BeanDeserializerModifier() {
             @Override
