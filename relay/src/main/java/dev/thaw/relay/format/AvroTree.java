@@ -1,6 +1,7 @@
 package dev.thaw.relay.format;
 
 import dev.thaw.core.table.UnfitException;
+import dev.thaw.model.Formats;
 import dev.thaw.protocol.wire.AvroInput;
 import dev.thaw.protocol.wire.ValueReader;
 import java.util.ArrayList;
@@ -36,6 +37,7 @@ final class AvroTree {
     private static final class Reading {
         private final AvroInput in;
         private long values;
+        private String field = "";
 
         Reading(AvroInput in) {
             this.in = in;
@@ -70,11 +72,18 @@ final class AvroTree {
 
     @Nullable
     Object read(AvroInput in) {
-        Object tree = new Reading(in).next(root, 0);
-        if (!in.isAtEnd()) {
-            throw AvroInput.malformed();
+        Reading reading = new Reading(in);
+        try {
+            Object tree = reading.next(root, 0);
+            if (!in.isAtEnd()) {
+                throw AvroInput.malformed();
+            }
+            return tree;
+        } catch (UnfitException e) {
+            throw new UnfitException(e.getMessage()
+                    + (reading.field.isEmpty() ? "" : ", at the field " + Formats.excerpt(reading.field, 60))
+                    + ". Have the producer send it again, mended");
         }
-        return tree;
     }
 
     private Node compile(Schema schema) {
@@ -123,7 +132,10 @@ final class AvroTree {
         Map<String, Node> fields = new LinkedHashMap<>();
         Node node = (reading, depth) -> {
             Map<String, @Nullable Object> values = new LinkedHashMap<>();
-            fields.forEach((name, field) -> values.put(name, reading.next(field, depth + 1)));
+            fields.forEach((name, field) -> {
+                reading.field = name;
+                values.put(name, reading.next(field, depth + 1));
+            });
             return values;
         };
         // Before its fields, which may be of this very type.

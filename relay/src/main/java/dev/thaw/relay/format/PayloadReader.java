@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -26,6 +27,9 @@ final class PayloadReader {
     private static final Duration REGISTRY_LAG = Duration.ofSeconds(15);
 
     private static final int MAX_JSON_SCHEMAS = 100;
+
+    /** A key with a greater "id" is other bytes that happen to start with a zero. */
+    private static final int MAX_KEY_SCHEMA_ID = 1 << 24;
 
     private final TopicConfig.Format format;
     private final Function<Object, Optional<AvroSchema>> registry;
@@ -77,9 +81,19 @@ final class PayloadReader {
         }
         Framing framing = Framing.of(key, headers).orElse(null);
         try {
-            // A binary long starts as the wire format does, so its "schema" is not waited for.
+            if (framing == null) {
+                // Jackson would take a binary number for JSON in UTF-16 or UTF-32.
+                return IntStream.range(0, key.length).anyMatch(i -> key[i] == 0)
+                        ? Optional.empty()
+                        : Optional.of(json(key, 0));
+            } else if (framing.schemaId() instanceof Integer number && (number <= 0 || number >= MAX_KEY_SCHEMA_ID)) {
+                return Optional.empty();
+            }
+            // A binary long may start as the wire format does, so its "schema" is not waited for.
             long written = key.length == Long.BYTES && id == null ? 0 : record.timestamp();
-            return Optional.of(framing == null ? json(key, 0) : framed(key, framing, written));
+            // What merely reads as a single JSON value may be Avro.
+            return Optional.of(framed(key, framing, written))
+                    .filter(read -> read.hasSchema() || read.tree() instanceof Map);
         } catch (UnfitException e) {
             return Optional.empty();
         }

@@ -96,6 +96,14 @@ class DebeziumChangesTest {
         assertThat(feed.refusal(record(HexFormat.of().parseHex(key), null))).contains("key");
     }
 
+    /** An int, a long and an Avro number, whose bytes end in the digit 2. */
+    @ParameterizedTest
+    @CsvSource({"00000032", "0000000000000032", "000000000132", "0032"})
+    void aBinaryKeyIsNotTakenForTheTextOfAnother(String key) {
+        assertThat(withTwoRows(Format.JSON).refusal(record(HexFormat.of().parseHex(key), null)))
+                .contains("column ID");
+    }
+
     @Test
     void aTableThatKeepsItsDeletedRowsGoesOnKeepingThem() {
         Feed feed = new Feed(Format.JSON, Tables.of("ID", "ID NUMBER(18,0)", "__DELETED BOOLEAN"));

@@ -206,6 +206,8 @@ class RecordConverterTest {
 
         assertThat(feed.refusal(record(null, feed.avro(SCHEMA.formatted("'bytes'"), "0202ff"))))
                 .contains("column V: ", "not UTF-8", "BINARY");
+        assertThat(feed.refusal(record(null, feed.avro(SCHEMA.formatted("'string'"), "0202ff"))))
+                .contains("the field v", "not UTF-8", "producer");
     }
 
     @Test
