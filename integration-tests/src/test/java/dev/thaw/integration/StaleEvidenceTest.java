@@ -36,6 +36,31 @@ class StaleEvidenceTest extends ScenarioTest {
         assertThat(firstOpenOrDifferent().differentMinutes()).isOne();
     }
 
+    @Test
+    @Tag("slow")
+    void aMirrorThatIsReadOnceADayIsReadAfterARestartAndShowsItsAge() throws IOException {
+        it.interval("24h")
+                .orders()
+                .insertOrders(3)
+                .config("tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], writers: snowflake}]");
+        // The bridge's first checkpoint after a start then lies before that start.
+        Files.writeString(
+                it.configFile,
+                Files.readString(it.configFile)
+                        .replace("settle: 200ms", "settle: 6s")
+                        .replace("maxLag: 60s, ", ""));
+        it.migrate();
+        eventually().until(it::status, status -> status.assessment().state() == Assessment.State.HEALTHY);
+
+        it.stop().snowflake("DELETE FROM $S.ORDERS WHERE ID = 1");
+        it.start();
+
+        TableStatus healthy =
+                eventually().until(it::status, status -> status.assessment().state() == Assessment.State.HEALTHY);
+        assertThat(it.clickhouse("SELECT count() FROM $C.orders_current")).isEqualTo("2");
+        assertThat(healthy.parityLagSeconds()).isGreaterThanOrEqualTo(6);
+    }
+
     private TableStatus firstOpenOrDifferent() {
         return eventually()
                 .pollInterval(Duration.ofMillis(10))

@@ -2,6 +2,7 @@ package dev.thaw.operations;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.thaw.model.Pool;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
@@ -25,12 +26,14 @@ public record MirroredViews(Map<SourceName, SourceInputs> inputs) {
         return of(context, InputAuditor::recorded);
     }
 
+    /** Signs in to Snowflake only if there is a view to ask about. */
     public static MirroredViews lookUp(Context context, String command) {
-        try (Snowflake snowflake = context.snowflake(command)) {
+        try (Pool<Snowflake> sessions = Snowflake.pool(context.environment(), context.name() + ":" + command)) {
             return of(
                     context,
-                    auditor ->
-                            auditor.recorded().filter(seen -> !seen.derived()).or(() -> auditor.renew(snowflake)));
+                    auditor -> auditor.recorded()
+                            .filter(seen -> !seen.derived())
+                            .or(() -> sessions.apply(auditor::renew)));
         }
     }
 
