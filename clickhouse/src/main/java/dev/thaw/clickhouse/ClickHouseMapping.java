@@ -71,7 +71,8 @@ interface ClickHouseMapping {
 
     /**
      * @param type as which the file's column is read
-     * @param stored SQL that a cast to the target's type leaves exact, for a value that fits
+     * @param stored SQL that a cast to the target's type leaves exact, for a value that fits. For another it must not fail, since
+     *     ClickHouse may work it out before it leaves the row out
      * @param fits the SQL form of {@link Column#fits}, for a value that is not NULL
      */
     record Staged(String type, String stored, String fits) {
@@ -158,7 +159,7 @@ interface ClickHouseMapping {
             if (target.scale() < source.scale()) {
                 fits.add("truncate(%1$s, %2$s) = %1$s".formatted(value, target.scale()));
             }
-            return new Staged(type, value, fits.toString());
+            return new Staged(type, "if(%s, %s, CAST(0, '%s'))".formatted(fits, value, type), fits.toString());
         }
     }
 
@@ -362,6 +363,11 @@ interface ClickHouseMapping {
         @Override
         public String hashText(Column column, String value) {
             return "toString(" + value + ")";
+        }
+
+        @Override
+        public Staged staged(Column column, String value) {
+            return new Staged("String", "toUUIDOrZero(" + value + ")", "isNotNull(toUUIDOrNull(" + value + "))");
         }
     }
 

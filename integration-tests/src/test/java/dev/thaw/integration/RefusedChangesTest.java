@@ -63,10 +63,11 @@ class RefusedChangesTest extends ScenarioTest {
 
     @Test
     @Tag("slow")
+    @Tag(RealSnowflake.STAND_IN)
     void aChangeThatSnowflakeRefusesToListAfterTheCutoverIsHeld() {
         it.orders().insertOrders(2).migrate().cutover();
         HttpProxy refusing =
-                it.closeLater(SnowflakeProxy.changingRequests(it.environment, "INFORMATION => DEFAULT", "NONSENSE"));
+                it.closeLater(SnowflakeProxy.changingRequests(it.environment, "METADATA\\$ACTION", "NO_SUCH_COLUMN"));
         it.stop(RoleName.BRIDGE).snowflake("UPDATE $S.ORDERS SET NOTE = 'late'");
 
         it.start(refusing.environment(), RoleName.BRIDGE).awaitDeadLetters(1);

@@ -178,6 +178,10 @@ class ScaleOutTest {
         INSERT INTO $S.T VALUES (128, NULL, NULL, NULL), (1.5, NULL, NULL, NULL), (NULL, NULL, NULL, NULL), (2, '1969-12-31', NULL, NULL),
             (3, '2024-01-01 00:00:00.5', NULL, NULL), (4, NULL, '2150-01-01', NULL), (5, NULL, NULL, 0.1)""");
         it.start().awaitDeadLetters(7);
+        assertThat(
+                        it.clickhouse(
+                                "SYSTEM FLUSH LOGS; SELECT exception FROM system.query_log WHERE exception != '' AND query LIKE '%s3(%$C%'"))
+                .isEmpty();
         assertThat(it.clickhouse("SELECT n, at_time, on_day, f FROM $C.t ORDER BY n")
                         .lines())
                 .containsExactly(
