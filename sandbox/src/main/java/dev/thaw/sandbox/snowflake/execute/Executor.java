@@ -4,6 +4,7 @@ import dev.thaw.sandbox.snowflake.SnowflakeException;
 import dev.thaw.sandbox.snowflake.listing.Listings;
 import dev.thaw.sandbox.snowflake.listing.Rows;
 import dev.thaw.sandbox.snowflake.session.Namespace;
+import dev.thaw.sandbox.snowflake.session.Parameters;
 import dev.thaw.sandbox.snowflake.session.Session;
 import dev.thaw.sandbox.snowflake.syntax.Definition;
 import dev.thaw.sandbox.snowflake.syntax.Definition.ObjectKind;
@@ -80,6 +81,9 @@ public final class Executor {
             use(use);
         } else if (statement instanceof Statement.AlterSession alter) {
             alterSession(alter);
+        } else if (statement instanceof Statement.AlterUser alter) {
+            session.commit();
+            change(session.account().userParameters(), alter.parameters());
         } else if (statement == TransactionControl.BEGIN) {
             session.begin();
         } else if (statement == TransactionControl.COMMIT) {
@@ -110,7 +114,11 @@ public final class Executor {
         if (alter.set().containsKey("AUTOCOMMIT")) {
             session.commit();
         }
-        alter.set().forEach(session.parameters()::set);
-        alter.unset().forEach(session.parameters()::unset);
+        change(session.parameters(), alter);
+    }
+
+    private static void change(Parameters parameters, Statement.AlterSession alter) {
+        alter.set().forEach(parameters::set);
+        alter.unset().forEach(parameters::unset);
     }
 }

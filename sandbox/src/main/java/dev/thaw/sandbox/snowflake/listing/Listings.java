@@ -6,6 +6,7 @@ import dev.thaw.sandbox.snowflake.catalog.Entry;
 import dev.thaw.sandbox.snowflake.catalog.Rule;
 import dev.thaw.sandbox.snowflake.catalog.Table;
 import dev.thaw.sandbox.snowflake.session.Namespace;
+import dev.thaw.sandbox.snowflake.session.Parameters;
 import dev.thaw.sandbox.snowflake.session.Session;
 import dev.thaw.sandbox.snowflake.storage.Transaction;
 import dev.thaw.sandbox.snowflake.syntax.Definition.Lifetime;
@@ -85,7 +86,7 @@ public final class Listings {
                         .build();
             case "GRANTS TO ROLE", "GRANTS ON TABLE", "FUTURE GRANTS" -> new GrantListings(session).show(show);
             case "TRANSACTIONS" -> transactions();
-            case "PARAMETERS" -> parameters(like(show.like()));
+            case "PARAMETERS" -> parameters(show.scope().equals("USER") ? session.account().userParameters() : session.parameters(), like(show.like()));
             default -> throw SnowflakeException.unsupported("SHOW " + show.subject());
         };
     }
@@ -184,8 +185,8 @@ public final class Listings {
                 .build();
     }
 
-    private Rows parameters(Predicate<String> like) {
-        Map<String, Object> all = session.parameters().all();
+    private static Rows parameters(Parameters parameters, Predicate<String> like) {
+        Map<String, Object> all = parameters.all();
         return Rows.of(all.keySet().stream().filter(like).toList())
                 .text("key", name -> name)
                 .text("value", name -> String.valueOf(all.get(name)))

@@ -12,9 +12,13 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Optional;
 
-/** What all sessions share. */
+/**
+ * What all sessions share.
+ *
+ * @param userParameters those that a session has when it signs in
+ */
 public record Account(
-        Engine engine, Catalog catalog, Storage storage, Transactions transactions, Optional<ObjectStore> objectStore) {
+        Engine engine, Catalog catalog, Storage storage, Transactions transactions, Optional<ObjectStore> objectStore, Parameters userParameters) {
     public static final String DEFAULT_ROLE = "SYSADMIN";
     public static final String DEFAULT_WAREHOUSE = "SANDBOX_WH";
     public static final String VERSION = "9.0.0";
@@ -26,6 +30,6 @@ public record Account(
         Engine engine = new Engine(directory.resolve("data.duckdb"));
         Catalog catalog = new Catalog(directory.resolve("catalog.json"));
         Storage storage = new Storage(engine, catalog.tables());
-        return new Account(engine, catalog, storage, new Transactions(engine, storage), objectStore);
+        return new Account(engine, catalog, storage, new Transactions(engine, storage), objectStore, new Parameters());
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Map.entry;
 
 import dev.thaw.sandbox.snowflake.SnowflakeException;
 import dev.thaw.sandbox.snowflake.types.JsonOutput;
+import dev.thaw.sandbox.snowflake.types.Kind;
 import dev.thaw.sandbox.snowflake.types.TimeValues;
 import java.time.Duration;
 import java.util.Locale;
@@ -12,7 +13,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A session's parameters. Any name is accepted and echoed to the driver; those with a method here take effect. */
+/** A session's or the user's parameters. Any name is accepted and echoed to the driver; those with a method here take effect. */
 public final class Parameters {
     public static final String STAGED_BINDS_FROM = "CLIENT_STAGE_ARRAY_BINDING_THRESHOLD";
 
@@ -44,6 +45,20 @@ public final class Parameters {
             "CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED", false);
 
     private final Map<String, Object> values = new ConcurrentHashMap<>();
+    private final Map<String, Object> inherited;
+
+    Parameters() {
+        this(DEFAULTS);
+    }
+
+    private Parameters(Map<String, Object> inherited) {
+        this.inherited = inherited;
+    }
+
+    /** The manual promises a user's parameters only to sessions that sign in later. */
+    Parameters inherit() {
+        return new Parameters(all());
+    }
 
     public void set(String name, String text) {
         String key = name.toUpperCase(Locale.ROOT);
@@ -64,7 +79,7 @@ public final class Parameters {
     }
 
     public Map<String, Object> all() {
-        Map<String, Object> all = new TreeMap<>(DEFAULTS);
+        Map<String, Object> all = new TreeMap<>(inherited);
         all.putAll(values);
         all.putAll(FIXED);
         return all;
@@ -72,6 +87,12 @@ public final class Parameters {
 
     public String timeZone() {
         return (String) get("TIMEZONE");
+    }
+
+    /** How a date, a time or a timestamp becomes text where the statement gives no format. */
+    public String outputFormat(Kind kind) {
+        String own = (String) get(kind.name() + "_OUTPUT_FORMAT");
+        return own.isEmpty() ? (String) get("TIMESTAMP_OUTPUT_FORMAT") : own;
     }
 
     public String queryTag() {
@@ -105,7 +126,7 @@ public final class Parameters {
     }
 
     private Object get(String name) {
-        return Objects.requireNonNull(values.getOrDefault(name, DEFAULTS.get(name)));
+        return Objects.requireNonNull(values.getOrDefault(name, inherited.get(name)));
     }
 
     private static Object typed(String text) {

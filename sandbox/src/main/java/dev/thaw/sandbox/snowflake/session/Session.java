@@ -15,7 +15,7 @@ public final class Session {
     private final EngineConnection connection;
     private final Privileges privileges;
     private final Namespace namespace;
-    private final Parameters parameters = new Parameters();
+    private final Parameters parameters;
     private volatile String role = Account.DEFAULT_ROLE;
     private volatile String warehouse = Account.DEFAULT_WAREHOUSE;
     private @Nullable Transaction transaction;
@@ -24,6 +24,7 @@ public final class Session {
         this.account = account;
         this.id = id;
         this.user = user;
+        this.parameters = account.userParameters().inherit();
         this.connection = account.engine().connect();
         this.privileges = new Privileges(account.catalog());
         this.namespace = new Namespace(account.catalog(), privileges);

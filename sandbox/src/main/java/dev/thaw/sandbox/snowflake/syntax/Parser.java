@@ -115,6 +115,12 @@ public final class Parser {
         if (tokens.accept("ALTER", "SESSION")) {
             return alterSession();
         }
+        if (tokens.accept("ALTER", "USER")) {
+            if (!tokens.atAny("SET", "UNSET")) {
+                tokens.identifier();
+            }
+            return new Statement.AlterUser(alterSession());
+        }
         if (tokens.at("ALTER", "VIEW")) {
             return definitions.alterView();
         }
@@ -246,7 +252,7 @@ public final class Parser {
         return new Statement.Use(kind, tokens.name());
     }
 
-    private Statement alterSession() {
+    private Statement.AlterSession alterSession() {
         if (tokens.accept("UNSET")) {
             return new Statement.AlterSession(Map.of(), tokens.list(tokens::identifier));
         }
@@ -267,7 +273,7 @@ public final class Parser {
         if (!tokens.accept("IN")) {
             return new Statement.Show(subject, like, "", Name.of());
         }
-        String scope = tokens.atAny("ACCOUNT", "DATABASE", "SCHEMA", "SESSION")
+        String scope = tokens.atAny("ACCOUNT", "DATABASE", "SCHEMA", "SESSION", "USER")
                 ? tokens.next().value()
                 : "";
         return new Statement.Show(subject, like, scope, tokens.atEnd() ? Name.of() : tokens.name());

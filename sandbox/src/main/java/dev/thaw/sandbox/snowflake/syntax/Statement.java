@@ -13,6 +13,7 @@ public sealed interface Statement
                 Statement.TransactionControl,
                 Statement.Use,
                 Statement.AlterSession,
+                Statement.AlterUser,
                 Statement.Show,
                 Statement.Describe,
                 Statement.Explain,
@@ -51,6 +52,9 @@ public sealed interface Statement
     record Use(String kind, Name name) implements Statement {}
 
     record AlterSession(Map<String, String> set, List<String> unset) implements Statement {}
+
+    /** Only the user's session parameters can be altered. */
+    record AlterUser(AlterSession parameters) implements Statement {}
 
     /** The scope is {@code ACCOUNT}, {@code DATABASE}, {@code SCHEMA} or empty; the name may have no parts. */
     record Show(String subject, String like, String scope, Name in) implements Statement {}

@@ -1,8 +1,8 @@
 package dev.thaw.sandbox.snowflake.translate;
 
 import dev.thaw.sandbox.snowflake.SnowflakeException;
+import dev.thaw.sandbox.snowflake.session.Parameters;
 import dev.thaw.sandbox.snowflake.types.DataType;
-import dev.thaw.sandbox.snowflake.types.JsonOutput;
 import dev.thaw.sandbox.snowflake.types.JsonValues;
 import dev.thaw.sandbox.snowflake.types.Kind;
 import dev.thaw.sandbox.snowflake.types.TimeValues;
@@ -12,11 +12,11 @@ import java.util.List;
 /** Snowflake's conversions between types. */
 final class Casts {
     private final Times times;
-    private final JsonOutput jsonOutput;
+    private final Parameters parameters;
 
-    Casts(Times times, JsonOutput jsonOutput) {
+    Casts(Times times, Parameters parameters) {
         this.times = times;
-        this.jsonOutput = jsonOutput;
+        this.parameters = parameters;
     }
 
     Sql cast(Sql value, DataType to) {
@@ -36,7 +36,7 @@ final class Casts {
                             "replace(replace(json_extract_string(%s, '$'), '%s', '%s'), '%s', '')",
                             value,
                             JsonValues.UNDEFINED,
-                            JsonValues.print(JsonValues.UNDEFINED, jsonOutput),
+                            JsonValues.print(JsonValues.UNDEFINED, parameters.jsonOutput()),
                             JsonValues.MARK),
                     to);
         }
@@ -91,7 +91,7 @@ final class Casts {
                 "CASE WHEN regexp_matches(%1$s, '%2$s') THEN sf_print_json(%1$s, '%3$s') ELSE %1$s END",
                 value,
                 JsonValues.NEEDS_PRINTING,
-                jsonOutput);
+                parameters.jsonOutput());
     }
 
     /** Brings the values to their common type. */
@@ -172,10 +172,7 @@ final class Casts {
             case FLOAT ->
                 Sql.of(DataType.TEXT, "replace(replace(printf('%%.10g', %s), '-nan', 'nan'), 'nan', 'NaN')", value);
             case BINARY -> Sql.of(DataType.TEXT, "hex(%s)", value);
-            case TIME -> times.print(value, Sql.literal("HH24:MI:SS"));
-            case DATE -> Sql.of(DataType.TEXT, "strftime(%s, '%%Y-%%m-%%d')", value);
-            case TIMESTAMP_NTZ -> times.print(value, Sql.literal("YYYY-MM-DD HH24:MI:SS.FF3"));
-            case TIMESTAMP_LTZ, TIMESTAMP_TZ -> times.print(value, Sql.literal("YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM"));
+            case DATE, TIME, TIMESTAMP_NTZ, TIMESTAMP_LTZ, TIMESTAMP_TZ -> times.print(value, Sql.literal(parameters.outputFormat(type.kind())));
             case VARIANT, OBJECT, ARRAY -> printJson(value);
             case GEOGRAPHY, GEOMETRY -> throw CommonType.mismatch(type, DataType.TEXT);
             default -> Sql.converted(DataType.TEXT, "%s", value);

@@ -26,7 +26,7 @@ final class Context {
         this.binds = binds;
         this.describeOnly = describeOnly;
         this.times = new Times(session.parameters().timeZone());
-        this.casts = new Casts(times, session.parameters().jsonOutput());
+        this.casts = new Casts(times, session.parameters());
     }
 
     Session session() {

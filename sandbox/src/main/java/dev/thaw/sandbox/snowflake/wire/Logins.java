@@ -41,6 +41,9 @@ final class Logins {
         this.settings = settings;
         this.runner = runner;
         this.chunks = chunks;
+        if (settings.has(ServiceSettings.STRICT)) {
+            ACCOUNT_DEFAULTS.forEach(account.userParameters()::set);
+        }
     }
 
     ObjectNode signIn(JsonNode request, Map<String, String> options) {
@@ -101,9 +104,6 @@ final class Logins {
         if (!SnowflakeServer.host(settings).equals(ServiceSettings.HOST)) {
             // A client on another host cannot write the stage's directory.
             session.parameters().set(Parameters.STAGED_BINDS_FROM, "0");
-        }
-        if (settings.has(ServiceSettings.STRICT)) {
-            ACCOUNT_DEFAULTS.forEach(session.parameters()::set);
         }
         parameters
                 .properties()
