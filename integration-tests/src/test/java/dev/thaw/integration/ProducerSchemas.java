@@ -2,11 +2,14 @@ package dev.thaw.integration;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Change;
 import dev.thaw.protocol.wire.ChangeEncoder;
+import java.io.IOException;
 import java.util.Map;
 import java.util.function.IntPredicate;
 import org.apache.avro.Schema;
@@ -29,6 +32,15 @@ final class ProducerSchemas {
 
     static void send(Scenario it, Table table, int schemaId, Map<String, Object> order) {
         send(it, table, schemaId, order, 0);
+    }
+
+    /** The row ends in a field `extra`. Its type is null, which takes no bytes. */
+    static void sendWithExtraField(Scenario it, Map<String, Object> order) throws IOException {
+        Table table = it.table();
+        ObjectNode schema = (ObjectNode) new ObjectMapper().readTree(ChangeEncoder.schema(table).toString());
+        schema.withArray("/fields/1/type/1/fields").addObject().put("name", "extra").put("type", "null");
+        int id = it.context().registry().register(it.topics().dual(), new Schema.Parser().parse(schema.toString()));
+        send(it, table, id, order);
     }
 
     /** Sends to the wrong one of two partitions, which makes a dead letter that can be retried. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.producer.TableProducer;
+import java.io.IOException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -60,6 +61,25 @@ class ReleaseTest extends ScenarioTest {
 
         it.clickhouse(advice.replaceFirst(".*(UNDROP TABLE [^ ,]+).*", "$1"));
         it.awaitInClickHouse("SELECT count() FROM $C.orders_current", "4");
+    }
+
+    @Test
+    @Tag("slow")
+    void theAdviceForAnUnknownFieldAfterTheEndWorksWithoutSnowflake() throws IOException {
+        it.orders().insertOrders(3).migrate().cutover();
+        it.complete();
+
+        ProducerSchemas.sendWithExtraField(it, order(7, "wider"));
+        it.awaitGateReason("under `ignoreFields` and run `thaw init`");
+        it.config("tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], orderBy: [PLACED], ignoreFields: [extra]}]");
+        assertThat(it.thaw(it.with("SNOWFLAKE_PASSWORD", "revoked"), "", "init").exits(0).out())
+                .contains("now ignores these fields: extra");
+
+        it.awaitInClickHouse("SELECT note FROM $C.orders_current WHERE id = 7", "wider");
+        it.thaw("release", "--yes").exits(0);
+        it.config("tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], ignoreFields: [extra, more]}]");
+        it.thaw("init").exits(0);
+        assertThat(it.context().control(it.table()).isReleased()).isTrue();
     }
 
     @Test

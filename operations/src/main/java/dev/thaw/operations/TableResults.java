@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** What a command made of each of its tables. A table that fails gets a result of its own, and the others go on. */
 public record TableResults<R>(List<R> results, List<Failure> failures) {
@@ -50,6 +51,12 @@ public record TableResults<R>(List<R> results, List<Failure> failures) {
             }
         }
         return new TableResults<>(done, failed);
+    }
+
+    public TableResults<R> and(TableResults<R> others) {
+        return new TableResults<>(
+                Stream.concat(results.stream(), others.results.stream()).toList(),
+                Stream.concat(failures.stream(), others.failures.stream()).toList());
     }
 
     /** Keeps only the results that pass the test, unless none does. */

@@ -118,6 +118,10 @@ public record Table(
         return sharding == null ? this : with(target.localTable(), columns, identity, null);
     }
 
+    public Table ignoring(List<String> fields) {
+        return new Table(source, target, writers, columns, key, identity, time, partitionBy, partitions, firstColumns, fields, appendOnly, skipped, sharding);
+    }
+
     private Table with(TargetName name, List<Column> others, List<Integer> sorting, @Nullable Sharding cluster) {
         return new Table(
                 source,

@@ -53,9 +53,9 @@ public final class Setup implements AutoCloseable {
 
     private final Context context;
 
-    private final Snowflake snowflake;
     private final ClickHouse clickhouse;
     private final TopicCreator topics;
+    private @Nullable Snowflake session;
     private Set<Instant> confirmedDdl = Set.of();
 
     /** @param tables the sources of the tables that the text covers, and why it leaves out the others */
@@ -80,7 +80,14 @@ public final class Setup implements AutoCloseable {
 
         this.topics = new TopicCreator(context.kafka(), context.progress());
         this.clickhouse = context.clickhouse("init");
-        this.snowflake = context.snowflake("init");
+    }
+
+    /** It signs in at the first need, since Snowflake may be gone once every table is complete. */
+    private Snowflake snowflake() {
+        if (session == null) {
+            session = context.snowflake("init");
+        }
+        return session;
     }
 
     /** Takes the operator's word that the DDL which ended at these times has given no skipped column a name that is read. */
@@ -91,25 +98,29 @@ public final class Setup implements AutoCloseable {
     /** Returns a line for each table. */
     public TableResults<String> applyEach(List<TableConfig> tables, boolean adopt) {
         context.registry().ping();
-        TableResults<String> lines = plan(underWay(tables), adopt)
+        List<TableConfig> underWay = underWay(tables);
+        TableResults<String> ended = TableResults.of(
+                tables.stream().filter(table -> !underWay.contains(table)).toList(),
+                TableConfig::source,
+                table -> new EndedTable(context, ended(table).orElseThrow()).apply(table));
+        if (underWay.isEmpty()) {
+            return ended;
+        }
+        TableResults<String> lines = plan(underWay, adopt)
                 .then(Steps::table, steps -> Map.entry(steps, apply(steps)))
                 // Only now, since setting up a table is DDL under the views that read it.
                 .then(done -> done.getKey().table(), done -> {
                     storeConfirmation(done.getKey());
                     return done.getValue();
                 });
-        Stream<String> ended = tables.stream()
-                .flatMap(table -> ended(table).stream())
-                .map(control -> control.table() + " is in " + control.phase()
-                        + ". To move it again, use a config with another `name`.");
-        return new TableResults<>(Stream.concat(lines.results().stream(), ended).toList(), lines.failures());
+        return lines.and(ended);
     }
 
     /** Whoever first skips a column vouches for the table as it is then. */
     private void storeConfirmation(Steps steps) {
         boolean beginsToSkip = !steps.table().skipped().isEmpty()
                 && (steps.earlier == null || steps.earlier.table().skipped().isEmpty());
-        (beginsToSkip ? Optional.of(snowflake.now()) : steps.confirmedDdl)
+        (beginsToSkip ? Optional.of(snowflake().now()) : steps.confirmedDdl)
                 .ifPresent(
                         time -> context.migration().progress(steps.table()).post(ProgressStore.SKIP_CONFIRMED, time));
     }
@@ -194,7 +205,7 @@ public final class Setup implements AutoCloseable {
                         + " at the first `thaw init`, and keys depend on it. Put it back.");
             }
         }
-        Definitions definitions = new Definitions(context, snowflake, clickhouse);
+        Definitions definitions = new Definitions(context, snowflake(), clickhouse);
         return TableResults.of(
                 tables, TableConfig::source, config -> plan(definitions, config, known.get(config.target()), adopt));
     }
@@ -216,16 +227,16 @@ public final class Setup implements AutoCloseable {
             context.requireNoRebuild(earlier.table());
         }
         Optional<Instant> confirmed = Optional.ofNullable(earlier)
-                .flatMap(control -> new SkipGuard(context, snowflake).require(control, confirmedDdl));
+                .flatMap(control -> new SkipGuard(context, snowflake()).require(control, confirmedDdl));
         Table before = earlier == null ? null : earlier.table();
         Draft draft = definitions.define(config, before);
         Table table = draft.table();
-        Catalog catalog = new Catalog(snowflake, table.source());
+        Catalog catalog = new Catalog(snowflake(), table.source());
         catalog.requireTimeTravel();
         SourceFacts facts = catalog.facts();
         new FeedSetup(context, draft, earlier).requireUsable();
         if (earlier == null) {
-            requireUsableStage(context, snowflake, config);
+            requireUsableStage(context, snowflake(), config);
         }
         List<String> inSnowflake = new ArrayList<>();
         if (facts.tracking() == SourceFacts.Tracking.TOKEN && facts.kind() != SourceFacts.Kind.DYNAMIC_TABLE) {
@@ -233,7 +244,7 @@ public final class Setup implements AutoCloseable {
         }
         if (earlier == null && table.writers() == Writers.KAFKA) {
             inSnowflake.addAll(
-                    new PositionTable(snowflake, context.name(), table).missingStatements(facts.retentionDays()));
+                    new PositionTable(snowflake(), context.name(), table).missingStatements(facts.retentionDays()));
         }
         return new Steps(
                 config, draft, facts, earlier, confirmed, inSnowflake, TargetSteps.plan(clickhouse, draft, adopt));
@@ -248,10 +259,10 @@ public final class Setup implements AutoCloseable {
         }
         // What is found on a table that is under way is recorded even if it is refused, so that its gate closes.
         PolicyAuditor auditor = context.policyAuditor(table);
-        PolicyAudit audit = earlier == null ? auditor.examine(snowflake) : auditor.renew(snowflake);
+        PolicyAudit audit = earlier == null ? auditor.examine(snowflake()) : auditor.renew(snowflake());
         refuseIfAny(table, auditor.problems(audit));
         // Columns that are already on their way are left to `check` and `cutover`.
-        refuseIfAny(table, JsonFidelity.problems(snowflake, table, steps.config, steps.draft.addedColumns()));
+        refuseIfAny(table, JsonFidelity.problems(snowflake(), table, steps.config, steps.draft.addedColumns()));
 
         topics.create(TopicPlan.shared(context.config()));
         // A target that is made again lacks rows. The request comes first, since after a crash nothing would show
@@ -304,7 +315,7 @@ public final class Setup implements AutoCloseable {
     /** Returns a sentence if Snowflake will not list the changes. A view does without them. */
     private String prepareSource(Steps steps) {
         try {
-            steps.snowflake.forEach(snowflake::execute);
+            steps.snowflake.forEach(snowflake()::execute);
         } catch (SnowflakeException e) {
             e.rethrowIfUnavailable();
             if (steps.facts.kind() != SourceFacts.Kind.VIEW) {
@@ -312,7 +323,7 @@ public final class Setup implements AutoCloseable {
             }
         }
         SourceFacts.Tracking tracking =
-                new Catalog(snowflake, steps.table().source()).facts().tracking();
+                new Catalog(snowflake(), steps.table().source()).facts().tracking();
         return tracking == SourceFacts.Tracking.CHANGES
                 ? ""
                 : " Snowflake cannot list its changes, so all of it is compared every "
@@ -324,7 +335,7 @@ public final class Setup implements AutoCloseable {
 
     @Override
     public void close() {
-        snowflake.close();
+        Optional.ofNullable(session).ifPresent(Snowflake::close);
         clickhouse.close();
     }
 }

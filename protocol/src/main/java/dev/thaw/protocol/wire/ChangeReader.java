@@ -82,7 +82,7 @@ final class ChangeReader {
                 // Most likely a column that is being added, so the record waits for it and is not given up on.
                 throw ThawException.refused(
                         table + ": records carry the field " + field.name()
-                                + ", which is not a column. Add the column in Snowflake, or list the field under `ignoreFields` and run `thaw init`.");
+                                + ", which is not a column. Add the column in Snowflake, which Thaw follows until the migration ends, or list the field under `ignoreFields` and run `thaw init`.");
             }
             fields.add(
                     slot < 0

@@ -1,0 +1,38 @@
+package dev.thaw.operations.init;
+
+import dev.thaw.model.control.ControlRecord.Cause;
+import dev.thaw.model.control.ControlRecord.Defined;
+import dev.thaw.model.control.ControlRecord.Revision;
+import dev.thaw.model.control.ControlRecord.Signature;
+import dev.thaw.model.control.TableControl;
+import dev.thaw.model.table.Table;
+import dev.thaw.model.table.TableConfig;
+import dev.thaw.operations.Context;
+
+/**
+ * What {@code init} does once a migration has ended. Records still flow, and one with an unknown field stops them, so it takes
+ * {@code ignoreFields} from the config. That needs neither warehouse.
+ */
+record EndedTable(Context context, TableControl control) {
+    /** Returns the table's line. */
+    String apply(TableConfig config) {
+        Table table = control.table();
+        String state = table + " is in " + control.phase();
+        if (table.ignoreFields().equals(config.ignoreFields())) {
+            return state + ". To move it again, use a config with another `name`.";
+        }
+        context.requireNoRebuild(table);
+        Defined last = control.defined();
+        context.controlLog()
+                .redefine(new Defined(
+                        table.ignoring(config.ignoreFields()),
+                        last.schemaId(),
+                        last.topicIds(),
+                        Signature.now(context.clock()),
+                        new Revision(control.definitionNumber(), control.isReleased() ? Cause.RELEASED : Cause.ALTERED),
+                        last.feed()));
+        return state + ", and now ignores "
+                + (config.ignoreFields().isEmpty() ? "no field" : "these fields: " + String.join(", ", config.ignoreFields()))
+                + ".";
+    }
+}
