@@ -37,8 +37,12 @@ final class ProducerSchemas {
     /** The row ends in a field `extra`. Its type is null, which takes no bytes. */
     static void sendWithExtraField(Scenario it, Map<String, Object> order) throws IOException {
         Table table = it.table();
-        ObjectNode schema = (ObjectNode) new ObjectMapper().readTree(ChangeEncoder.schema(table).toString());
-        schema.withArray("/fields/1/type/1/fields").addObject().put("name", "extra").put("type", "null");
+        ObjectNode schema = (ObjectNode)
+                new ObjectMapper().readTree(ChangeEncoder.schema(table).toString());
+        schema.withArray("/fields/1/type/1/fields")
+                .addObject()
+                .put("name", "extra")
+                .put("type", "null");
         int id = it.context().registry().register(it.topics().dual(), new Schema.Parser().parse(schema.toString()));
         send(it, table, id, order);
     }

@@ -71,8 +71,11 @@ class ReleaseTest extends ScenarioTest {
 
         ProducerSchemas.sendWithExtraField(it, order(7, "wider"));
         it.awaitGateReason("under `ignoreFields` and run `thaw init`");
-        it.config("tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], orderBy: [PLACED], ignoreFields: [extra]}]");
-        assertThat(it.thaw(it.with("SNOWFLAKE_PASSWORD", "revoked"), "", "init").exits(0).out())
+        it.config(
+                "tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], orderBy: [PLACED], ignoreFields: [extra]}]");
+        assertThat(it.thaw(it.with("SNOWFLAKE_PASSWORD", "revoked"), "", "init")
+                        .exits(0)
+                        .out())
                 .contains("now ignores these fields: extra");
 
         it.awaitInClickHouse("SELECT note FROM $C.orders_current WHERE id = 7", "wider");

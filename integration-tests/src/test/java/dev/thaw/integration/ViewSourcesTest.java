@@ -17,7 +17,7 @@ class ViewSourcesTest extends ScenarioTest {
     @Test
     void eachKindIsMirroredInTheWayThatSnowflakeAllows() {
         it.orders().insertOrders(4).snowflake("""
-                CREATE VIEW $S.LATER AS SELECT ID, NOTE FROM ORDERS WHERE ID > 1;
+                CREATE VIEW $S.LATER AS SELECT ID, NOTE, TO_TIMESTAMP_LTZ(ID)::DATE AS DAY, ARRAY_CONSTRUCT(NULL) AS A FROM ORDERS WHERE ID > 1;
                 CREATE SECURE VIEW $S.TOTALS (NOTE, N) AS SELECT NOTE, COUNT(*) FROM ORDERS GROUP BY NOTE;
                 CREATE DYNAMIC TABLE $S.QUICK TARGET_LAG = '1 minute' WAREHOUSE = SANDBOX_WH AS SELECT ID FROM $S.ORDERS;
                 CREATE DYNAMIC TABLE $S.WHOLE TARGET_LAG = '1 minute' WAREHOUSE = SANDBOX_WH REFRESH_MODE = FULL AS SELECT MAX(ID) AS ID FROM $S.ORDERS""");
@@ -39,7 +39,8 @@ class ViewSourcesTest extends ScenarioTest {
                 DELETE FROM $S.ORDERS WHERE ID = 3; UPDATE $S.ORDERS SET NOTE = 'new' WHERE ID = 2;
                 ALTER DYNAMIC TABLE $S.QUICK REFRESH; ALTER DYNAMIC TABLE $S.WHOLE REFRESH""");
 
-        it.awaitInClickHouse("SELECT * FROM $C.later_current", "2\tnew");
+        // The stand-in's user is in Los Angeles.
+        it.awaitInClickHouse("SELECT * FROM $C.later_current", "2\tnew\t1969-12-31\t[null]");
         it.awaitInClickHouse("SELECT * FROM $C.totals_current ORDER BY note", "new\t1\nold\t2");
         it.awaitInClickHouse("SELECT count() FROM $C.quick_current", "3");
         it.thaw("verify", "--wait", "90s").exits(0);

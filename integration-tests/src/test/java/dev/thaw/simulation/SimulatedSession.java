@@ -123,6 +123,11 @@ final class SimulatedSession implements SourceHistory, SourceRows, SourceMerger,
     }
 
     @Override
+    public String virtualColumnParameters() {
+        return "";
+    }
+
+    @Override
     public List<CatalogColumn> columns() {
         statement();
         return schema.columns();

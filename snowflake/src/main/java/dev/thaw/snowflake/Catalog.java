@@ -34,16 +34,18 @@ public final class Catalog implements SourceSchema {
 
     @Override
     public List<CatalogColumn> columns() {
+        return describe(row -> new CatalogColumn(
+                row.getString("name"),
+                row.getString("type"),
+                "Y".equals(row.getString("null?")),
+                "Y".equals(row.getString("primary key")),
+                row.getString(row.getString("default") == null ? "expression" : "default"),
+                requireNonNullElse(row.getString("comment"), "")));
+    }
+
+    private <T> List<T> describe(Snowflake.Mapper<T> mapper) {
         try {
-            return session.list(
-                    "DESCRIBE TABLE " + name(table),
-                    row -> new CatalogColumn(
-                            row.getString("name"),
-                            row.getString("type"),
-                            "Y".equals(row.getString("null?")),
-                            "Y".equals(row.getString("primary key")),
-                            row.getString(row.getString("default") == null ? "expression" : "default"),
-                            requireNonNullElse(row.getString("comment"), "")));
+            return session.list("DESCRIBE TABLE " + name(table), mapper);
         } catch (SnowflakeException e) {
             throw e.isNotFound() ? missing() : e;
         }
@@ -77,6 +79,20 @@ public final class Catalog implements SourceSchema {
     /** Empty if the table, its schema or its database is gone, or hidden from the role. */
     public Optional<SourceFacts> findFacts() {
         return lookup.find();
+    }
+
+    /** Whether Snowflake works out some of its values at each read, in the reader's session. */
+    boolean isComputedOnRead() {
+        return lookup.isView() || hasVirtualColumn();
+    }
+
+    @Override
+    public String virtualColumnParameters() {
+        return hasVirtualColumn() ? SourceSession.digestOfUsers(session) : "";
+    }
+
+    private boolean hasVirtualColumn() {
+        return describe(row -> row.getString("expression") != null).contains(true);
     }
 
     /** False for a view of which Snowflake does not say what it reads. */

@@ -92,7 +92,7 @@ public final class ChangeTracking implements SourceHistory {
                         SnowflakeSql.where(table, slice),
                         order(),
                         skip);
-        return session.query(sql, row -> new Row(values(table.columns(), row)));
+        return reader().query(sql, row -> new Row(values(table.columns(), row)));
     }
 
     @Override
@@ -100,7 +100,7 @@ public final class ChangeTracking implements SourceHistory {
         String sql = "SELECT %s, COUNT(*) FROM %s GROUP BY 1"
                 .formatted(SnowflakeSql.group(table, grouping), SnowflakeSql.at(table.source(), time));
         SortedMap<Long, Long> counts = new TreeMap<>();
-        session.query(sql, row -> Map.entry(row.getLong(1), row.getLong(2)))
+        reader().query(sql, row -> Map.entry(row.getLong(1), row.getLong(2)))
                 .drain(group -> counts.put(group.getKey(), group.getValue()));
         return counts;
     }
@@ -122,11 +122,11 @@ public final class ChangeTracking implements SourceHistory {
     public Cursor<Delta> changes(Instant from, Instant to) {
         String sql = hasShapes() ? differences(from, to) : listedChanges(from, to);
         int action = table.columns().size() + 1;
-        return session.query(
-                sql,
-                row -> new Delta(
-                        new Row(values(table.columns(), row)),
-                        row.getString(action).equals("DELETE")));
+        return reader().query(
+                        sql,
+                        row -> new Delta(
+                                new Row(values(table.columns(), row)),
+                                row.getString(action).equals("DELETE")));
     }
 
     /** Snowflake lists no changes of a table with a GEOGRAPHY or a GEOMETRY, and a skipped one may count too. */
@@ -158,6 +158,10 @@ public final class ChangeTracking implements SourceHistory {
                 SELECT %1$s, THAW$ACTION FROM %2$s
                 WHERE %3$s IN (SELECT %3$s FROM %2$s GROUP BY 1 HAVING SUM(IFF(THAW$ACTION = 'INSERT', 1, -1)) != 0)
                 ORDER BY %4$s, THAW$ACTION""".formatted(columns(), both, SnowflakeSql.hash(table.comparedColumns()), order());
+    }
+
+    private Snowflake reader() {
+        return SourceSession.toRead(session, table);
     }
 
     private String columns() {

@@ -3,6 +3,7 @@ package dev.thaw.snowflake;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.table.CatalogColumn;
 import dev.thaw.model.table.Table;
+import dev.thaw.model.table.Writers;
 import dev.thaw.model.version.SchemaStamp;
 import dev.thaw.model.version.SourceOffset;
 import java.time.Instant;
@@ -31,10 +32,15 @@ public record ColumnIdentity(SourceSchema schema, Table table) {
         }
     }
 
-    /** The source as one pass over the catalogue found it. */
-    private record Seen(SourceFacts facts, List<CatalogColumn> columns, List<SourceSchema.DdlTimes> times) {
+    /**
+     * The source as one pass over the catalogue found it.
+     *
+     * @param derivation what decides the values that Snowflake works out at each read
+     */
+    private record Seen(
+            SourceFacts facts, String derivation, List<CatalogColumn> columns, List<SourceSchema.DdlTimes> times) {
         SchemaStamp stamp() {
-            return SchemaStamp.of(lastDdl(times), columns, facts.query());
+            return SchemaStamp.of(lastDdl(times), columns, derivation);
         }
     }
 
@@ -105,7 +111,10 @@ public record ColumnIdentity(SourceSchema schema, Table table) {
     }
 
     private Seen see() {
-        return new Seen(schema.facts(), schema.columns(), schema.ddlTimes());
+        SourceFacts facts = schema.facts();
+        // Where producers write, a virtual column is skipped.
+        String parameters = table.writers() == Writers.SNOWFLAKE ? schema.virtualColumnParameters() : "";
+        return new Seen(facts, facts.query() + parameters, schema.columns(), schema.ddlTimes());
     }
 
     private static Instant lastDdl(List<SourceSchema.DdlTimes> times) {
@@ -156,7 +165,7 @@ public record ColumnIdentity(SourceSchema schema, Table table) {
             return false;
         }
         List<CatalogColumn> inOldPlaces = seen.columns.subList(0, old.columns());
-        return old.hasNamesOf(SchemaStamp.of(old.lastDdl(), inOldPlaces, seen.facts.query()))
+        return old.hasNamesOf(SchemaStamp.of(old.lastDdl(), inOldPlaces, seen.derivation))
                 && schema.existedAt(inOldPlaces.get(old.columns() - 1), then);
     }
 }

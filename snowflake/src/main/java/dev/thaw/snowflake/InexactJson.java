@@ -5,6 +5,7 @@ import dev.thaw.model.table.SourceName;
 import dev.thaw.model.type.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The values of a column that JSON cannot hold as they are: those with a date, a time, a binary, a NaN, an infinity or
@@ -24,14 +25,10 @@ public record InexactJson(Column column, long values) {
             return found;
         }
         // Only so does a SQL NULL in an array come back as itself.
-        session.execute("ALTER SESSION SET STRICT_JSON_OUTPUT = FALSE");
-        try {
-            for (int from = 0; from < json.size(); from += COLUMNS_PER_STATEMENT) {
-                found.addAll(
-                        count(session, table, json.subList(from, Math.min(json.size(), from + COLUMNS_PER_STATEMENT))));
-            }
-        } finally {
-            session.execute("ALTER SESSION SET STRICT_JSON_OUTPUT = TRUE");
+        SourceSession.toRead(session, table).set(Map.of("STRICT_JSON_OUTPUT", "false"));
+        for (int from = 0; from < json.size(); from += COLUMNS_PER_STATEMENT) {
+            found.addAll(
+                    count(session, table, json.subList(from, Math.min(json.size(), from + COLUMNS_PER_STATEMENT))));
         }
         return found.stream().filter(inexact -> inexact.values > 0).toList();
     }

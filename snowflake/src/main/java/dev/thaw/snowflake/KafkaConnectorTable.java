@@ -78,7 +78,8 @@ public record KafkaConnectorTable(Snowflake session, Table table, String topic) 
                         from(offsets),
                         MAX_SAMPLE);
         Map<Place, Row> rows = new HashMap<>();
-        session.query(
+        SourceSession.toRead(session, table)
+                .query(
                         sql,
                         row -> Map.entry(
                                 new Place(row.getInt(columns + 1), row.getLong(columns + 2)),

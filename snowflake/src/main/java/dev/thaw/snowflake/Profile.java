@@ -72,7 +72,7 @@ public record Profile(long rows, List<ColumnProfile> columns) {
         String sql = "SELECT COUNT(*)"
                 + columns.stream().map(column -> ", " + measures(column)).collect(joining()) + " FROM "
                 + SnowflakeSql.name(table);
-        return session.one(sql, row -> {
+        return SourceSession.toRead(session, table).one(sql, row -> {
             List<ColumnProfile> profiles = new ArrayList<>();
             for (Column column : columns) {
                 int at = 2 + profiles.size() * MEASURES;

@@ -7,12 +7,12 @@ import java.util.Map;
 /** Whose time zone, formats and rules for names and JSON a session has. Each of those can change a query's answer. */
 @SuppressWarnings("ImmutableEnumChecker") // The maps cannot be changed.
 public enum SessionParameters {
-    /** The same in every account, so that Thaw's own statements always mean the same. */
+    /** The same in every account, so that Thaw's own statements always mean the same. See also {@link SourceSession}. */
     THAWS(Map.ofEntries(
             entry("TIMEZONE", "UTC"),
             entry("QUOTED_IDENTIFIERS_IGNORE_CASE", "false"),
             entry("STRICT_JSON_OUTPUT", "true"),
-            // Snowflake's defaults. A table is known by its creation time as printed, and that text is stored.
+            // Snowflake's defaults. They decide how a time or a binary inside a VARIANT is read.
             entry("TIMESTAMP_OUTPUT_FORMAT", "YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM"),
             entry("TIMESTAMP_LTZ_OUTPUT_FORMAT", "YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM"),
             entry("TIMESTAMP_TZ_OUTPUT_FORMAT", "YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM"),

@@ -1,5 +1,7 @@
 package dev.thaw.snowflake;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.Pool;
 import dev.thaw.model.scan.Cursor;
@@ -11,8 +13,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import net.snowflake.client.api.driver.SnowflakeDriver;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -25,6 +29,9 @@ public final class Snowflake implements AutoCloseable {
     private volatile Liveness.CallWatcher calls = watcher();
     private final URI url;
     private final Connection connection;
+
+    /** The parameters that Thaw has given the session. */
+    private final Map<String, String> given;
 
     static {
         // The driver changes the case of its settings' names in the default locale. Where I is not the capital of i, it
@@ -50,6 +57,7 @@ public final class Snowflake implements AutoCloseable {
     public Snowflake(Environment environment, String purpose, SessionParameters parameters) {
         SnowflakeLogin login = SnowflakeLogin.from(environment);
         url = login.url();
+        given = new HashMap<>(parameters.pinned);
         try (Liveness.Watched unused = calls.begin(() -> Liveness.Reply.NONE)) {
             connection = new SnowflakeDriver()
                     .connect(login.jdbcUrl(), login.driverProperties("thaw:" + purpose, parameters));
@@ -66,6 +74,28 @@ public final class Snowflake implements AutoCloseable {
 
     private static Liveness.CallWatcher watcher() {
         return Liveness.watcher("Snowflake", "Check the network, and Snowflake's status page.");
+    }
+
+    /**
+     * Sets those parameters that have another value, for all later statements.
+     *
+     * @param wanted by names that need no quotes
+     */
+    public void set(Map<String, String> wanted) {
+        String changes = wanted.entrySet().stream()
+                .filter(entry -> !entry.getValue().equals(given.get(entry.getKey())))
+                .map(entry -> entry.getKey() + " = " + parameterValue(entry.getValue()))
+                .collect(joining(", "));
+        if (!changes.isEmpty()) {
+            // After a failure, nobody knows which values the session has.
+            given.keySet().removeAll(wanted.keySet());
+            execute("ALTER SESSION SET " + changes);
+            given.putAll(wanted);
+        }
+    }
+
+    private static String parameterValue(String value) {
+        return value.matches("(?i)true|false|\\d+") ? value : SnowflakeSql.literal(value);
     }
 
     /** Snowflake's own clock, to the millisecond. */

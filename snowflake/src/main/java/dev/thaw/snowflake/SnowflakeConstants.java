@@ -12,7 +12,8 @@ public final class SnowflakeConstants {
     private SnowflakeConstants() {}
 
     public static List<@Nullable Object> readBack(Snowflake session, List<Column> columns, Row values) {
-        return session.one(select(columns, SnowflakeSql::read, values), row -> SnowflakeSql.values(columns, row));
+        return SourceSession.withThaws(session)
+                .one(select(columns, SnowflakeSql::read, values), row -> SnowflakeSql.values(columns, row));
     }
 
     private static String select(List<Column> columns, Function<Column, String> expression, Row values) {
@@ -28,7 +29,7 @@ public final class SnowflakeConstants {
 
     public static List<Long> hashes(Snowflake session, List<Column> columns, Row values) {
         String sql = select(columns, column -> SnowflakeSql.hash(List.of(column)), values);
-        return session.one(sql, row -> {
+        return SourceSession.withThaws(session).one(sql, row -> {
             List<Long> hashes = new ArrayList<>();
             while (hashes.size() < columns.size()) {
                 hashes.add(row.getBigDecimal(hashes.size() + 1).longValue());

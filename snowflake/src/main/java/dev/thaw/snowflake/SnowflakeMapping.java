@@ -256,11 +256,13 @@ interface SnowflakeMapping {
 
         @Override
         public String hashText(Column column, String value) {
-            String inUtc =
-                    ((TimestampType) column.sourceType()).hasZone() ? "CONVERT_TIMEZONE('UTC', " + value + ")" : value;
             return column.targetType().isString()
-                    ? "TO_CHAR(" + inUtc + ", '" + TIMESTAMP_FORMAT + "')"
+                    ? "TO_CHAR(" + inUtc(column.sourceType(), value) + ", '" + TIMESTAMP_FORMAT + "')"
                     : SnowflakeMapping.super.hashText(column, value);
+        }
+
+        static String inUtc(ColumnType type, String value) {
+            return ((TimestampType) type).hasZone() ? "CONVERT_TIMEZONE('UTC', " + value + ")" : value;
         }
     }
 
@@ -287,7 +289,7 @@ interface SnowflakeMapping {
 
         @Override
         public @Nullable Object read(ColumnType type, ResultSet row, int index) throws SQLException {
-            // The manual does not promise that TO_JSON obeys STRICT_JSON_OUTPUT.
+            // A view is read with the user's STRICT_JSON_OUTPUT, and the manual does not promise that TO_JSON obeys it.
             String text = row.getString(index);
             return text == null ? null : JsonText.strict(text);
         }

@@ -110,7 +110,8 @@ public final class SnowflakeSql {
         long width = ((Grouping.ByTime) grouping).width();
         String group = table.timeColumn()
                 .map(time -> time.sourceType().isTimestamp()
-                        ? "DATE_PART(EPOCH_SECOND, DATE_TRUNC('MINUTE', " + name(time) + "))"
+                        ? "DATE_PART(EPOCH_SECOND, DATE_TRUNC('MINUTE', "
+                                + SnowflakeMapping.TimestampMapping.inUtc(time.sourceType(), name(time)) + "))"
                         : read(time) + " * 86400")
                 .map(seconds -> "FLOOR(" + seconds + " / " + 60 * width + ")")
                 .orElse("NULL");

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 /**
  * What Snowflake's catalogue says about a table or a view. None of it takes a running warehouse.
  *
- * @param createdOn differs once it has been replaced or swapped. For a view, also once its query has changed, or anything under it
+ * @param createdOn differs once it has been replaced or swapped. For a view, also once its query has changed, or anything under it, or the user's session parameters
  * @param rows 0 for a view, like {@code bytes}
  * @param retentionDays how far Time Travel reaches
  * @param query that of a view, and of each view under it. Empty for a table, and where Snowflake hides one

@@ -11,6 +11,8 @@ import dev.thaw.snowflake.SourceFacts.Kind;
 import dev.thaw.snowflake.SourceFacts.Tracking;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,6 +26,11 @@ import java.util.stream.Stream;
 final class SourceLookup {
     private static final Pattern CLOCK_OR_CHANCE = Pattern.compile(
             "(?i)\\b(CURRENT_\\w+|LOCALTIME\\w*|SYSDATE|SYSTIMESTAMP|GETDATE|RANDOM|UUID_STRING|SAMPLE|TABLESAMPLE)\\b");
+
+    /** As the driver prints a time in UTC under Snowflake's default format. */
+    private static final DateTimeFormatter CREATED_ON = DateTimeFormatter.ofPattern(
+                    "uuuu-MM-dd HH:mm:ss.SSS XX", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
 
     private final Snowflake session;
     private final SourceName name;
@@ -53,19 +60,24 @@ final class SourceLookup {
         return show(name).map(SourceFacts::kind);
     }
 
+    boolean isView() {
+        return show("VIEWS", name, SourceLookup::view).isPresent();
+    }
+
     /** The references are asked for again only when one of them has changed, since that may wake the warehouse. */
     private SourceFacts withReferences(SourceFacts view) {
-        SourceFacts whole = combine(view);
+        String parameters = SourceSession.digestOfUsers(session);
+        SourceFacts whole = combine(view, parameters);
         if (!whole.createdOn().equals(resolvedFor)) {
             references = references();
-            whole = combine(view);
+            whole = combine(view, parameters);
             resolvedFor = whole.createdOn();
         }
         return whole;
     }
 
     /** CHANGES is trusted only if all that the view reads is in sight, since a swap underneath does not show in it. */
-    private SourceFacts combine(SourceFacts view) {
+    private SourceFacts combine(SourceFacts view, String parameters) {
         List<SourceFacts> all = new ArrayList<>(List.of(view));
         Tracking tracking = references.isPresent() ? view.tracking() : Tracking.NONE;
         for (Reference reference : references.orElse(List.of())) {
@@ -77,7 +89,7 @@ final class SourceLookup {
         }
         return new SourceFacts(
                 Kind.VIEW,
-                all.stream().map(SourceFacts::createdOn).collect(joining(" ")),
+                all.stream().map(SourceFacts::createdOn).collect(joining(" ")) + " " + parameters,
                 0,
                 0,
                 all.stream().mapToInt(SourceFacts::retentionDays).min().orElseThrow(),
@@ -183,7 +195,7 @@ final class SourceLookup {
                 || (kind == Kind.ICEBERG_TABLE && tracking(row) != Tracking.CHANGES);
         return new SourceFacts(
                 kind,
-                row.getString("created_on"),
+                createdOn(row),
                 row.getLong("rows"),
                 row.getLong("bytes"),
                 kind == Kind.EXTERNAL_TABLE ? 0 : Integer.parseInt(row.getString("retention_time")),
@@ -219,7 +231,7 @@ final class SourceLookup {
         return new SourceFacts(
                 materialized ? Kind.MATERIALIZED_VIEW : Kind.VIEW,
                 // CREATE OR ALTER changes the query, and not the creation time.
-                row.getString("created_on") + "/" + SchemaStamp.digest(query),
+                createdOn(row) + "/" + SchemaStamp.digest(query),
                 0,
                 0,
                 materialized ? 0 : 1,
@@ -227,6 +239,11 @@ final class SourceLookup {
                 "",
                 text(row, "comment"),
                 query);
+    }
+
+    /** The text is stored, so it must not follow the session's time zone or formats. */
+    private static String createdOn(ResultSet row) throws SQLException {
+        return CREATED_ON.format(row.getTimestamp("created_on").toInstant());
     }
 
     private static Tracking tracking(ResultSet row) throws SQLException {

@@ -15,6 +15,9 @@ public interface SourceSchema {
     /** In Snowflake's order. */
     List<CatalogColumn> columns();
 
+    /** A text that differs once its virtual columns are worked out under other session parameters. Empty if it has none. */
+    String virtualColumnParameters();
+
     /** Its own, and for a view those of all that it reads. This wakes the warehouse. */
     List<DdlTimes> ddlTimes();
 

@@ -42,8 +42,9 @@ public record SourceTable(Snowflake session, Table table) implements SourceRows 
 
     @Override
     public Cursor<Row> rows(Instant time, Slice slice) {
-        return session.query(
-                "%s FROM %s WHERE %s".formatted(select(), at(time), SnowflakeSql.where(table, slice)), this::row);
+        return reader().query(
+                        "%s FROM %s WHERE %s".formatted(select(), at(time), SnowflakeSql.where(table, slice)),
+                        this::row);
     }
 
     @Override
@@ -59,7 +60,7 @@ public record SourceTable(Snowflake session, Table table) implements SourceRows 
             if (!rest.hasNext()
                     || characters > MAX_LOOKUP_CHARACTERS
                     || texts.size() >= MAX_LOOKUP_ROWS * table.identity().size()) {
-                session.query(lookup(time, texts.size() / table.identity().size()), texts, this::row)
+                reader().query(lookup(time, texts.size() / table.identity().size()), texts, this::row)
                         .drain(row -> found.put(table.identityOf(row), row));
                 texts.clear();
                 characters = 0;
@@ -99,7 +100,7 @@ public record SourceTable(Snowflake session, Table table) implements SourceRows 
                         SnowflakeSql.where(table, slice));
         Map<Long, Fingerprint> groups = new HashMap<>();
         try {
-            session.query(sql, SourceTable::group).drain(group -> groups.put(group.getKey(), group.getValue()));
+            reader().query(sql, SourceTable::group).drain(group -> groups.put(group.getKey(), group.getValue()));
         } catch (SnowflakeException e) {
             throw e.asInconclusive();
         }
@@ -115,10 +116,14 @@ public record SourceTable(Snowflake session, Table table) implements SourceRows 
         String sql = Uniqueness.badKeysQuery(
                         table, SnowflakeSql::read, time == null ? SnowflakeSql.name(table.source()) : at(time))
                 + " LIMIT " + limit;
-        return session.list(sql, row -> {
+        return reader().list(sql, row -> {
             List<@Nullable Object> values = SnowflakeSql.values(key, row);
             return new BadKey(Table.keyText(values), row.getLong(key.size() + 1), values.contains(null));
         });
+    }
+
+    private Snowflake reader() {
+        return SourceSession.toRead(session, table);
     }
 
     private String at(Instant time) {

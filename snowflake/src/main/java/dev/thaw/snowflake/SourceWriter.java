@@ -193,6 +193,8 @@ public final class SourceWriter implements SourceMerger {
     private void finishStage(Collection<Write> writes) {
         stage(writes);
         parts = 0;
+        // The table's defaults and constraints are worked out in the session that writes.
+        SourceSession.withUsers(session);
     }
 
     private List<@Nullable String> texts(Write write) {

@@ -12,6 +12,7 @@ import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** An external stage, into which a snapshot is unloaded as Parquet. */
@@ -70,6 +71,12 @@ public record Stage(Snowflake session, SourceName name) {
                         values,
                         SnowflakeSql.at(table.source(), time),
                         Math.min(LARGEST_FILE, Math.max(SMALLEST_FILE, bytes / USUAL_FILES)));
+        SourceSession.toRead(session, table);
+        if (table.sourceColumns().stream()
+                .anyMatch(column -> column.sourceType().isJson())) {
+            // ClickHouse takes a file's JSON as it is.
+            session.set(Map.of("STRICT_JSON_OUTPUT", "true"));
+        }
         List<StagedFile> files = session.list(
                 sql,
                 row -> new StagedFile(row.getString("FILE_NAME").replaceFirst(".*/", ""), row.getLong("ROW_COUNT")));

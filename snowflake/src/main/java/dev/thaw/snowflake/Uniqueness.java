@@ -20,7 +20,7 @@ public final class Uniqueness {
         String counts = candidates.stream()
                 .map(columns -> ", COUNT(DISTINCT " + list(columns, SnowflakeSql::name) + ")")
                 .collect(joining());
-        return session.one("SELECT COUNT(*)" + counts + " FROM " + name(table), row -> {
+        return SourceSession.toRead(session, table).one("SELECT COUNT(*)" + counts + " FROM " + name(table), row -> {
             List<List<Column>> keys = new ArrayList<>();
             for (int i = 0; i < candidates.size(); i++) {
                 if (row.getLong(i + 2) == row.getLong(1)) {

@@ -36,13 +36,29 @@ class DdlVerdictTest {
                     columns("A B"))
             .table(0, null, true, Column::targetType);
 
-    /** @param names one in lower case was added after the read */
+    /**
+     * @param query a view's, or for a table the parameters of its virtual columns
+     * @param names one in lower case was added after the read
+     */
     private record Source(SourceFacts.Kind kind, String query, String names, List<DdlTimes> ddlTimes)
             implements SourceSchema {
         @Override
         public SourceFacts facts() {
             return new SourceFacts(
-                    kind, ddlTimes.get(0).created().toString(), 0, 0, 1, SourceFacts.Tracking.CHANGES, "", "", query);
+                    kind,
+                    ddlTimes.get(0).created().toString(),
+                    0,
+                    0,
+                    1,
+                    SourceFacts.Tracking.CHANGES,
+                    "",
+                    "",
+                    kind == SourceFacts.Kind.VIEW ? query : "");
+        }
+
+        @Override
+        public String virtualColumnParameters() {
+            return kind == SourceFacts.Kind.VIEW ? "" : query;
         }
 
         @Override
@@ -106,6 +122,16 @@ class DdlVerdictTest {
 
         assertThat(table(names, CREATED, ALTERED).identity().look(read).verdict())
                 .isEqualTo(verdict);
+    }
+
+    @Test
+    void aVirtualColumnIsAnotherOneUnderOtherParameters() {
+        List<SourceSchema.DdlTimes> times = List.of(new SourceSchema.DdlTimes(CREATED, CREATED));
+        Source inParis = new Source(SourceFacts.Kind.TABLE, "Paris", "A B", times);
+        Source inTokyo = new Source(SourceFacts.Kind.TABLE, "Tokyo", "A B", times);
+
+        assertThat(inParis.identity().look(inParis.read()).isSame()).isTrue();
+        assertThat(inTokyo.identity().look(inParis.read()).isSame()).isFalse();
     }
 
     @Test

@@ -3,7 +3,6 @@ package dev.thaw.snowflake;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.thaw.core.config.Environment;
 import dev.thaw.model.scan.Slice;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Definition;
@@ -17,53 +16,18 @@ import dev.thaw.model.table.Writers;
 import dev.thaw.model.version.Positions;
 import dev.thaw.model.version.Version;
 import dev.thaw.model.version.Write;
-import dev.thaw.sandbox.LoneSnowflake;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.URI;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class SourceWriterTest {
-    private static LoneSnowflake standIn;
-    private static Environment environment;
-
+class SourceWriterTest extends StandInTest {
     private Snowflake session;
     private Table table;
-
-    @BeforeAll
-    static void start(@TempDir Path directory) throws IOException {
-        URI address;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            address = URI.create("http://127.0.0.1:" + free.getLocalPort());
-        }
-        standIn = new LoneSnowflake(directory, address, "thaw", "secret");
-        environment = new Environment(Map.of(
-                "SNOWFLAKE_URL",
-                address.toString(),
-                "SNOWFLAKE_USER",
-                "thaw",
-                "SNOWFLAKE_PASSWORD",
-                "secret",
-                "SNOWFLAKE_WAREHOUSE",
-                "SANDBOX_WH"));
-    }
-
-    @AfterAll
-    static void stop() {
-        standIn.close();
-    }
 
     @BeforeEach
     void createTable() {

@@ -147,7 +147,7 @@ public final class SourceReader implements AutoCloseable {
             return gap(
                     facts,
                     facts.kind() == SourceFacts.Kind.VIEW
-                            ? "The view, or something that it reads, was replaced or altered in Snowflake."
+                            ? "The view, or something that it reads, was replaced or altered in Snowflake, or its user has other session parameters."
                             : "The table was replaced in Snowflake.");
         }
         if (from == null && plan.snapshot() == null) {

@@ -119,7 +119,21 @@ public record Table(
     }
 
     public Table ignoring(List<String> fields) {
-        return new Table(source, target, writers, columns, key, identity, time, partitionBy, partitions, firstColumns, fields, appendOnly, skipped, sharding);
+        return new Table(
+                source,
+                target,
+                writers,
+                columns,
+                key,
+                identity,
+                time,
+                partitionBy,
+                partitions,
+                firstColumns,
+                fields,
+                appendOnly,
+                skipped,
+                sharding);
     }
 
     private Table with(TargetName name, List<Column> others, List<Integer> sorting, @Nullable Sharding cluster) {

@@ -32,7 +32,9 @@ record EndedTable(Context context, TableControl control) {
                         new Revision(control.definitionNumber(), control.isReleased() ? Cause.RELEASED : Cause.ALTERED),
                         last.feed()));
         return state + ", and now ignores "
-                + (config.ignoreFields().isEmpty() ? "no field" : "these fields: " + String.join(", ", config.ignoreFields()))
+                + (config.ignoreFields().isEmpty()
+                        ? "no field"
+                        : "these fields: " + String.join(", ", config.ignoreFields()))
                 + ".";
     }
 }

@@ -10,6 +10,7 @@ import dev.thaw.model.table.SourceName;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SnowflakeException;
 import dev.thaw.snowflake.SnowflakeSql;
+import dev.thaw.snowflake.SourceSession;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,7 +95,7 @@ record Usage(Snowflake session, SourceName table) {
                         SnowflakeSql.list(columns, SnowflakeSql::read),
                         SnowflakeSql.name(table),
                         BigDecimal.valueOf(share).toPlainString());
-        return session.query(sql, row -> new Row(SnowflakeSql.values(columns, row)));
+        return SourceSession.toRead(session, table).query(sql, row -> new Row(SnowflakeSql.values(columns, row)));
     }
 
     /** Snowflake keeps the cost of clustering down by days, where a timestamp has a new value in each row. */

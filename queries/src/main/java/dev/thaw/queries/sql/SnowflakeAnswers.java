@@ -7,7 +7,6 @@ import dev.thaw.model.type.Values;
 import dev.thaw.queries.sql.Answer.Field;
 import dev.thaw.snowflake.SessionParameters;
 import dev.thaw.snowflake.Snowflake;
-import dev.thaw.snowflake.SnowflakeSql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;
@@ -41,9 +40,8 @@ public final class SnowflakeAnswers implements AutoCloseable {
     }
 
     private void set(String name, String value) {
-        String literal = value.matches("(?i)true|false|\\d+") ? value : SnowflakeSql.literal(value);
         try {
-            session.execute("ALTER SESSION SET " + name + " = " + literal);
+            session.set(Map.of(name, value));
         } catch (ThawException e) {
             e.rethrowIfUnavailable();
             throw ThawException.misconfigured(

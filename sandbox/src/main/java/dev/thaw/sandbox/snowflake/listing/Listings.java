@@ -86,7 +86,10 @@ public final class Listings {
                         .build();
             case "GRANTS TO ROLE", "GRANTS ON TABLE", "FUTURE GRANTS" -> new GrantListings(session).show(show);
             case "TRANSACTIONS" -> transactions();
-            case "PARAMETERS" -> parameters(show.scope().equals("USER") ? session.account().userParameters() : session.parameters(), like(show.like()));
+            case "PARAMETERS" ->
+                parameters(
+                        show.scope().equals("USER") ? session.account().userParameters() : session.parameters(),
+                        like(show.like()));
             default -> throw SnowflakeException.unsupported("SHOW " + show.subject());
         };
     }

@@ -18,7 +18,12 @@ import java.util.Optional;
  * @param userParameters those that a session has when it signs in
  */
 public record Account(
-        Engine engine, Catalog catalog, Storage storage, Transactions transactions, Optional<ObjectStore> objectStore, Parameters userParameters) {
+        Engine engine,
+        Catalog catalog,
+        Storage storage,
+        Transactions transactions,
+        Optional<ObjectStore> objectStore,
+        Parameters userParameters) {
     public static final String DEFAULT_ROLE = "SYSADMIN";
     public static final String DEFAULT_WAREHOUSE = "SANDBOX_WH";
     public static final String VERSION = "9.0.0";

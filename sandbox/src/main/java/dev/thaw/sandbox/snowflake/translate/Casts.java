@@ -172,7 +172,8 @@ final class Casts {
             case FLOAT ->
                 Sql.of(DataType.TEXT, "replace(replace(printf('%%.10g', %s), '-nan', 'nan'), 'nan', 'NaN')", value);
             case BINARY -> Sql.of(DataType.TEXT, "hex(%s)", value);
-            case DATE, TIME, TIMESTAMP_NTZ, TIMESTAMP_LTZ, TIMESTAMP_TZ -> times.print(value, Sql.literal(parameters.outputFormat(type.kind())));
+            case DATE, TIME, TIMESTAMP_NTZ, TIMESTAMP_LTZ, TIMESTAMP_TZ ->
+                times.print(value, Sql.literal(parameters.outputFormat(type.kind())));
             case VARIANT, OBJECT, ARRAY -> printJson(value);
             case GEOGRAPHY, GEOMETRY -> throw CommonType.mismatch(type, DataType.TEXT);
             default -> Sql.converted(DataType.TEXT, "%s", value);
