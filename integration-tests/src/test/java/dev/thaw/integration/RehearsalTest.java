@@ -159,6 +159,11 @@ class RehearsalTest {
                         "the net changes",
                         "updated twice"),
                 fault(
+                        "LAST_DDL stands still",
+                        requests("COALESCE\\(LAST_DDL, CREATED\\)", "CREATED"),
+                        "DDL that changes",
+                        "went unnoticed"),
+                fault(
                         "a view has no past",
                         requests("(SECURE_VIEW\\\\\")" + at, "$1"),
                         "Time Travel and",

@@ -18,6 +18,8 @@ import dev.thaw.model.table.TableConfig;
 import dev.thaw.model.table.TargetName;
 import dev.thaw.model.table.Writers;
 import dev.thaw.model.type.ColumnType;
+import dev.thaw.model.version.Positions;
+import dev.thaw.model.version.SourceOffset;
 import dev.thaw.snowflake.SourceHistory.Delta;
 import java.time.Duration;
 import java.time.Instant;
@@ -95,6 +97,28 @@ public final class AccountProbes {
                         .toList()
                         .equals(List.of(new Delta(Row.of(1L), true), new Delta(Row.of(3L), false))),
                 "CHANGES did not give the net change of a row that was updated twice." + REPORT);
+    }
+
+    /** The first statement is harmless, and the other two empty a column with no trace in DESCRIBE. */
+    public List<Hazard> ddl() {
+        SourceName source = scratch.probe("ALTERED", "N NUMBER");
+        session.execute("ALTER TABLE " + name(source) + " ADD COLUMN M NUMBER");
+        session.execute("INSERT INTO " + name(source) + " VALUES (1, 1)");
+        Catalog catalog = new Catalog(session, source);
+        ColumnIdentity identity = new ColumnIdentity(catalog, define(source));
+        SourceOffset read = new SourceOffset(
+                laterTime(),
+                Positions.start(0),
+                catalog.facts().createdOn(),
+                identity.look(null).stamp());
+        session.execute("ALTER TABLE " + name(source) + " SET COMMENT = 'harmless'");
+        if (!identity.look(read).isSame()) {
+            return List.of(new Hazard("A new comment was taken for DDL that changes columns." + REPORT));
+        }
+        session.execute("ALTER TABLE " + name(source) + " DROP COLUMN M");
+        session.execute("ALTER TABLE " + name(source) + " ADD COLUMN M NUMBER");
+        return unless(
+                !identity.look(read).isSame(), "A column that was dropped and added again went unnoticed." + REPORT);
     }
 
     public List<Hazard> views() {

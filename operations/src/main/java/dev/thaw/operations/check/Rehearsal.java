@@ -133,6 +133,7 @@ public final class Rehearsal {
                     "repeatable reads beside a writer",
                     () -> probes.repeatableReads(context.config().settle()));
             step("Snowflake", "the net changes of a table", probes::changes);
+            step("Snowflake", "DDL that changes a column's values", probes::ddl);
             step("Snowflake", "Time Travel and the change token of views", probes::views);
             step("Snowflake", "future grants on a replaced table", probes::futureGrants);
             step("Snowflake", "an idle table needs no warehouse", probes::idleWarehouse);
