@@ -4,7 +4,7 @@
 
   <groupId>dev.thaw</groupId>
   <artifactId>thaw</artifactId>
-  <version>0.1.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
 
   <name>Thaw</name>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.thaw</groupId>
     <artifactId>thaw</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>thaw-parity-monitor</artifactId>

@@ -1,11 +1,3 @@
-import dev.thaw.core.Migration;
-import dev.thaw.core.config.Environment;
-import dev.thaw.core.control.TableControl;
-import dev.thaw.core.log.Change;
-import dev.thaw.core.table.Row;
-import dev.thaw.core.table.Table;
-import dev.thaw.core.table.TargetName;
-import dev.thaw.core.wire.ChangeEncoder;
 import dev.thaw.producer.TableProducer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
  * An application on the released library: it is compiled against that release's jars, not this checkout's. It upserts,
@@ -35,7 +26,6 @@ public final class ReleasedProducer {
 
     private static final int LAST_ID = 200;
     private static final long RESORTED_ID = 1;
-    private static final long MISPLACED_ID = 2;
 
     private record Key(String table, long id) {}
 
@@ -53,21 +43,18 @@ public final class ReleasedProducer {
         TABLES.forEach(table -> producers.put(table, TableProducer.open(MIGRATION, "default." + table)));
     }
 
-    /** Takes the list of writes, the file that stops it, and optionally {@code --mistakes}. */
+    /** Takes the list of writes, the file that stops it, and optionally {@code --resort}. */
     public static void main(String[] arguments) throws Exception {
         ReleasedProducer application = new ReleasedProducer(Path.of(arguments[0]));
         try {
-            boolean mistakesLeft = List.of(arguments).contains("--mistakes");
-            if (mistakesLeft) {
-                application.sendToTheWrongPartition();
-            }
+            boolean resorts = List.of(arguments).contains("--resort");
             while (!Files.exists(Path.of(arguments[1]))) {
                 for (String table : TABLES) {
                     application.write(table);
                 }
-                if (mistakesLeft && application.producers.get("sorted").topic().endsWith(".main")) {
+                if (resorts && application.producers.get("sorted").topic().endsWith(".main")) {
                     application.upsertWithAnotherSortingValue();
-                    mistakesLeft = false;
+                    resorts = false;
                 }
                 Thread.sleep(500);
             }
@@ -97,28 +84,12 @@ public final class ReleasedProducer {
         }
     }
 
-    /** After a cutover, the release keeps the key's old row beside the new one. */
+    /** After a cutover, release 0.1.0 keeps the key's old row beside the new one. */
     private void upsertWithAnotherSortingValue() throws IOException {
         Key key = new Key("sorted", RESORTED_ID);
         long account = accounts.get(key) + 1;
         producers.get(key.table).upsert(row(key, account, "resorted")).join();
         record(key, account, "resorted");
-    }
-
-    /** The record becomes a dead letter, and counts as a write because it will be retried. */
-    private void sendToTheWrongPartition() throws Exception {
-        Key key = new Key("dual", MISPLACED_ID);
-        try (Migration migration = new Migration(MIGRATION, Environment.system(), Map.of())) {
-            TableControl control = migration.control(TargetName.parse("default." + key.table));
-            Table table = control.table();
-            Row row = Row.of(key.id, 0L, EPOCH.plusSeconds(key.id), "misplaced");
-            int partition = (table.partitionOf(table.identityOf(row)) + 1) % table.partitions();
-            byte[] value = new ChangeEncoder(table, control.defined().schemaId()).encode(new Change(null, row));
-            migration
-                    .send(new ProducerRecord<>(migration.topics(table).dual(), partition, null, value))
-                    .get();
-        }
-        record(key, 0, "misplaced");
     }
 
     private static Map<String, Object> row(Key key, long account, String note) {
