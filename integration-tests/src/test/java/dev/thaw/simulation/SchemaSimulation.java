@@ -92,8 +92,8 @@ final class SchemaSimulation {
         if (random.nextInt(3) == 0) {
             // DDL that comes between a look and a query cannot be kept out of that query's result, but out of all that
             // is stored.
-            snowflake.betweenStatements = () -> {
-                if (world.fails(40)) {
+            snowflake.betweenStatements = oneIn -> {
+                if (world.fails(oneIn)) {
                     ddl.alter();
                     seen.add(Seen.BETWEEN_STATEMENTS);
                 }

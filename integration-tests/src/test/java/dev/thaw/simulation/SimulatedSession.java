@@ -54,13 +54,14 @@ final class SimulatedSession implements SourceHistory, SourceRows, SourceMerger,
     }
 
     private void statement() {
-        snowflake.betweenStatements.run();
+        snowflake.betweenStatements.accept(100);
         snowflake.requireTable();
     }
 
-    /** A statement that names every column. */
+    /** A statement that names every column. Just before it is the worst moment for DDL. */
     private void query() {
-        statement();
+        snowflake.betweenStatements.accept(4);
+        snowflake.requireTable();
         table.sourceColumns().forEach(schema::id);
     }
 

@@ -22,6 +22,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 
 /** A table with Time Travel and net changes, and the sink's positions beside it, in memory. */
 final class SimulatedSnowflake {
@@ -39,8 +40,8 @@ final class SimulatedSnowflake {
 
     final SimulatedSchema schema;
 
-    /** Others get their turn between any two statements. */
-    Runnable betweenStatements = () -> {};
+    /** Gives others their turn before a statement. It is told one in how many times they should take it. */
+    IntConsumer betweenStatements = oneIn -> {};
 
     /** Is told of each row that leaves Snowflake. */
     Consumer<Row> onFetch = row -> {};
