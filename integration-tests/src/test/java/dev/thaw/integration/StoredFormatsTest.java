@@ -212,11 +212,11 @@ class StoredFormatsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"revised", "encodings"})
-    void aRevisedDefinitionIsInAFormatThatReleasedProducersTakeFor1(String name) throws IOException {
+    @CsvSource({"revised, 1.1", "encodings, 1.2"})
+    void aRevisedDefinitionIsInAFormatThatReleasedProducersTakeFor1(String name, String format) throws IOException {
         JsonNode stored = sample("/format-2.json", name);
 
-        assertThat(stored.get("format").asText()).isEqualTo("1.1");
+        assertThat(stored.get("format").asText()).isEqualTo(format);
         assertControlRoundTrip(stored);
     }
 

@@ -18,7 +18,7 @@ import java.util.Set;
 
 /**
  * The stored form of a control record. Producers read the control log, and stop at a major version that they do not know. So a
- * record is in format 2 only if it defines a table for which they could not write. Format 1.1 adds what they can do without.
+ * record is in format 2 only if it defines a table for which they could not write. A minor version adds what they can do without.
  */
 public final class ControlFormat {
     private static final int LATEST = 2;
@@ -38,7 +38,11 @@ public final class ControlFormat {
 
     public static byte[] write(ControlRecord entry) {
         Number format = VersionedJson.FORMAT;
-        if (entry instanceof ControlRecord.Defined defined && !fitsFirst(defined.table())) {
+        if (entry instanceof ControlRecord.Defined defined
+                && defined.feed() != null
+                && defined.feed().topic().saysHowToRead()) {
+            format = new BigDecimal(fitsFirst(defined.table()) ? "1.2" : "2.1");
+        } else if (entry instanceof ControlRecord.Defined defined && !fitsFirst(defined.table())) {
             format = LATEST;
         } else if (entry instanceof ControlRecord.Defined defined
                 && (defined.revision() != null
