@@ -159,8 +159,7 @@ public final class Comparison {
                     }
                 });
         search(minutes, slice -> {
-            findings.fetched(rows.fetch(slice));
-            requireSameSource();
+            findings.fetched(source.identity().read(latest, () -> rows.fetch(slice)));
             rows.makeRoom();
         });
         rows.finish();
@@ -199,6 +198,7 @@ public final class Comparison {
 
     /** Where fingerprints differ, the values decide. */
     private void rows(Slice slice, Minutes scope) {
+        source.identity().requireSameIfSkipping(latest);
         Map<Identity, Write> stored = new HashMap<>();
         target.rows(checkpoint, slice).drain(write -> stored.put(write.identity(), write));
         stored.keySet().removeAll(baseline.overrides().keySet());

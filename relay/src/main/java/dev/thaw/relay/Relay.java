@@ -36,6 +36,7 @@ import dev.thaw.relay.lookup.LatestRows;
 import dev.thaw.runtime.role.Role;
 import dev.thaw.snowflake.KafkaConnectorTable;
 import dev.thaw.snowflake.SimilarRows;
+import dev.thaw.snowflake.SkipGuard;
 import dev.thaw.snowflake.Snowflake;
 import java.time.Duration;
 import java.util.Collections;
@@ -106,7 +107,7 @@ public record Relay(
         LoadedRecords loaded = new LoadedRecords(
                 topic,
                 samples,
-                rows -> inSnowflake(session -> new SimilarRows(session, table).count(rows)),
+                rows -> inSnowflake(table, session -> new SimilarRows(session, table).count(rows)),
                 quiet(GroupHandover.LONGEST_QUIET),
                 migration.clock());
         return switch (start.from()) {
@@ -141,19 +142,20 @@ public record Relay(
         return new ConnectorRows() {
             @Override
             public KafkaConnectorTable.Loaded loaded(Map<Integer, Long> since) {
-                return inSnowflake(session -> new KafkaConnectorTable(session, table, topic).loaded(since));
+                return inSnowflake(table, session -> new KafkaConnectorTable(session, table, topic).loaded(since));
             }
 
             @Override
             public Map<KafkaConnectorTable.Place, Row> rowsFrom(Map<Integer, Long> offsets) {
-                return inSnowflake(session -> new KafkaConnectorTable(session, table, topic).rowsFrom(offsets));
+                return inSnowflake(table, session -> new KafkaConnectorTable(session, table, topic).rowsFrom(offsets));
             }
         };
     }
 
-    private <T> T inSnowflake(Function<Snowflake, T> query) {
+    private <T> T inSnowflake(Table table, Function<Snowflake, T> query) {
         try (Snowflake session = new Snowflake(environment, migration.name() + ":relay")) {
-            return query.apply(session);
+            return new SkipGuard(migration, session)
+                    .read(migration.controlLog().recent(table.target()), () -> query.apply(session));
         }
     }
 }

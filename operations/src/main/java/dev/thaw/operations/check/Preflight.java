@@ -24,7 +24,6 @@ import dev.thaw.operations.init.Definitions;
 import dev.thaw.operations.init.FeedSetup;
 import dev.thaw.operations.init.JsonFidelity;
 import dev.thaw.operations.init.Setup;
-import dev.thaw.operations.init.SkipGuard;
 import dev.thaw.protocol.kafka.Durability;
 import dev.thaw.protocol.kafka.TopicSpec;
 import dev.thaw.protocol.progress.PolicyAudit;
@@ -33,6 +32,7 @@ import dev.thaw.snowflake.Catalog;
 import dev.thaw.snowflake.PositionTable;
 import dev.thaw.snowflake.Profile;
 import dev.thaw.snowflake.Profile.ColumnProfile;
+import dev.thaw.snowflake.SkipGuard;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SnowflakeException;
 import dev.thaw.snowflake.SnowflakeGrants;
@@ -98,7 +98,7 @@ public final class Preflight {
                 list.obtain(config.source().toString(), "columns and types", () -> {
                             Optional.ofNullable(earlier)
                                     .filter(control -> control.authority().underWay())
-                                    .ifPresent(new SkipGuard(context, snowflake)::require);
+                                    .ifPresent(new SkipGuard(context.migration(), snowflake)::require);
                             return new Definitions(context, snowflake, clickhouse)
                                     .define(config, earlier == null ? null : earlier.table());
                         })

@@ -18,7 +18,6 @@ import dev.thaw.model.version.RetryOrder;
 import dev.thaw.model.version.Version;
 import dev.thaw.model.version.Write;
 import dev.thaw.operations.Context;
-import dev.thaw.operations.init.SkipGuard;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.deadletter.DeadLetter;
 import dev.thaw.protocol.kafka.FencedWriter;
@@ -28,6 +27,7 @@ import dev.thaw.protocol.log.Markers;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.ruling.RecordValidator;
+import dev.thaw.snowflake.SkipGuard;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SourceTable;
 import java.util.ArrayDeque;
@@ -266,9 +266,8 @@ final class RecordRetry {
 
             Map<String, Row> current = new HashMap<>();
             try (Snowflake snowflake = context.snowflake("dead-letters")) {
-                new SkipGuard(context, snowflake).require(control);
-                new SourceTable(snowflake, table)
-                        .findKeysOf(snowflake.now(), identities)
+                new SkipGuard(context.migration(), snowflake)
+                        .read(control, () -> new SourceTable(snowflake, table).findKeysOf(snowflake.now(), identities))
                         .forEach(row -> current.put(table.keyOf(table.identityOf(row)), row));
             }
             return keys.stream()

@@ -20,6 +20,7 @@ import dev.thaw.protocol.ruling.SchemaGrace;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
 import dev.thaw.runtime.role.Role;
 import dev.thaw.snowflake.Catalog;
+import dev.thaw.snowflake.SkipGuard;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SourceFacts;
 import java.util.ArrayList;
@@ -98,7 +99,7 @@ public record SchemaFollower(Context context, Role bridge) implements Role {
 
     private void alter(TableControl control, Snowflake snowflake, List<CatalogColumn> columns) {
         context.requireNoRebuild(control.table());
-        new SkipGuard(context, snowflake).require(control);
+        new SkipGuard(context.migration(), snowflake).require(control);
         try (ClickHouse clickhouse = context.clickhouse("bridge")) {
             Draft draft = new Definitions(context, snowflake, clickhouse).follow(control, columns);
             Table table = draft.table();

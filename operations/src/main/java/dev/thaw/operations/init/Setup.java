@@ -26,6 +26,7 @@ import dev.thaw.protocol.progress.RebuildProgress;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
 import dev.thaw.snowflake.Catalog;
 import dev.thaw.snowflake.PositionTable;
+import dev.thaw.snowflake.SkipGuard;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SnowflakeException;
 import dev.thaw.snowflake.SnowflakeGrants;
@@ -227,7 +228,7 @@ public final class Setup implements AutoCloseable {
             context.requireNoRebuild(earlier.table());
         }
         Optional<Instant> confirmed = Optional.ofNullable(earlier)
-                .flatMap(control -> new SkipGuard(context, snowflake()).require(control, confirmedDdl));
+                .flatMap(control -> new SkipGuard(context.migration(), snowflake()).require(control, confirmedDdl));
         Table before = earlier == null ? null : earlier.table();
         Draft draft = definitions.define(config, before);
         Table table = draft.table();

@@ -19,10 +19,10 @@ import dev.thaw.operations.init.Definitions;
 import dev.thaw.operations.init.Definitions.Draft;
 import dev.thaw.operations.init.JsonFidelity;
 import dev.thaw.operations.init.Setup;
-import dev.thaw.operations.init.SkipGuard;
 import dev.thaw.protocol.deadletter.HeldChanges;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
+import dev.thaw.snowflake.SkipGuard;
 import dev.thaw.snowflake.Snowflake;
 import java.util.List;
 
@@ -68,7 +68,7 @@ record RebuildPlan(TableControl control, Draft draft, Redefinition change, Targe
                     .toList();
             // Skipping more is how the operator hides a secret that has got another name.
             if (config.skippedAmong(read).isEmpty()) {
-                new SkipGuard(context, snowflake).require(control);
+                new SkipGuard(context.migration(), snowflake).require(control);
             }
             Draft draft = new Definitions(context, snowflake, clickhouse).rebuild(control, config);
             if (!draft.addedColumns().isEmpty()) {

@@ -20,6 +20,7 @@ import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ClickHouseProgress.SinkOffsets;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.snowflake.PositionTable;
+import dev.thaw.snowflake.SkipGuard;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SourceTable;
 import java.time.Duration;
@@ -83,7 +84,11 @@ final class WarehouseRows implements CommittedRows {
     public Collection<Row> stored(List<Identity> keys) {
         await(() -> applied.reached(needed) || readApplied().reached(needed));
         if (authority.side() == Authority.Side.SNOWFLAKE) {
-            return new SourceTable(snowflake(), table).findKeysOf(snowflake().now(), keys);
+            return new SkipGuard(migration, snowflake())
+                    .read(
+                            migration.controlLog().recent(table.target()),
+                            () -> new SourceTable(snowflake(), table)
+                                    .findKeysOf(snowflake().now(), keys));
         }
         // A held change that the operator has applied comes through the backlog.
         long shipped = authority.underWay()
