@@ -146,6 +146,21 @@ class HandoverTest extends ScenarioTest {
     }
 
     @Test
+    void aSkippedColumnThatHasTakenAnothersNameFillsNoValue() {
+        it.snowflake("CREATE TABLE $S.EVENTS (ID NUMBER(18,0) NOT NULL, KIND VARCHAR, BODY VARCHAR, HIDDEN VARCHAR)");
+        it.snowflake("INSERT INTO $S.EVENTS VALUES (1, 'a', 'body', 'secret')");
+        configure("debezium", "earliest", "key: [ID], columns: {HIDDEN: {skip: true}}, ignoreFields: [hidden]");
+        it.migrate().verifyEqual();
+        it.stop(RoleName.BRIDGE);
+
+        it.snowflake("ALTER TABLE $S.EVENTS DROP COLUMN BODY; ALTER TABLE $S.EVENTS RENAME COLUMN HIDDEN TO BODY");
+        update(0, 1, "b", UNCHANGED);
+
+        it.awaitGateReason("relay is waiting: " + it.table() + " was altered in Snowflake");
+        assertThat(it.status().relay().records()).isZero();
+    }
+
+    @Test
     void aValueThatDebeziumLeftOutIsKeptInEveryPhaseAndNeverStale() {
         debeziumsTable();
         it.snowflake("INSERT INTO $S.EVENTS VALUES (1, 'a', 'backfilled'), (2, 'a', 'stale')");

@@ -92,11 +92,7 @@ public record Relay(
                         .run(
                                 lease,
                                 stored,
-                                () -> !migration
-                                        .controlLog()
-                                        .recent(table.target())
-                                        .authority()
-                                        .holdsSnowflakeChanges());
+                                () -> feedsSnowflake(table));
             }
         }
     }
@@ -107,7 +103,8 @@ public record Relay(
         LoadedRecords loaded = new LoadedRecords(
                 topic,
                 samples,
-                rows -> inSnowflake(table, session -> new SimilarRows(session, table).count(rows)),
+                // After the cutover Snowflake may be switched off.
+ rows -> rows.isEmpty() || !feedsSnowflake(table) ? Collections.nCopies(rows.size(), 0L) : inSnowflake(table, session -> new SimilarRows(session, table).count(rows)),
                 quiet(GroupHandover.LONGEST_QUIET),
                 migration.clock());
         return switch (start.from()) {
@@ -132,6 +129,10 @@ public record Relay(
                         confirmed,
                         migration.clock());
         };
+    }
+
+    private boolean feedsSnowflake(Table table) {
+        return !migration.controlLog().recent(table.target()).authority().holdsSnowflakeChanges();
     }
 
     private Duration quiet(Duration longest) {

@@ -59,7 +59,7 @@ public record ConnectorDoubts(TopicView topic, ConnectorRows rows, RowSamples sa
                 .ifPresent(
                         found -> questions.add(
                                 found
-                                        + " Check `topic.format` and the connector's transforms. To accept that new rows differ so, run `thaw handover`."));
+                                        + " Check `topic.format`, `topic.encodings` and the connector's transforms. To accept that new rows differ so, run `thaw handover`."));
         return questions;
     }
 
