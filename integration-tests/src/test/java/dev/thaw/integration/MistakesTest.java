@@ -82,6 +82,16 @@ class MistakesTest extends ScenarioTest {
         assertOneMessage(it.thaw("init").exits(2), "`orderBy` has changed");
     }
 
+    @Test
+    @Tag("slow")
+    void aProducerThatWritesToMainBeforeTheCutoverClosesTheGate() {
+        it.orders().migrate().awaitOpenGate();
+
+        it.send(it.topics().main(), 0, new byte[] {0});
+
+        it.awaitGateReason("before the cutover. Neither warehouse has those records");
+    }
+
     private Environment with(String variable, String value) {
         Map<String, String> variables = new HashMap<>(it.environment.variables());
         variables.put(variable, value);

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.kafka.common.IsolationLevel;
 
 /** Looks for what could make a table lose or miscount rows at the next failure. */
 public record HazardFinder(ClickHouse clickhouse, KafkaClients kafka, Topics names, PolicyAuditor policies) {
@@ -35,12 +36,33 @@ public record HazardFinder(ClickHouse clickhouse, KafkaClients kafka, Topics nam
                         new Hazards(
                                 now,
                                 describe(
-                                        Stream.concat(
-                                                DependentViews.of(clickhouse, policies.table()).hazards().stream(),
-                                                topics.hazards().stream()),
+                                        Stream.of(
+                                                        DependentViews.of(clickhouse, policies.table())
+                                                                .hazards(),
+                                                        topics.hazards(),
+                                                        writtenEarly())
+                                                .flatMap(List::stream),
                                         policies,
                                         newSession),
                                 remarks(topics.remark(), policies.store(), now)));
+    }
+
+    /** Such records are read after all of {@code dual}, so at the cutover they would replace any later writes of their keys. */
+    private List<Hazard> writtenEarly() {
+        Table table = policies.table();
+        ProgressStore store = policies.store();
+        // In this order, since the forwarder commits its progress before it writes there.
+        boolean early = table.partitions() > 0
+                && store.get(ProgressStore.FORWARDER).isEmpty()
+                && kafka.ends(names.main(), table.partitions(), IsolationLevel.READ_UNCOMMITTED).stream()
+                        .anyMatch(end -> end > 0)
+                && store.getSettled(ProgressStore.FORWARDER).isEmpty();
+        return Hazard.unless(
+                !early,
+                "A producer has written to " + names.main()
+                        + " before the cutover. Neither warehouse has those records, and after the cutover they would"
+                        + " replace later writes of their keys. Point it at " + names.dual()
+                        + ". Then start the table over, or accept that with `thaw cutover --force`.");
     }
 
     /** The risks that are allowed: that of the cluster, and topics that are not trimmed. */
