@@ -96,7 +96,7 @@ record ColumnDdl(Table table, TargetDesign design) {
     }
 
     /** A decimal goes as text, since ClickHouse would read the number as a float. */
-    static Optional<String> constant(ColumnDefault byDefault) {
+    private static Optional<String> constant(ColumnDefault byDefault) {
         TargetType type = byDefault.column().targetType();
         return byDefault.constant().map(value -> {
             if (type.is(Kind.DATETIME, Kind.DATETIME64)) {
@@ -108,7 +108,7 @@ record ColumnDdl(Table table, TargetDesign design) {
         });
     }
 
-    static Optional<String> now(ColumnDefault byDefault) {
+    private static Optional<String> now(ColumnDefault byDefault) {
         TargetType type = byDefault.column().targetType();
         return !byDefault.isNow() || type.isString()
                 ? Optional.empty()

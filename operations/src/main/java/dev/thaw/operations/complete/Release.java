@@ -7,7 +7,6 @@ import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.Cluster;
 import dev.thaw.clickhouse.DirectInserts;
 import dev.thaw.clickhouse.DistributedTable;
-import dev.thaw.clickhouse.KafkaEngine;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.model.Waiting;
@@ -18,6 +17,7 @@ import dev.thaw.model.control.ControlRecord.Signature;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
+import dev.thaw.model.control.TopicFeed;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TargetName;
 import dev.thaw.model.version.Positions;
@@ -30,8 +30,8 @@ import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.gate.Gate;
-import dev.thaw.relay.format.ConnectorShape;
-import dev.thaw.snowflake.KafkaConnectorTable;
+import dev.thaw.relay.engine.KafkaEngine;
+import dev.thaw.relay.engine.RecentRecords;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -197,17 +197,15 @@ public record Release(Context context, Supplier<WaitLimit> waits) {
                     .alterConsumerGroupOffsets(group, offsets)
                     .all());
         }
-        ConnectorShape shape = new ConnectorShape(table);
+        TopicFeed feed = requireNonNull(control.defined().feed());
         String brokers =
                 String.valueOf(context.kafka().properties(Map.of(), Map.of()).get("bootstrap.servers"));
         KafkaEngine.Source source = new KafkaEngine.Source(
                 brokers,
                 group,
                 context.environment().url("SCHEMA_REGISTRY_URL").orElseThrow(),
-                shape.hasMetadata() ? KafkaConnectorTable.METADATA : null,
-                shape.hasContent() ? KafkaConnectorTable.CONTENT : null);
-        List<String> statements =
-                new KafkaEngine(table, requireNonNull(control.defined().feed()), relay.layout(), source).statements();
+                RecentRecords.of(topic, feed.topic().format(), context.registry()));
+        List<String> statements = new KafkaEngine(table, feed, source).statements(relay.layout());
         notes.add("Nothing reads " + relay.topic() + " for it now. The group " + group
                 + " stands at the next record, and Kafka forgets an idle group after a week by default.");
         notes.add(

@@ -40,7 +40,7 @@ public record RelayProgress(
      *
      * @param fields how they spell each column, by its name in Snowflake
      * @param indirect whether a reader must unwrap JSON, find a schema's id in a header, follow a schema's references, apply deletes,
-     *     or decode fields as Debezium or the config says
+     *     or read fields as Debezium means them or in a time zone
      * @param settled what the values have shown where no schema says it, such as the unit of a time, by the field's name
      */
     public record Layout(

@@ -69,9 +69,7 @@ public final class RecordConverter {
         this.rows = new RowMapper(table, feed, settled);
         this.keys = new RecordKeys(table, payloads, rows, settled);
         this.events = new EventReader(table, feed.topic().format(), rows::isColumn);
-        this.indirect = stored.indirect()
-                || !feed.topic().encodings().isEmpty()
-                || feed.topic().timezone() != null;
+        this.indirect = stored.indirect() || feed.topic().timezone() != null;
         this.hasMetadata = new ConnectorShape(table).hasMetadata();
     }
 
@@ -119,7 +117,8 @@ public final class RecordConverter {
         // ClickHouse's Kafka engine would store a flattened delete as a row, and pass over a tombstone.
         indirect |= payload.indirect()
                 || event.dialect().isDebezium()
-                || (event.operation() == Operation.TOMBSTONE && !table.appendOnly());
+                || (event.operation() == Operation.TOMBSTONE && !table.appendOnly())
+                || (record.value() == null && hasMetadata);
         List<Change> changes = switch (event.operation()) {
             case INSERT, UPSERT -> List.of(new Change(null, row(record, event, null)));
             case UPDATE -> update(record, event);

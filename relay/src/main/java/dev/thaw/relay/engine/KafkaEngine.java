@@ -1,0 +1,215 @@
+package dev.thaw.relay.engine;
+
+import static dev.thaw.clickhouse.ClickHouseSql.literal;
+import static dev.thaw.clickhouse.ClickHouseSql.name;
+import static dev.thaw.clickhouse.ClickHouseSql.quote;
+
+import dev.thaw.model.control.TopicFeed;
+import dev.thaw.model.table.Column;
+import dev.thaw.model.table.ColumnDefault;
+import dev.thaw.model.table.Table;
+import dev.thaw.model.table.TargetName;
+import dev.thaw.model.table.TopicConfig;
+import dev.thaw.model.type.UtcOffsetType;
+import dev.thaw.model.type.Values;
+import dev.thaw.protocol.progress.RelayProgress;
+import dev.thaw.relay.format.ConnectorShape;
+import dev.thaw.snowflake.KafkaConnectorTable;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The Kafka engine table and the materialized view with which ClickHouse reads a table's topic by itself. The view stores what the relay
+ * would have, or fails.
+ */
+public final class KafkaEngine {
+    private final Table table;
+    private final TopicFeed feed;
+    private final Source source;
+    private final FieldNames names;
+    private final ConnectorShape shape;
+
+    /** @param records what the last of the topic's records were like */
+    public record Source(String brokers, String group, URI registry, RecentRecords records) {}
+
+    /** The view's queries, from the innermost out: the fields' texts, what they parse to, and the values. */
+    private record View(
+            List<String> texts,
+            List<Requirement> ofRecord,
+            List<String> parsed,
+            List<String> values,
+            List<Requirement> ofValues) {}
+
+    public KafkaEngine(Table table, TopicFeed feed, Source source) {
+        this.table = table;
+        this.feed = feed;
+        this.source = source;
+        this.names = new FieldNames(table, feed.topic());
+        this.shape = new ConnectorShape(table);
+    }
+
+    /** None if the engine cannot read such records as the relay has met. */
+    public List<String> statements(RelayProgress.Layout layout) {
+        return format(layout)
+                .filter(format -> fromFields().stream()
+                        .allMatch(column -> Cast.canRead(
+                                column.sourceType(), format.field(column).encoding())))
+                .map(format -> List.of(queue(format), view(format)))
+                .orElse(List.of());
+    }
+
+    private Optional<EngineFormat> format(RelayProgress.Layout layout) {
+        TopicConfig.Format format = feed.topic().format();
+        if (layout.indirect() || format == TopicConfig.Format.DEBEZIUM) {
+            return Optional.empty();
+        } else if (format == TopicConfig.Format.JSON) {
+            return Optional.of(new JsonFormat(names));
+        }
+        return shape.hasContent()
+                ? Optional.empty()
+                : AvroFormat.of(
+                        source.records.schemas(),
+                        fromFields(),
+                        names,
+                        column -> byDefault(column).isPresent(),
+                        source.registry);
+    }
+
+    private boolean isMetadata(Column column) {
+        return shape.hasMetadata() && column.sourceName().equals(KafkaConnectorTable.METADATA);
+    }
+
+    private List<Column> fromFields() {
+        return table.columns().stream()
+                .filter(column -> !shape.hasContent() && !column.sourceType().isDerived() && !isMetadata(column))
+                .toList();
+    }
+
+    private TargetName sibling(String suffix) {
+        return table.target().sibling(table.target().table() + suffix);
+    }
+
+    private String queue(EngineFormat format) {
+        return """
+                CREATE TABLE %s (
+                    %s
+                )
+                ENGINE = Kafka
+                SETTINGS kafka_broker_list = %s, kafka_topic_list = %s, kafka_group_name = %s, kafka_format = %s""".formatted(
+                        name(sibling("_queue")),
+                        String.join(",\n    ", format.declarations()),
+                        literal(source.brokers),
+                        literal(feed.topic().name()),
+                        literal(source.group),
+                        format.settings());
+    }
+
+    private String view(EngineFormat format) {
+        View view =
+                new View(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        view.ofRecord.addAll(shape.hasContent() ? List.of() : format.requirements());
+        view.ofRecord.addAll(shape.hasMetadata() ? ConnectorColumns.REQUIREMENTS : List.of());
+        for (Column column : table.valueColumns()) {
+            if (column.sourceType() instanceof UtcOffsetType) {
+                String text = namesOf(table.columns().get(table.columns().indexOf(column) - 1))
+                        .text();
+                view.values.add("if(isNull(%s), NULL, %s) AS %s".formatted(text, TimeCasts.offset(text), name(column)));
+            } else {
+                add(column, field(column, format), view);
+            }
+        }
+        // In a query of its own, since ClickHouse would otherwise analyse it anew for each column.
+        List<String> once = new ArrayList<>(shape.hasContent() ? List.of("raw") : format.prepared());
+        once.addAll(shape.hasMetadata() ? ConnectorColumns.VIRTUAL : List.of());
+        String inner = select(
+                format.functions(),
+                view.texts,
+                nested(select(List.of(), once, name(sibling("_queue")), List.of())),
+                view.ofRecord);
+        String middle = select(
+                List.of(), Stream.concat(Stream.of("*"), view.parsed.stream()).toList(), nested(inner), List.of());
+        return "CREATE MATERIALIZED VIEW " + name(sibling("_from_kafka")) + " TO " + name(table.target()) + " AS\n"
+                + select(
+                        Stream.concat(Cast.FUNCTIONS.stream(), TimeCasts.FUNCTIONS.stream())
+                                .toList(),
+                        view.values,
+                        nested(middle),
+                        view.ofValues);
+    }
+
+    private Field field(Column column, EngineFormat format) {
+        if (isMetadata(column)) {
+            return ConnectorColumns.metadata(shape, source.records.timestampType(), names.encodingOf(column));
+        } else if (shape.hasContent()) {
+            return column.sourceName().equals(KafkaConnectorTable.CONTENT)
+                    ? ConnectorColumns.CONTENT
+                    : new Field("CAST(NULL, 'Nullable(String)')", "1", "0", null);
+        }
+        return format.field(column);
+    }
+
+    private void add(Column column, Field field, View view) {
+        Cast.Names its = namesOf(column);
+        Optional<ColumnDefault> byDefault = byDefault(column);
+        Optional<String> fill = byDefault.flatMap(KafkaEngine::text);
+        view.texts.add(fill.map(text -> "if(%s, %s, %s)".formatted(field.isMissing(), text, field.text()))
+                        .orElse(field.text())
+                + " AS " + its.text());
+        if (byDefault.isPresent() && fill.isEmpty()) {
+            view.ofRecord.add(new Requirement(
+                    "NOT (" + field.isMissing() + ")",
+                    "A record lacks " + column.targetName() + ", whose default only Snowflake could work out"));
+        }
+        Cast cast = Cast.of(table, column, its, field.encoding());
+        if ((cast.parsed() + cast.isExact()).contains(its.isNumber())) {
+            view.texts.add(field.isNumber() + " AS " + its.isNumber());
+        }
+        view.parsed.add(cast.parsed() + " AS " + its.parsed());
+        view.values.add(cast.value() + " AS " + name(column));
+        view.ofValues.add(new Requirement(
+                "if(isNull(%s), %s, %s)".formatted(its.text(), column.acceptsNull() ? 1 : 0, cast.isExact()),
+                "A record has a value that this view cannot store exactly in " + column.targetName()));
+    }
+
+    private static Cast.Names namesOf(Column column) {
+        String name = column.targetName();
+        return new Cast.Names(quote(name + " (text)"), quote(name + " (is a number)"), quote(name + " (parsed)"));
+    }
+
+    private Optional<ColumnDefault> byDefault(Column column) {
+        return Optional.ofNullable(feed.defaults().get(column.sourceName()))
+                .filter(sql -> column.isInSource() && !sql.equalsIgnoreCase("NULL"))
+                .map(sql -> new ColumnDefault(column, sql));
+    }
+
+    /** The current time has only the digits that both warehouses keep. */
+    private static Optional<String> text(ColumnDefault byDefault) {
+        Column column = byDefault.column();
+        if (!byDefault.isNow()) {
+            return byDefault.constant().map(value -> literal(Values.text(value)));
+        }
+        return Optional.of(
+                byDefault.isToday()
+                        ? "toString(toDate(now('UTC')))"
+                        : "toString(now64(%s, 'UTC'))"
+                                .formatted(
+                                        column.targetType().isString()
+                                                ? 9
+                                                : column.targetType().scale()));
+    }
+
+    private static String select(
+            List<String> aliases, List<String> columns, String from, List<Requirement> requirements) {
+        return (aliases.isEmpty() ? "" : "WITH\n    " + String.join(",\n    ", aliases) + "\n")
+                + "SELECT\n    " + String.join(",\n    ", columns)
+                + "\nFROM " + from
+                + (requirements.isEmpty() ? "" : "\nWHERE " + Requirement.all(requirements));
+    }
+
+    private static String nested(String query) {
+        return "(\n" + query + "\n)";
+    }
+}
