@@ -172,7 +172,7 @@ class StoredFormatsTest {
 
     @Test
     void theRelaysProgressOfFormat1Opens() throws IOException {
-        RelayProgress.Layout layout = new RelayProgress.Layout(Map.of("ID", "id"), true, Map.of());
+        RelayProgress.Layout layout = new RelayProgress.Layout(true, Map.of());
 
         assertThat(VersionedJson.read(
                         sample("/format-2.json", "relay-1").toString().getBytes(UTF_8), RelayProgress.class))

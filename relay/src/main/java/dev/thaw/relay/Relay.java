@@ -89,10 +89,7 @@ public record Relay(
                                 new LiveLogWriter(migration.logEnd(table), migration.grace(control), writer),
                                 confirmed,
                                 migration.clock())
-                        .run(
-                                lease,
-                                stored,
-                                () -> feedsSnowflake(table));
+                        .run(lease, stored, () -> feedsSnowflake(table));
             }
         }
     }
@@ -104,7 +101,9 @@ public record Relay(
                 topic,
                 samples,
                 // After the cutover Snowflake may be switched off.
- rows -> rows.isEmpty() || !feedsSnowflake(table) ? Collections.nCopies(rows.size(), 0L) : inSnowflake(table, session -> new SimilarRows(session, table).count(rows)),
+                rows -> rows.isEmpty() || !feedsSnowflake(table)
+                        ? Collections.nCopies(rows.size(), 0L)
+                        : inSnowflake(table, session -> new SimilarRows(session, table).count(rows)),
                 quiet(GroupHandover.LONGEST_QUIET),
                 migration.clock());
         return switch (start.from()) {

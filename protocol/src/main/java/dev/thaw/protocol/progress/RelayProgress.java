@@ -38,16 +38,14 @@ public record RelayProgress(
     /**
      * What the records have looked like, for whoever reads the topic after Thaw.
      *
-     * @param fields how they spell each column, by its name in Snowflake
      * @param indirect whether a reader must unwrap JSON, find a schema's id in a header, follow a schema's references, apply deletes,
      *     or read fields as Debezium means them or in a time zone
      * @param settled what the values have shown where no schema says it, such as the unit of a time, by the field's name
      */
     public record Layout(
-            Map<String, String> fields,
             boolean indirect,
             @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> settled) {
-        public static final Layout NONE = new Layout(Map.of(), false, Map.of());
+        public static final Layout NONE = new Layout(false, Map.of());
 
         @SuppressWarnings("ConstantValue") // It is not stored where it is empty.
         public Layout {

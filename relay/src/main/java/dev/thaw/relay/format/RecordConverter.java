@@ -24,7 +24,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -33,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 /** Says what a record of the user's topic does to the table. Not safe for several threads. */
 public final class RecordConverter {
     private final Table table;
-    private final RelayProgress.Layout stored;
     private final CurrentRows current;
     private final Clock clock;
     private final Settled settled;
@@ -61,7 +59,6 @@ public final class RecordConverter {
             CurrentRows current,
             Clock clock) {
         this.table = table;
-        this.stored = stored;
         this.current = current;
         this.clock = clock;
         this.settled = new Settled(stored.settled());
@@ -224,8 +221,6 @@ public final class RecordConverter {
 
     /** The stored layout, with what this has met since. Commit it together with the changes. */
     public RelayProgress.Layout layout() {
-        Map<String, String> fields = new TreeMap<>(stored.fields());
-        fields.putAll(rows.spellings());
-        return new RelayProgress.Layout(fields, indirect, settled.stored());
+        return new RelayProgress.Layout(indirect, settled.stored());
     }
 }

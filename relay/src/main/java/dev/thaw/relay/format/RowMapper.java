@@ -45,14 +45,12 @@ final class RowMapper {
     private final Map<Integer, ColumnDefault> defaults = new HashMap<>();
     private final Map<Integer, Encoding> encodings = new HashMap<>();
     private final Map<Dialect, Map<String, FieldReader>> plans = new EnumMap<>(Dialect.class);
-    private final @Nullable String[] spellings;
 
     RowMapper(Table table, TopicFeed feed, Settled settled) {
         this.table = table;
         this.settled = settled;
         this.zone = requireNonNullElse(feed.topic().timezone(), ZoneOffset.UTC);
         this.placeholders = new Placeholders(feed.topic().placeholder());
-        this.spellings = new String[table.columns().size()];
         name(column -> List.of(column.sourceName()));
         name(column -> List.of(column.targetName(), column.field()));
         name(Column::formerNames);
@@ -124,7 +122,6 @@ final class RowMapper {
                         + reader.column().sourceName() + ". Have the producer send one of them");
             } else {
                 met[reader.index()] = true;
-                spellings[reader.index()] = field.getKey().toString();
                 given[reader.index()] = read(reader, field.getValue(), leftOut);
             }
         }
@@ -205,17 +202,5 @@ final class RowMapper {
         }
         return Optional.of(table.withPlaceholders(values))
                 .filter(identity -> !identity.values().contains(null));
-    }
-
-    /** The name of each field that has been met, under that of its column. */
-    Map<String, String> spellings() {
-        Map<String, String> met = new TreeMap<>();
-        for (int index = 0; index < spellings.length; index++) {
-            String spelling = spellings[index];
-            if (spelling != null) {
-                met.put(table.columns().get(index).sourceName(), spelling);
-            }
-        }
-        return met;
     }
 }
