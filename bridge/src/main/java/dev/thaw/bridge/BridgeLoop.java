@@ -110,13 +110,15 @@ final class BridgeLoop implements Consumer<SourceEvent> {
     }
 
     private void end(WindowShipper ending, boolean behind) {
-        outdated = isOutdated.test(ending.target().offset());
-        if (outdated && backlog.progress().window() == null) {
+        boolean altered = isOutdated.test(ending.target().offset());
+        if (altered && backlog.progress().window() == null) {
             // A command would take its checkpoint for proof that nothing has changed.
-            return;
+            outdated = true;
         } else if (repairer.undoRefused(ending.refused(), ending.target())) {
             ending.finish(controlLog.recent(backlog.table().target()).lastCutover(), repairer);
             shipper = null;
+            // Only now, since the end of a run interrupts its step, and the next run would resume the same window.
+            outdated = altered;
             if (behind) {
                 pacer.endBackfill();
             } else {
