@@ -22,6 +22,7 @@ import dev.thaw.protocol.progress.RelayAnswers;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.protocol.wire.ChangeDecoder;
 import dev.thaw.protocol.wire.SchemaRegistry;
+import dev.thaw.relay.format.ConnectorShape;
 import dev.thaw.relay.format.CurrentRows;
 import dev.thaw.relay.format.RecordConverter;
 import dev.thaw.relay.handover.ConnectorDoubts;
@@ -42,6 +43,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -106,6 +108,7 @@ public record Relay(
                         : inSnowflake(table, session -> new SimilarRows(session, table).count(rows)),
                 quiet(GroupHandover.LONGEST_QUIET),
                 migration.clock());
+        ConnectorDoubts doubts = new ConnectorDoubts(topic, connectorRows(table, topic.name()), samples);
         return switch (start.from()) {
             case EARLIEST -> new EarliestHandover(topic, loaded, confirmed);
             case LATEST -> progress -> progress.handedOver(topic.ends());
@@ -115,11 +118,14 @@ public record Relay(
                         requireNonNull(start.group()),
                         quiet(GroupHandover.LONGEST_QUIET),
                         loaded,
+                        offsets -> new ConnectorShape(table).hasMetadata()
+                                ? doubts.differentRow(offsets)
+                                : Optional.empty(),
                         confirmed,
                         migration.clock());
             case CONNECTOR ->
                 new ConnectorHandover(
-                        new ConnectorDoubts(topic, connectorRows(table, topic.name()), samples),
+                        doubts,
                         quiet(ConnectorHandover.LONGEST_QUIET),
                         () -> migration
                                 .progress(table)

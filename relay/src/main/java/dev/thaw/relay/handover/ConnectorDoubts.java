@@ -55,11 +55,7 @@ public record ConnectorDoubts(TopicView topic, ConnectorRows rows, RowSamples sa
                         + ". If the table never had them, run `thaw handover`.");
             }
         }
-        difference(loaded.next())
-                .ifPresent(
-                        found -> questions.add(
-                                found
-                                        + " Check `topic.format`, `topic.encodings` and the connector's transforms. To accept that new rows differ so, run `thaw handover`."));
+        differentRow(loaded.next()).ifPresent(questions::add);
         return questions;
     }
 
@@ -70,8 +66,8 @@ public record ConnectorDoubts(TopicView topic, ConnectorRows rows, RowSamples sa
         return found;
     }
 
-    /** Compares the last rows that the connector loaded, as far as Kafka still has their records. */
-    private Optional<String> difference(Map<Integer, Long> next) {
+    /** Compares the last rows that the connector loaded before these offsets, as far as Kafka still has their records. */
+    public Optional<String> differentRow(Map<Integer, Long> next) {
         Map<Integer, Long> from = new TreeMap<>();
         next.entrySet().stream()
                 .limit(SAMPLED_PARTITIONS)
@@ -84,6 +80,10 @@ public record ConnectorDoubts(TopicView topic, ConnectorRows rows, RowSamples sa
                     .ifPresent(found -> differences.put(record.partition(), found));
             return true;
         });
-        return differences.values().stream().findFirst();
+        return differences.values().stream()
+                .findFirst()
+                .map(
+                        found -> found
+                                + " Check `topic.format`, `topic.encodings` and the connector's transforms. To accept that new rows differ so, run `thaw handover`.");
     }
 }

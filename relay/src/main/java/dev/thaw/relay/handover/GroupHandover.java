@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Takes over from a consumer group, at the offsets that it has committed. */
@@ -24,24 +25,32 @@ public final class GroupHandover implements Handover {
     private final String group;
     private final Duration quiet;
     private final LoadedRecords loaded;
+    private final Function<Map<Integer, Long>, Optional<String>> differentRow;
     private final Predicate<String> confirmed;
     private final Stopwatch sinceChange;
     private Map<Integer, Long> seen = Map.of();
+    private Map<Integer, Long> comparedAt = Map.of();
+    private Optional<String> difference = Optional.empty();
     private int commitsWithoutMembers;
     private boolean wasActive;
 
-    /** @param confirmed whether the operator has said yes to a question */
+    /**
+     * @param differentRow see {@link ConnectorDoubts#differentRow}, for the group of Snowflake's connector
+     * @param confirmed whether the operator has said yes to a question
+     */
     public GroupHandover(
             TopicView topic,
             String group,
             Duration quiet,
             LoadedRecords loaded,
+            Function<Map<Integer, Long>, Optional<String>> differentRow,
             Predicate<String> confirmed,
             Clock clock) {
         this.topic = topic;
         this.group = group;
         this.quiet = quiet;
         this.loaded = loaded;
+        this.differentRow = differentRow;
         this.confirmed = confirmed;
         this.sinceChange = new Stopwatch(clock).restart();
     }
@@ -96,12 +105,17 @@ public final class GroupHandover implements Handover {
                     lag);
         }
         offsets.putAll(committed);
+        if (!progress.hasStarted() && !offsets.equals(comparedAt)) {
+            difference = differentRow.apply(offsets);
+            comparedAt = offsets;
+        }
         Optional<String> question = loaded.find(offsets, progress.next())
                 .map(
                         record -> "Snowflake already has a row like " + record + ", which the group " + group
                                 + " has not committed, so that row would be doubled. Move the group's offsets past what its consumer wrote, with"
                                 + " kafka-consumer-groups --reset-offsets, or delete those rows. If they come from other records, run `thaw handover`.")
-                .filter(confirmed.negate());
+                .filter(confirmed.negate())
+                .or(() -> difference.filter(confirmed.negate()));
         return question.map(doubt -> progress.waitingForAnswer(doubt, lag))
                 .orElseGet(() -> progress.overlapping(offsets).handedOver(offsets));
     }

@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -27,11 +28,19 @@ class GroupHandoverTest {
     private final ManualClock clock = new ManualClock();
     private final Set<String> confirmed = new HashSet<>();
     private final List<Object> idsInSnowflake = new ArrayList<>();
+    private String difference;
     private Handover handover = handover("");
     private RelayProgress progress = RelayProgress.before("events", "id");
 
     private Handover handover(String key) {
-        return new GroupHandover(topic, GROUP, GroupHandover.LONGEST_QUIET, loaded(key), confirmed::contains, clock);
+        return new GroupHandover(
+                topic,
+                GROUP,
+                GroupHandover.LONGEST_QUIET,
+                loaded(key),
+                offsets -> Optional.ofNullable(difference),
+                confirmed::contains,
+                clock);
     }
 
     private LoadedRecords loaded(String key) {
@@ -149,6 +158,18 @@ class GroupHandoverTest {
         waitOutQuiet();
 
         assertThat(progress.next()).isEqualTo(Map.of(0, 0L));
+    }
+
+    @Test
+    void aConnectorsGroupWaitsForRowsThatDifferToo() {
+        difference = "The connector loaded another row.";
+        consumeTo(4);
+        assertThat(progress.question()).isEqualTo(difference);
+
+        confirmed.add(difference);
+        look();
+
+        assertThat(progress.waiting()).isNull();
     }
 
     @Test
