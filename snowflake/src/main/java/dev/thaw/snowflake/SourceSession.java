@@ -6,6 +6,7 @@ import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.Writers;
 import dev.thaw.model.version.SchemaStamp;
+import java.time.ZoneId;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -41,6 +42,11 @@ public final class SourceSession {
     static Snowflake withUsers(Snowflake session) {
         session.set(users(session));
         return session;
+    }
+
+    /** That of a session which signs in now. */
+    public static ZoneId zoneOfUser(Snowflake session) {
+        return ZoneId.of(users(session).getOrDefault("TIMEZONE", "UTC"));
     }
 
     /** Differs once the user, or the account, has parameters under which an expression may have another value. */

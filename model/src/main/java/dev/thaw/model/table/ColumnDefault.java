@@ -9,10 +9,13 @@ import dev.thaw.model.type.Values;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,6 +25,9 @@ public record ColumnDefault(Column column, String sql) {
             Pattern.compile("(?is)CAST\\((.*) AS \\w+(?:\\([\\d, ]+\\))?\\)|(.*)::\\w+(?:\\([\\d, ]+\\))?");
     private static final Pattern NOW =
             Pattern.compile("(?i)(CURRENT_TIMESTAMP|CURRENT_DATE|LOCALTIMESTAMP|SYSDATE)(\\(\\d?\\))?");
+
+    private static final Pattern NOW_IN_ZONE =
+            Pattern.compile("CONVERT_TIMEZONE\\('([\\w/+:-]+)', CURRENT_TIMESTAMP\\(\\)\\)");
 
     /** Empty unless it is a number, a boolean or a text that fits the column. */
     public Optional<Object> constant() {
@@ -49,20 +55,43 @@ public record ColumnDefault(Column column, String sql) {
     }
 
     public boolean isNow() {
-        return column.sourceType().isCalendar() && NOW.matcher(withoutCast()).matches();
+        return column.sourceType().isCalendar()
+                && (NOW.matcher(withoutCast()).matches()
+                        || NOW_IN_ZONE.matcher(withoutCast()).matches());
+    }
+
+    /** The SQL with the zone spelled out, if it gives the wall clock of whoever writes the row. */
+    public String inZone(Supplier<ZoneId> writers) {
+        if (hasZone()
+                || !isNow()
+                || !NOW.matcher(withoutCast()).matches()
+                || withoutCast().matches("(?i)SYSDATE.*")) {
+            return sql;
+        }
+        String now = "CONVERT_TIMEZONE('" + writers.get().getId() + "', CURRENT_TIMESTAMP())";
+        return isToday() ? now + "::DATE" : now;
+    }
+
+    /** That of the wall clock which it gives. */
+    public ZoneId zone() {
+        Matcher named = NOW_IN_ZONE.matcher(withoutCast());
+        return ZoneId.of(named.matches() ? named.group(1) : "UTC");
     }
 
     /** Whether the current time counts only by its day. */
     public boolean isToday() {
         return !column.sourceType().isTimestamp()
-                || sql.toUpperCase(Locale.ROOT).contains("CURRENT_DATE");
+                || sql.toUpperCase(Locale.ROOT).contains("CURRENT_DATE")
+                || sql.endsWith("::DATE");
     }
 
-    /** The value for a row that is written at this time, which is read in UTC and cut to the digits that both warehouses keep. */
-    public Optional<Object> at(Instant now) {
+    /** The value for a row that is written at this time, cut to the digits that both warehouses keep. */
+    public Optional<Object> at(Instant time) {
         if (!isNow()) {
             return constant();
-        } else if (!column.sourceType().isTimestamp()) {
+        }
+        Instant now = LocalDateTime.ofInstant(time, zone()).toInstant(ZoneOffset.UTC);
+        if (!column.sourceType().isTimestamp()) {
             return Optional.of(LocalDate.ofInstant(now, ZoneOffset.UTC));
         }
         int scale = Math.min(

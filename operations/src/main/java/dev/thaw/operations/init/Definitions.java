@@ -1,5 +1,6 @@
 package dev.thaw.operations.init;
 
+import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -11,6 +12,7 @@ import dev.thaw.model.control.TableControl;
 import dev.thaw.model.control.TopicFeed;
 import dev.thaw.model.table.CatalogColumn;
 import dev.thaw.model.table.Column;
+import dev.thaw.model.table.ColumnDefault;
 import dev.thaw.model.table.Definition;
 import dev.thaw.model.table.Evolution;
 import dev.thaw.model.table.Redefinition;
@@ -27,6 +29,8 @@ import dev.thaw.snowflake.Profile;
 import dev.thaw.snowflake.Profile.ColumnProfile;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SourceFacts;
+import dev.thaw.snowflake.SourceSession;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +39,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -192,6 +197,14 @@ public final class Definitions {
                 .filter(column -> !table.skipped().contains(column.name()))
                 .forEach(column ->
                         Optional.ofNullable(column.byDefault()).ifPresent(sql -> defaults.put(column.name(), sql)));
+        if (topic != null) {
+            // The relay has to fill in the time that Snowflake would have, also once that is gone.
+            Supplier<ZoneId> zone =
+                    () -> requireNonNullElseGet(topic.timezone(), () -> SourceSession.zoneOfUser(snowflake));
+            table.sourceColumns()
+                    .forEach(column -> defaults.computeIfPresent(
+                            column.sourceName(), (name, sql) -> new ColumnDefault(column, sql).inZone(zone)));
+        }
         String comment = new Catalog(snowflake, table.source()).facts().comment();
         return new Draft(
                 table,

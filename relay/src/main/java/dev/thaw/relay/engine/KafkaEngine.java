@@ -191,14 +191,16 @@ public final class KafkaEngine {
         if (!byDefault.isNow()) {
             return byDefault.constant().map(value -> literal(Values.text(value)));
         }
+        String zone = literal(byDefault.zone().getId());
         return Optional.of(
                 byDefault.isToday()
-                        ? "toString(toDate(now('UTC')))"
-                        : "toString(now64(%s, 'UTC'))"
+                        ? "toString(toDate(now(" + zone + ")))"
+                        : "toString(now64(%s, %s))"
                                 .formatted(
                                         column.targetType().isString()
                                                 ? 9
-                                                : column.targetType().scale()));
+                                                : column.targetType().scale(),
+                                        zone));
     }
 
     private static String select(

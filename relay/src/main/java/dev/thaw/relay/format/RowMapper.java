@@ -150,7 +150,7 @@ final class RowMapper {
             throw new UnfitException.ForDefinition("the field " + Formats.excerpt(name, 60) + " is no column: "
                     + (fields.containsKey("op") && fields.containsKey("after")
                             ? "if this is Debezium's envelope, set `format: debezium`"
-                            : "add it in Snowflake, or list it under `ignoreFields`")
+                            : "add it in Snowflake before the migration ends, or list it under `ignoreFields`")
                     + " and run `thaw init`");
         }
     }
