@@ -34,6 +34,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /**
  * Kills and pauses real processes all through a migration, in a sandbox of its own. The short run plays all roles in
@@ -42,6 +43,7 @@ import org.junit.jupiter.api.io.TempDir;
  * A fourth is fed by the relay, and rebuilt: see {@link ChaosRelay}.
  */
 @Tag("slow")
+@ResourceLock(Services.ANOTHER_SANDBOX)
 class ChaosTest {
     private static final boolean LONG = Boolean.getBoolean("chaos.long");
     private static final long SEED = Long.getLong("chaos.seed", 1);

@@ -16,9 +16,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** A broker that loses the end of a log, in a sandbox of its own. */
 @Tag("slow")
+@ResourceLock(Services.ANOTHER_SANDBOX)
 class LostTailTest {
 
     @Test

@@ -12,9 +12,11 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** In a sandbox of its own, since its ClickHouse takes new users only from files, at a start. */
 @Tag("slow")
+@ResourceLock(Services.ANOTHER_SANDBOX)
 class PrintedGrantsTest {
     private static final String TABLES = "tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], %s}]";
 

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** In a sandbox of its own, which has an S3 server and in which nothing else makes topics. */
 @Tag("slow")
+@ResourceLock(Services.ANOTHER_SANDBOX)
 class RehearsalTest {
     private static final String STAGED =
             "tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], stage: $S.UNLOAD}]";

@@ -16,6 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** How {@code thaw run} starts and stops. */
 class RunTest extends ScenarioTest {
@@ -70,6 +71,7 @@ class RunTest extends ScenarioTest {
 
     @Tag("slow")
     @Test
+    @ResourceLock(Services.ANOTHER_SANDBOX)
     void sigtermEndsRunInTenSecondsWithEveryServiceDown() throws Exception {
         try (Sandbox sandbox = Sandbox.start(directory.resolve("sandbox"));
                 Scenario own = new Scenario(directory, new Environment(sandbox.environment()))) {

@@ -22,8 +22,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** One test, since it needs a sandbox of its own. Every command runs with {@code --verbose}. */
+@ResourceLock(Services.ANOTHER_SANDBOX)
 class SecuredServicesTest {
     private static final String WRONG = "wrong-secret-3318";
     private static final Map<String, String> SCRAM = Map.of("sasl.mechanism", "SCRAM-SHA-512");

@@ -29,10 +29,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** In a sandbox that refuses what ClickHouse 24.8, Cloud, replicas and MSK Serverless refuse. */
 @Tag("slow")
 @Execution(ExecutionMode.SAME_THREAD) // One of them restarts ClickHouse.
+@ResourceLock(Services.ANOTHER_SANDBOX)
 class StrictServicesTest {
     @TempDir
     private static Path directory;

@@ -32,9 +32,11 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** A cluster whose defaults lose writes, and which refuses a setting as some managed services do. */
 @Tag("slow")
+@ResourceLock(Services.ANOTHER_SANDBOX)
 class ThreeBrokersTest {
     private final String clusterId = Uuid.randomUuid().toString();
     private final Deque<KafkaRaftServer> nodes = new ArrayDeque<>();
