@@ -3,11 +3,15 @@ package dev.thaw.cli;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.TableConfig;
+import dev.thaw.operations.Context;
 import dev.thaw.queries.advise.Advice;
 import dev.thaw.queries.advise.Advisor;
 import dev.thaw.queries.sql.Script;
 import dev.thaw.queries.sql.SqlRunner;
+import dev.thaw.snowflake.SkipGuard;
+import dev.thaw.snowflake.Snowflake;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +45,7 @@ final class AdviseCommand extends ReportCommand {
             throw ThawException.misconfigured("--sample must be from 1000 to 50000000.");
         }
         Optional<TableConfig> configured = configured();
+        configured.ifPresent(this::requireSkipHolds);
         Advisor.Request request = new Advisor.Request(
                 configured.map(TableConfig::source).orElseGet(() -> SourceName.parse(table)),
                 configured.map(TableConfig::key).orElse(List.of()),
@@ -55,6 +60,21 @@ final class AdviseCommand extends ReportCommand {
             Advice advice = Advisor.advise(environment(), request, this::say);
             report(advice, advice.lines());
             return advice.trial() == null ? ThawException.Kind.UNAVAILABLE.exitCode() : 0;
+        }
+    }
+
+    /** The sample goes into ClickHouse. Without Kafka there is no migration that could know of earlier names. */
+    private void requireSkipHolds(TableConfig config) {
+        boolean hasKafka = environment().find("KAFKA_BOOTSTRAP_SERVERS").isPresent()
+                || thaw.config().kafka().containsKey("bootstrap.servers");
+        if (!hasKafka || config.columns().values().stream().noneMatch(TableConfig.ColumnConfig::skip)) {
+            return;
+        }
+        try (Context context = thaw.connect();
+                Snowflake snowflake = context.snowflake("advise")) {
+            Optional.ofNullable(context.controlLog().tables(Duration.ZERO).get(config.target()))
+                    .filter(control -> control.authority().underWay())
+                    .ifPresent(new SkipGuard(context.migration(), snowflake)::require);
         }
     }
 

@@ -125,7 +125,11 @@ class ColumnIdentityTest extends ScenarioTest {
         alterBetweenLooks("DROP COLUMN A; RENAME COLUMN B TO A");
         it.snowflake("INSERT INTO $S.T VALUES (4, 'secret4')");
         it.awaitGateReason("--confirm-skip");
-        String shown = Stream.of(it.thaw("init").exits(1), it.thaw("check").exits(1), it.thaw("status"))
+        String shown = Stream.of(
+                        it.thaw("init").exits(1),
+                        it.thaw("check").exits(1),
+                        it.thaw("advise", "t", "--database", it.name).exits(1),
+                        it.thaw("status"))
                 .map(result -> result.out() + result.err())
                 .collect(joining());
 
