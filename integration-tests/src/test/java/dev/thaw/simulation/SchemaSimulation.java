@@ -107,16 +107,16 @@ final class SchemaSimulation {
     Set<Seen> run() {
         try (thaw) {
             for (step = 0; step < STEPS; step++) {
-                switch (random.nextInt(22)) {
+                switch (random.nextInt(25)) {
                     case 0, 1, 2, 3 -> produce();
-                    case 4 -> writeStraightToSnowflake();
+                    case 4, 22, 23 -> writeStraightToSnowflake();
                     case 5, 6, 7 -> thaw.run(RoleName.SINK_SNOWFLAKE, 1 + random.nextInt(5));
                     case 8, 9, 10, 11 -> thaw.run(RoleName.BRIDGE, 1 + random.nextInt(12));
                     case 12, 13, 14 -> thaw.run(RoleName.SINK_CLICKHOUSE, 1 + random.nextInt(10));
                     case 15 -> thaw.run(RoleName.FORWARDER, 1 + random.nextInt(4));
                     case 16 -> alter();
                     case 17, 18 -> followUnattended();
-                    case 19 -> answer();
+                    case 19, 24 -> answer();
                     case 20 -> probe();
                     default -> operate();
                 }

@@ -113,6 +113,7 @@ final class SimulatedDdl {
                 NAMES.stream().filter(name -> schema.idOf(name).isEmpty()).toList();
         int kind = ids.isEmpty() ? 0 : random.nextInt(9);
         int id = ids.isEmpty() ? NOTE : ids.get(random.nextInt(ids.size()));
+        id = ids.contains(secret) && random.nextInt(3) == 0 ? secret : id;
         if (kind < 2 && !free.isEmpty()) {
             add(free.get(random.nextInt(free.size())));
         } else if (kind == 2 && !free.isEmpty()) {
