@@ -1,12 +1,16 @@
 package dev.thaw.snowflake;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.thaw.core.ThawException;
 import dev.thaw.model.table.CatalogColumn;
+import dev.thaw.model.table.Identifiers;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.Writers;
 import dev.thaw.model.version.SchemaStamp;
 import dev.thaw.model.version.SourceOffset;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
@@ -77,9 +81,14 @@ public record ColumnIdentity(SourceSchema schema, Table table) {
                 || (since != null && isBeforeUnstamped(lastDdl, since))) {
             return look;
         }
+        List<String> gone = new ArrayList<>(table.skipped());
+        schema.columns().forEach(column -> gone.remove(column.name()));
+        String lost = gone.isEmpty()
+                ? ""
+                : " It no longer has " + gone.stream().map(Identifiers::display).collect(joining(", ")) + ".";
         throw ThawException.refused(
-                "%1$s was altered in Snowflake at %2$s, and Thaw cannot tell whether a skipped column now has another name. So it reads no row. Check that `skip` still names each secret column, then run `thaw init --confirm-skip %2$s`."
-                        .formatted(table, lastDdl));
+                "%1$s was altered in Snowflake at %2$s, and Thaw cannot tell whether a skipped column now has another name.%3$s So no row is read. Check that `skip` still names each secret column, then run `thaw init --confirm-skip %2$s`."
+                        .formatted(table, lastDdl, lost));
     }
 
     /** Rows that were read before this returned are those that the offset stands for. */

@@ -156,6 +156,8 @@ class DdlVerdictTest {
                 .isEqualTo(ColumnIdentity.Verdict.REMADE);
         assertThatThrownBy(() -> table("b a", ALTERED, ALTERED).identity().lookToRead(read, READ))
                 .hasMessageContaining("--confirm-skip " + ALTERED);
+        assertThatThrownBy(() -> table("A", CREATED, ALTERED).identity().lookToRead(read, READ))
+                .hasMessageContaining("It no longer has B.");
         assertThat(table("b a", ALTERED, ALTERED)
                         .identity()
                         .lookToRead(read, ALTERED)
