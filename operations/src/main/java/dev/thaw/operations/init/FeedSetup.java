@@ -14,7 +14,7 @@ import dev.thaw.protocol.kafka.SourceTopic;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.relay.format.ConnectorShape;
-import dev.thaw.relay.format.RecordConverter;
+import dev.thaw.relay.format.FieldNames;
 import dev.thaw.snowflake.KafkaConnectorTable;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -75,8 +75,9 @@ public record FeedSetup(
             throw error(
                     "`format: debezium` needs a `key`, by which to apply updates and deletes. Set the source's primary key, or `appendOnly: true` if its rows never change.");
         }
+        FieldNames names = new FieldNames(table, feed.topic());
         for (String name : feed.topic().encodings().keySet()) {
-            if (!RecordConverter.isColumn(table, feed, name)) {
+            if (!names.isColumn(name)) {
                 throw error("`topic.encodings` names " + name + ", which is no column. Correct or remove it.");
             }
         }

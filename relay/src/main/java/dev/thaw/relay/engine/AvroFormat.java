@@ -17,6 +17,7 @@ import dev.thaw.model.type.NumberType;
 import dev.thaw.model.type.TimeType;
 import dev.thaw.model.type.VarcharType;
 import dev.thaw.model.type.VectorType;
+import dev.thaw.relay.format.FieldNames;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -51,14 +52,14 @@ final class AvroFormat implements EngineFormat {
                 || !schemas.stream()
                         .allMatch(schema -> schema.getType() == Schema.Type.RECORD
                                 && schema.getFields().stream()
-                                        .noneMatch(field -> names.numberOf(field.name()) == FieldNames.UNKNOWN))) {
+                                        .noneMatch(field -> names.indexOf(field.name()) == FieldNames.UNKNOWN))) {
             return Optional.empty();
         }
         AvroFormat format = new AvroFormat(registry);
         for (Column column : columns) {
             List<Schema.Field> met = schemas.stream()
                     .flatMap(schema -> schema.getFields().stream())
-                    .filter(field -> names.numberOf(field.name()) == names.numberOf(column))
+                    .filter(field -> names.indexOf(field.name()) == names.indexOf(column))
                     .toList();
             // A field that comes later is read if it is a string, and fails the engine otherwise.
             List<Optional<Reading>> readings = met.isEmpty()

@@ -5,6 +5,7 @@ import static dev.thaw.clickhouse.ClickHouseSql.literal;
 import dev.thaw.clickhouse.ClickHouseSql;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.type.Encoding;
+import dev.thaw.relay.format.FieldNames;
 import java.util.List;
 import java.util.Map;
 
@@ -40,8 +41,8 @@ record JsonFormat(FieldNames names) implements EngineFormat {
     public List<String> prepared() {
         String number = lookUp(
                 "substring(field.1, 2)",
-                names.exact,
-                lookUp("lower(substring(field.1, 2))", names.lowerCase, "" + FieldNames.UNKNOWN));
+                names.exact(),
+                lookUp("lower(substring(field.1, 2))", names.lowerCase(), "" + FieldNames.UNKNOWN));
         return List.of(
                 marked("raw") + " AS marked",
                 "JSONExtractKeysAndValuesRaw(marked) AS fields",
@@ -74,13 +75,13 @@ record JsonFormat(FieldNames names) implements EngineFormat {
                         "NOT has(numbers, " + FieldNames.UNKNOWN + ")",
                         "A record has a field that this view does not name"),
                 new Requirement(
-                        "arrayUniq(arrayFilter(number -> number > 0, numbers)) = arrayCount(number -> number > 0, numbers)",
+                        "arrayUniq(arrayFilter(number -> number >= 0, numbers)) = arrayCount(number -> number >= 0, numbers)",
                         "A record has two fields for one column"));
     }
 
     @Override
     public Field field(Column column) {
-        String value = "fields[indexOf(numbers, " + names.numberOf(column) + ")].2";
+        String value = "fields[indexOf(numbers, " + names.indexOf(column) + ")].2";
         Encoding encoding = names.encodingOf(column);
         // A string stays a string in a VARIANT, and is JSON for a column that cannot hold one.
         boolean keepsStrings = column.sourceType().kind().equals("VARIANT") && !Encoding.JSON.equals(encoding);

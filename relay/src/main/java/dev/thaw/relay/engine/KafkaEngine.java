@@ -14,6 +14,7 @@ import dev.thaw.model.type.UtcOffsetType;
 import dev.thaw.model.type.Values;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.relay.format.ConnectorShape;
+import dev.thaw.relay.format.FieldNames;
 import dev.thaw.snowflake.KafkaConnectorTable;
 import java.net.URI;
 import java.util.ArrayList;

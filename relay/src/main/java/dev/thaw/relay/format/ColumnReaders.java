@@ -36,9 +36,9 @@ final class ColumnReaders {
 
     private ColumnReaders() {}
 
-    static UnaryOperator<Object> of(Table table, Column column, ZoneId zone) {
+    static UnaryOperator<Object> of(Table table, Column column, ConnectorShape shape, ZoneId zone) {
         ColumnType type = column.sourceType();
-        UnaryOperator<Object> nested = new ConnectorShape(table).hasMetadata() ? Typed::inConnectorsJson : Typed::meant;
+        UnaryOperator<Object> nested = shape.hasMetadata() ? Typed::inConnectorsJson : Typed::meant;
         if (type.isJson()) {
             return value -> json(value, type, nested);
         } else if (type instanceof VarcharType) {

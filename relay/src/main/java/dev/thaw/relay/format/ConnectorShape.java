@@ -14,17 +14,25 @@ import org.apache.kafka.common.record.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /** The columns in which Snowflake's Kafka connector puts a record and what Kafka knows of it. */
-public record ConnectorShape(Table table) {
+public final class ConnectorShape {
+    private final boolean hasMetadata;
+    private final boolean hasContent;
+
+    public ConnectorShape(Table table) {
+        this.hasMetadata = has(table, KafkaConnectorTable.METADATA);
+        this.hasContent = hasMetadata && has(table, KafkaConnectorTable.CONTENT);
+    }
+
     public boolean hasMetadata() {
-        return has(KafkaConnectorTable.METADATA);
+        return hasMetadata;
     }
 
     /** Whether a record goes into one column whole. */
     public boolean hasContent() {
-        return hasMetadata() && has(KafkaConnectorTable.CONTENT);
+        return hasContent;
     }
 
-    private boolean has(String name) {
+    private static boolean has(Table table, String name) {
         return table.sourceColumns().stream()
                 .anyMatch(column ->
                         column.sourceName().equals(name) && column.sourceType().isJson());

@@ -11,7 +11,6 @@ import dev.thaw.snowflake.KafkaConnectorTable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +25,7 @@ final class EventReader {
     private static final Pattern ADDED = Pattern.compile(
             "__(deleted|op|table|db|schema|name|connector|version|snapshot|sequence|lsn|txId|xmin|file|pos|row|gtid|server_id|change_lsn|commit_lsn|ts_[mun]s|(source|transaction)_\\w+)");
 
-    private final Predicate<String> isColumn;
+    private final FieldNames names;
     private final boolean debezium;
     private final boolean hasContent;
 
@@ -36,13 +35,12 @@ final class EventReader {
     /** A table that has a column for the mark of a delete keeps its deleted rows, as it did under its earlier loader. */
     private final boolean keepsDeleted;
 
-    /** @param isColumn whether a field of that name goes into a column */
-    EventReader(Table table, TopicConfig.Format format, Predicate<String> isColumn) {
-        this.isColumn = isColumn;
+    EventReader(Table table, TopicConfig.Format format, FieldNames names, ConnectorShape shape) {
+        this.names = names;
         this.debezium = format == TopicConfig.Format.DEBEZIUM;
-        this.hasContent = new ConnectorShape(table).hasContent();
-        this.keepsTombstones = new ConnectorShape(table).hasMetadata() && table.appendOnly() && !debezium;
-        this.keepsDeleted = isColumn.test(DELETED);
+        this.hasContent = shape.hasContent();
+        this.keepsTombstones = shape.hasMetadata() && table.appendOnly() && !debezium;
+        this.keepsDeleted = names.isColumn(DELETED);
     }
 
     Event read(Payload payload, ConsumerRecord<byte[], byte[]> record) {
@@ -81,7 +79,7 @@ final class EventReader {
     /** A flat row may have columns with the envelope's names. */
     private boolean isEnvelope(Map<?, ?> fields) {
         return fields.get("op") instanceof String
-                && ENVELOPE.stream().anyMatch(name -> fields.containsKey(name) && !isColumn.test(name));
+                && ENVELOPE.stream().anyMatch(name -> fields.containsKey(name) && !names.isColumn(name));
     }
 
     private static Event envelope(Map<?, ?> envelope, Payload payload) {
@@ -107,7 +105,7 @@ final class EventReader {
                 .removeIf(key -> key instanceof String name
                         && name.startsWith("__")
                         && ADDED.matcher(name).matches()
-                        && !isColumn.test(name));
+                        && !names.isColumn(name));
         Dialect dialect = Dialect.ofDebezium(payload, fields.get("__source_connector"));
         return !keepsDeleted && isDelete(fields)
                 ? new Event(Operation.DELETE, row, Map.of(), dialect)
@@ -117,7 +115,7 @@ final class EventReader {
     private boolean isDelete(Map<?, ?> fields) {
         Object mark = fields.get(DELETED);
         if (mark == null) {
-            return "d".equals(fields.get(OPERATION)) && !isColumn.test(OPERATION);
+            return "d".equals(fields.get(OPERATION)) && !names.isColumn(OPERATION);
         } else if (ColumnReaders.truth(mark) instanceof Boolean deleted) {
             return deleted;
         }

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
@@ -75,18 +74,16 @@ final class KeyChanges {
     /**
      * Holds a partition back from an insert on, until the delete of that change has come. Each partition keeps its order.
      *
-     * @param oldKey that of the change of which a record is one half
+     * @param oldKeys for each record that is one half of a change, that change's
      */
     List<ConsumerRecord<byte[], byte[]>> deletesFirst(
-            List<ConsumerRecord<byte[], byte[]>> records,
-            Function<ConsumerRecord<byte[], byte[]>, Optional<String>> oldKey) {
-        if (records.stream().noneMatch(record -> has(record, OLD_KEY))) {
-            return records;
-        }
-        Ordering ordering = new Ordering(oldKey);
-        records.stream()
-                .filter(record -> has(record, NEW_KEY))
-                .forEach(record -> oldKey.apply(record).ifPresent(ordering.toCome::add));
+            List<ConsumerRecord<byte[], byte[]>> records, Map<ConsumerRecord<byte[], byte[]>, String> oldKeys) {
+        Ordering ordering = new Ordering(oldKeys);
+        oldKeys.forEach((record, key) -> {
+            if (has(record, NEW_KEY)) {
+                ordering.toCome.add(key);
+            }
+        });
         ordering.toCome.removeIf(key -> !open.getOrDefault(key, INSERTED).equals(INSERTED));
         records.forEach(ordering::add);
         ordering.held.values().forEach(ordering.ordered::addAll);
@@ -98,10 +95,10 @@ final class KeyChanges {
         final Map<Integer, Deque<ConsumerRecord<byte[], byte[]>>> held = new HashMap<>();
         final Set<String> toCome = new HashSet<>();
         private final Map<String, Integer> waiting = new HashMap<>();
-        private final Function<ConsumerRecord<byte[], byte[]>, Optional<String>> oldKey;
+        private final Map<ConsumerRecord<byte[], byte[]>, String> oldKeys;
 
-        Ordering(Function<ConsumerRecord<byte[], byte[]>, Optional<String>> oldKey) {
-            this.oldKey = oldKey;
+        Ordering(Map<ConsumerRecord<byte[], byte[]>, String> oldKeys) {
+            this.oldKeys = oldKeys;
         }
 
         void add(ConsumerRecord<byte[], byte[]> record) {
@@ -118,7 +115,7 @@ final class KeyChanges {
             Deque<ConsumerRecord<byte[], byte[]>> queue = held.getOrDefault(partition, new ArrayDeque<>());
             while (!queue.isEmpty()) {
                 ConsumerRecord<byte[], byte[]> next = queue.getFirst();
-                String key = oldKey.apply(next).orElse(null);
+                String key = oldKeys.get(next);
                 if (key != null && has(next, OLD_KEY) && toCome.contains(key)) {
                     waiting.put(key, partition);
                     return;

@@ -40,7 +40,11 @@ public final class RecordConverter {
     private final RecordKeys keys;
     private final EventReader events;
     private final KeyChanges keyChanges = new KeyChanges();
-    private final boolean hasMetadata;
+    private final FieldNames names;
+    private final ConnectorShape shape;
+
+    /** The old key of each record of the last poll that is one half of a change of the key. */
+    private final Map<ConsumerRecord<byte[], byte[]>, Identity> oldKeys = new HashMap<>();
 
     /** The Kafka key of each partition's last record, if that was a delete. */
     private final Map<Integer, byte[]> justDeleted = new HashMap<>();
@@ -63,11 +67,12 @@ public final class RecordConverter {
         this.clock = clock;
         this.settled = new Settled(stored.settled());
         this.payloads = new PayloadReader(feed.topic().format(), registry, clock);
-        this.rows = new RowMapper(table, feed, settled);
+        this.names = new FieldNames(table, feed.topic());
+        this.shape = new ConnectorShape(table);
+        this.rows = new RowMapper(table, feed, names, shape, settled);
         this.keys = new RecordKeys(table, payloads, rows, settled);
-        this.events = new EventReader(table, feed.topic().format(), rows::isColumn);
+        this.events = new EventReader(table, feed.topic().format(), names, shape);
         this.indirect = stored.indirect() || feed.topic().timezone() != null;
-        this.hasMetadata = new ConnectorShape(table).hasMetadata();
     }
 
     /** For a table that has a feed. The decoder tells a missing schema from a registry that is the wrong one. */
@@ -87,19 +92,27 @@ public final class RecordConverter {
                 clock);
     }
 
-    /** Whether a field of this name goes into a column of the table. */
-    public static boolean isColumn(Table table, TopicFeed feed, String field) {
-        return new RowMapper(table, feed, new Settled(Map.of())).isColumn(field);
-    }
-
     /** The same records in the order in which to convert them: where a key changes, the delete before the insert. */
     public List<ConsumerRecord<byte[], byte[]>> inOrder(List<ConsumerRecord<byte[], byte[]>> records) {
-        return keyChanges.deletesFirst(records, this::oldKey);
+        oldKeys.clear();
+        if (records.stream().noneMatch(record -> KeyChanges.has(record, KeyChanges.OLD_KEY))) {
+            return records;
+        }
+        Map<ConsumerRecord<byte[], byte[]>, String> halves = new HashMap<>();
+        for (ConsumerRecord<byte[], byte[]> record : records) {
+            oldKey(record).ifPresent(key -> {
+                oldKeys.put(record, key);
+                halves.put(record, table.keyOf(key));
+            });
+        }
+        return keyChanges.deletesFirst(records, halves);
     }
 
-    private Optional<String> oldKey(ConsumerRecord<byte[], byte[]> record) {
-        return (KeyChanges.has(record, KeyChanges.NEW_KEY) ? keyOf(record) : keys.ofHeader(record, KeyChanges.OLD_KEY))
-                .map(table::keyOf);
+    private Optional<Identity> oldKey(ConsumerRecord<byte[], byte[]> record) {
+        return Optional.ofNullable(oldKeys.get(record))
+                .or(() -> KeyChanges.has(record, KeyChanges.NEW_KEY)
+                        ? keyOf(record)
+                        : keys.ofHeader(record, KeyChanges.OLD_KEY));
     }
 
     /**
@@ -115,7 +128,7 @@ public final class RecordConverter {
         indirect |= payload.indirect()
                 || event.dialect().isDebezium()
                 || (event.operation() == Operation.TOMBSTONE && !table.appendOnly())
-                || (record.value() == null && hasMetadata);
+                || (record.value() == null && shape.hasMetadata());
         List<Change> changes = switch (event.operation()) {
             case INSERT, UPSERT -> List.of(new Change(null, row(record, event, null)));
             case UPDATE -> update(record, event);
@@ -131,7 +144,9 @@ public final class RecordConverter {
 
     private List<Change> delete(ConsumerRecord<byte[], byte[]> record, Event event) {
         table.requireChangeable();
-        Identity identity = deleted(record, event);
+        Identity identity = KeyChanges.has(record, KeyChanges.NEW_KEY) && oldKeys.containsKey(record)
+                ? requireNonNull(oldKeys.get(record))
+                : deleted(record, event);
         if (KeyChanges.has(record, KeyChanges.NEW_KEY)) {
             keyChanges.deleted(table.keyOf(identity), () -> current.find(identity));
         }
@@ -159,12 +174,11 @@ public final class RecordConverter {
     /** @param before the identity that the record says the row had */
     private Row row(ConsumerRecord<byte[], byte[]> record, Event event, @Nullable Identity before) {
         Map<?, ?> fields = event.after();
-        if (hasMetadata) {
+        if (shape.hasMetadata()) {
             Map<Object, @Nullable Object> all = new LinkedHashMap<>(fields);
             all.put(
                     KafkaConnectorTable.METADATA,
-                    new ConnectorShape(table)
-                            .metadata(record, payloads, rows.encodingOf(KafkaConnectorTable.METADATA)));
+                    shape.metadata(record, payloads, names.encodingOf(KafkaConnectorTable.METADATA)));
             fields = all;
         }
         LeftOut leftOut = new LeftOut(
@@ -181,7 +195,7 @@ public final class RecordConverter {
         if (table.appendOnly()) {
             return Optional::empty;
         } else if (KeyChanges.has(record, KeyChanges.OLD_KEY)) {
-            Optional<Row> moved = oldKey(record).flatMap(keyChanges::inserted);
+            Optional<Row> moved = oldKey(record).map(table::keyOf).flatMap(keyChanges::inserted);
             return () -> moved;
         }
         return () -> event.operation() == Operation.INSERT

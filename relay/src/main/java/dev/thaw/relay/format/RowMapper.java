@@ -10,19 +10,17 @@ import dev.thaw.model.table.ColumnDefault;
 import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
-import dev.thaw.model.type.Encoding;
 import dev.thaw.model.type.UtcOffsetType;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,9 +28,6 @@ import org.jspecify.annotations.Nullable;
  * field that has been met. Not safe for several threads.
  */
 final class RowMapper {
-    private static final int IGNORED = -1;
-    private static final int UNKNOWN = -2;
-
     /** A name can be spelt in many ways. */
     private static final int MAX_READERS = 10_000;
 
@@ -40,51 +35,22 @@ final class RowMapper {
     private final Settled settled;
     private final ZoneId zone;
     private final Placeholders placeholders;
-    private final Map<String, Integer> exact = new HashMap<>();
-    private final Map<String, Integer> anyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final FieldNames names;
+    private final ConnectorShape shape;
     private final Map<Integer, ColumnDefault> defaults = new HashMap<>();
-    private final Map<Integer, Encoding> encodings = new HashMap<>();
     private final Map<Dialect, Map<String, FieldReader>> plans = new EnumMap<>(Dialect.class);
 
-    RowMapper(Table table, TopicFeed feed, Settled settled) {
+    RowMapper(Table table, TopicFeed feed, FieldNames names, ConnectorShape shape, Settled settled) {
+        this.names = names;
+        this.shape = shape;
         this.table = table;
         this.settled = settled;
         this.zone = requireNonNullElse(feed.topic().timezone(), ZoneOffset.UTC);
         this.placeholders = new Placeholders(feed.topic().placeholder());
-        name(column -> List.of(column.sourceName()));
-        name(column -> List.of(column.targetName(), column.field()));
-        name(Column::formerNames);
-        table.ignoreFields().forEach(name -> anyCase.putIfAbsent(name, IGNORED));
         for (Column column : table.sourceColumns()) {
             Optional.ofNullable(feed.defaults().get(column.sourceName()))
                     .ifPresent(sql -> defaults.put(table.columns().indexOf(column), new ColumnDefault(column, sql)));
         }
-        feed.topic().encodings().forEach((name, encoding) -> encodings.put(indexOf(name), encoding));
-    }
-
-    private void name(Function<Column, List<String>> names) {
-        for (int i = 0; i < table.columns().size(); i++) {
-            Column column = table.columns().get(i);
-            for (String name : column.sourceType().isDerived() ? List.<String>of() : names.apply(column)) {
-                exact.putIfAbsent(name, i);
-                anyCase.putIfAbsent(name, i);
-            }
-        }
-    }
-
-    private int indexOf(String field) {
-        Integer index = exact.get(field);
-        return index != null ? index : anyCase.getOrDefault(field, UNKNOWN);
-    }
-
-    boolean isColumn(String field) {
-        return indexOf(field) >= 0;
-    }
-
-    /** What the user has said that a field holds. */
-    @Nullable
-    Encoding encodingOf(String field) {
-        return isColumn(field) ? encodings.get(indexOf(field)) : null;
     }
 
     /** Null for a field that is no column. */
@@ -92,15 +58,15 @@ final class RowMapper {
         Map<String, FieldReader> plan = plans.computeIfAbsent(dialect, first -> new HashMap<>());
         String name = field.toString();
         FieldReader reader = plan.get(name);
-        if (reader == null && isColumn(name)) {
-            int index = indexOf(name);
+        if (reader == null && names.isColumn(name)) {
+            int index = names.indexOf(name);
             Column column = table.columns().get(index);
             reader = new FieldReader(
                     index,
                     column,
                     dialect,
-                    FieldDecoder.of(name, column.sourceType(), dialect, encodings.get(index), settled),
-                    ColumnReaders.of(table, column, zone),
+                    FieldDecoder.of(name, column.sourceType(), dialect, names.encodingOf(name), settled),
+                    ColumnReaders.of(table, column, shape, zone),
                     settled.about(name, "unmarked"));
             if (plan.size() < MAX_READERS) {
                 plan.put(name, reader);
@@ -146,7 +112,7 @@ final class RowMapper {
     }
 
     private void requireIgnored(String name, Map<?, ?> fields) {
-        if (indexOf(name) == UNKNOWN) {
+        if (names.indexOf(name) == FieldNames.UNKNOWN) {
             throw new UnfitException.ForDefinition("the field " + Formats.excerpt(name, 60) + " is no column: "
                     + (fields.containsKey("op") && fields.containsKey("after")
                             ? "if this is Debezium's envelope, set `format: debezium`"
@@ -168,37 +134,48 @@ final class RowMapper {
     /** One column's value. Null if the fields do not have it, have a placeholder for it, or have one that does not fit. */
     @Nullable
     Object value(Map<?, ?> fields, int column, Dialect dialect) {
-        try {
-            return valueOrRefusal(fields, column, dialect);
-        } catch (UnfitException e) {
-            return null;
-        }
-    }
-
-    private @Nullable Object valueOrRefusal(Map<?, ?> fields, int column, Dialect dialect) {
         for (Map.Entry<?, ?> field : fields.entrySet()) {
             FieldReader reader = reader(field.getKey(), dialect);
             if (reader != null && reader.index() == column) {
-                Object value = field.getValue();
-                return value == null || placeholders.matches(value)
-                        ? null
-                        : FieldReader.accept(reader.column(), reader.convert(value));
+                return valueIfFit(reader, field.getValue());
             }
         }
         return null;
     }
 
+    private @Nullable Object valueIfFit(FieldReader reader, @Nullable Object field) {
+        try {
+            return valueOrRefusal(reader, field);
+        } catch (UnfitException e) {
+            return null;
+        }
+    }
+
+    private @Nullable Object valueOrRefusal(FieldReader reader, @Nullable Object field) {
+        return field == null || placeholders.matches(field)
+                ? null
+                : FieldReader.accept(reader.column(), reader.convert(field));
+    }
+
     /** Empty if a column of the key is missing. A sorting value that is missing or does not fit is left to the sweep. */
     Optional<Identity> identity(Map<?, ?> fields, Dialect dialect) {
-        List<@Nullable Object> values =
-                Arrays.asList(new Object[table.identity().size()]);
-        for (int slot = 0; slot < values.size(); slot++) {
-            int column = table.identity().get(slot);
-            values.set(
-                    slot,
-                    table.key().contains(column)
-                            ? valueOrRefusal(fields, column, dialect)
-                            : value(fields, column, dialect));
+        List<Integer> columns = table.identity();
+        List<@Nullable Object> values = Arrays.asList(new Object[columns.size()]);
+        BitSet met = new BitSet();
+        for (Map.Entry<?, ?> field : fields.entrySet()) {
+            FieldReader reader = reader(field.getKey(), dialect);
+            int slot = reader == null ? -1 : columns.indexOf(reader.index());
+            if (reader != null && slot >= 0 && !met.get(slot)) {
+                met.set(slot);
+                values.set(
+                        slot,
+                        table.key().contains(reader.index())
+                                ? valueOrRefusal(reader, field.getValue())
+                                : valueIfFit(reader, field.getValue()));
+                if (met.cardinality() == columns.size()) {
+                    break;
+                }
+            }
         }
         return Optional.of(table.withPlaceholders(values))
                 .filter(identity -> !identity.values().contains(null));
