@@ -27,7 +27,8 @@ public final class FieldNames {
         add(column -> List.of(column.sourceName()));
         add(column -> List.of(column.targetName(), column.field()));
         add(Column::formerNames);
-        table.ignoreFields().forEach(name -> exact.putIfAbsent(name, lowerCase.computeIfAbsent(fold(name), key -> IGNORED)));
+        table.ignoreFields()
+                .forEach(name -> exact.putIfAbsent(name, lowerCase.computeIfAbsent(fold(name), key -> IGNORED)));
         topic.encodings().forEach((name, encoding) -> encodings.put(indexOf(name), encoding));
     }
 
@@ -44,7 +45,8 @@ public final class FieldNames {
     /** By way of upper case, since some capitals have two small letters. */
     private static String fold(String name) {
         StringBuilder folded = new StringBuilder(name.length());
-        name.codePoints().forEach(letter -> folded.appendCodePoint(Character.toLowerCase(Character.toUpperCase(letter))));
+        name.codePoints()
+                .forEach(letter -> folded.appendCodePoint(Character.toLowerCase(Character.toUpperCase(letter))));
         return folded.toString();
     }
 
