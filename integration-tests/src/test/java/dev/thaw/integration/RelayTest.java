@@ -222,7 +222,7 @@ class RelayTest extends ScenarioTest {
         Stream.of(
                         "{'op': 'r', 'after': {'id': 1, 'kind': 'a', 'seen': 1704103200250}}",
                         "{'op': 'c', 'after': {'id': 2, 'kind': 'a'}}",
-                        "{'op': 'u', 'before': null, 'after': {'id': 1, 'kind': 'b', 'seen': 1704103200250000}}",
+                        "{'op': 'u', 'before': null, 'after': {'id': 1, 'kind': 'b', 'seen': 1704103200250}}",
                         "{'op': 'd', 'before': {'id': 2, 'kind': null}}",
                         null)
                 .forEach(value -> topic.send(0, value == null ? null : value.replace('\'', '"'))

@@ -106,13 +106,27 @@ final class Counts {
             if (isInCalendar(count, unit)) {
                 long years = Math.abs(count / powerOfTen(unit.scale())) / YEAR;
                 boolean isOddIfFiner = count % (HOUR * powerOfTen(unit.scale() + 3)) != 0;
-                long day = day(count, unit);
-                return day == FIRST_DAY || day == LAST_DAY || (years >= 10 && years < 130 && isOddIfFiner)
-                        ? unit
-                        : null;
+                return isFirstOrLastDay(count, unit) || (years >= 10 && years < 130 && isOddIfFiner) ? unit : null;
             }
         }
         return NANOSECONDS;
+    }
+
+    /**
+     * The same for a field's first count, on which all others will rest. A finer unit must not make it a full second either.
+     *
+     * @param digits those of a second that the source may have
+     */
+    static @Nullable Encoding firstUnit(long count, int digits) {
+        Encoding unit = evidentUnit(count);
+        if (unit == null || digits <= unit.scale() || isFirstOrLastDay(count, unit)) {
+            return unit;
+        }
+        return count % powerOfTen(unit.scale() + 3) == 0 ? null : unit;
+    }
+
+    private static boolean isFirstOrLastDay(long count, Encoding unit) {
+        return day(count, unit) == FIRST_DAY || day(count, unit) == LAST_DAY;
     }
 
     /**

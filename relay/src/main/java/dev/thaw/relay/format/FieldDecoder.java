@@ -144,7 +144,8 @@ final class FieldDecoder {
             return Counts.instant(given, Counts.unitBySize(count));
         }
         Encoding evident = Counts.evidentUnit(count);
-        Encoding unit = settle(() -> evident, "is a count of time in an unknown unit", "microseconds");
+        Encoding unit = settle(
+                () -> Counts.firstUnit(count, digits()), "is a count of time in an unknown unit", "microseconds");
         if (unit.equals(evident) || (evident == null && !contradicted.isSo())) {
             return Counts.instant(count, unit);
         }
@@ -153,7 +154,16 @@ final class FieldDecoder {
         if (evident == null || evident.scale() < unit.scale()) {
             throw ambiguous("may be in another unit, though earlier values were in " + unit, "microseconds");
         }
-        return Counts.instant(count, evident);
+        // Or the earlier counts were misread, and only the user can put their rows right.
+        throw ambiguous(
+                "is in " + evident + ", and earlier values were read as " + unit
+                        + ". Unless the source's column has changed, those were times near the start of 1970, so have their rows sent again",
+                evident.toString());
+    }
+
+    /** Those of a second that the source may have. */
+    private int digits() {
+        return dialect == Dialect.DEBEZIUM_WITHOUT_NANOSECONDS ? Math.min(type.scale(), 6) : type.scale();
     }
 
     private Object date(Object value) {
@@ -174,8 +184,7 @@ final class FieldDecoder {
     }
 
     private @Nullable Encoding unitOfDay(long count) {
-        Encoding unit = Counts.evidentUnitOfDay(
-                count, dialect == Dialect.DEBEZIUM_WITHOUT_NANOSECONDS ? Math.min(type.scale(), 6) : type.scale());
+        Encoding unit = Counts.evidentUnitOfDay(count, digits());
         // Another producer may mean a count since 1970, which would hardly come out as whole seconds.
         return unit == null || dialect.isDebezium() || count % Values.powerOfTen(unit.scale()) == 0 ? unit : null;
     }

@@ -47,6 +47,7 @@ class DebeziumTypesTest {
    VARCHAR          | bytes connect.Decimal 8   | 'AQ=='      | 0.00000001
    FLOAT            | bytes connect.Decimal 2   | '/w=='      | -0.01
    NUMBER(9,0)      | string                    | '1234'      | 1234
+   FLOAT            | string                    | 'NAN'       | NaN
    FLOAT            | string                    | 'NEGATIVE_INFINITY' | -Infinity
    NUMBER(9,2)      | struct data.VariableScaleDecimal | {'scale': 1, 'value': 'Dw=='} | 1.50
    BINARY           | bytes                     | 'AP8Q'      | 00FF10
@@ -96,6 +97,7 @@ class DebeziumTypesTest {
    TIMESTAMP_NTZ(9) | int64 time.NanoTimestamp  | 9223372036854775807 | infinity
    TIMESTAMP_LTZ(6) | string time.ZonedTimestamp | '-infinity'        | infinity
    NUMBER(9,2)      | bytes connect.Decimal 2   | '?'                 | Base64
+   NUMBER(9,2)      | string                    | 'NAN'               | NAN
    NUMBER(9,2)      | bytes                     | 'AgE='              | bytes
    VARIANT          | string data.Json          | '{\\'a\\': 1, \\'a\\': 2}' | key twice
    """)
@@ -111,6 +113,8 @@ class DebeziumTypesTest {
    TIME(9)          | 30600000            | 08:30:00.000000000
    TIME(7)          | 30600000000100      | 08:30:00.000000100
    TIMESTAMP_NTZ(9) | 1617576869500       | 2021-04-04 22:54:29.500000000
+   TIMESTAMP_NTZ(3) | 1254896000000       | 2009-10-07 06:13:20.000000000
+   TIMESTAMP_NTZ(6) | 1254896000000000    | 2009-10-07 06:13:20.000000000
    TIMESTAMP_NTZ(9) | -631152000000001    | 1949-12-31 23:59:59.999999000
    TIMESTAMP_NTZ(9) | 1617576869000000100 | 2021-04-04 22:54:29.000000100
    TIMESTAMP_NTZ(9) | 0                   | 1970-01-01 00:00:00.000000000
@@ -136,6 +140,8 @@ class DebeziumTypesTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
    TIMESTAMP_NTZ(6) | 157766400000000 | microseconds | 1975-01-01 00:00:00.000000000
    TIMESTAMP_NTZ(6) | 1209600000000   | microseconds | 1970-01-15 00:00:00.000000000
+   TIMESTAMP_NTZ(6) | 1254896000000   | microseconds | 1970-01-15 12:34:56.000000000
+   TIMESTAMP_NTZ(9) | 1254896000000000 | nanoseconds | 1970-01-15 12:34:56.000000000
    TIMESTAMP_NTZ(6) | 1617576869      | seconds      | 2021-04-04 22:54:29.000000000
    TIME(6)          | 30000000        | microseconds | 00:00:30.000000000
    TIME(7)          | 60000000000     | nanoseconds  | 00:01:00.000000000
@@ -187,7 +193,8 @@ class DebeziumTypesTest {
     void aCountThatLooksLikeAnotherUnitUnsettlesItsField() {
         Feed finer = new Feed(Format.DEBEZIUM, "TIMESTAMP_NTZ(6)");
         finer.stored(whole("1617576869123"));
-        assertThat(finer.stored(whole("1617576869123456"))).isEqualTo("2021-04-04 22:54:29.123456000");
+        assertThat(finer.refusal(whole("1617576869123456")))
+                .contains("is in microseconds", "read as milliseconds", "start of 1970", "topic.encodings");
         assertThat(finer.restart().refusal(whole("86400000000"))).contains("earlier values were in milliseconds");
 
         Feed coarser = new Feed(Format.DEBEZIUM, "TIMESTAMP_NTZ(6)");
