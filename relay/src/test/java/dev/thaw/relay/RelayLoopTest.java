@@ -1,5 +1,6 @@
 package dev.thaw.relay;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.model.table.Row;
@@ -58,7 +59,7 @@ class RelayLoopTest implements RelayOutput {
                 letters.add(record);
             } else {
                 Row row = decoder.decode(record.value(), record.headers()).after();
-                bodies.put(row.get(0), row.get(2));
+                Optional.ofNullable(row).ifPresent(written -> bodies.put(written.get(0), written.get(2)));
             }
         }
     }
@@ -222,6 +223,32 @@ class RelayLoopTest implements RelayOutput {
         assertThat(letters)
                 .extracting(letter -> Markers.subject(letter.headers()).orElseThrow())
                 .containsExactly("=3", "=3");
+    }
+
+    @Test
+    void aNullThatMayStandForALargeValueIsRefusedAfterADeadLetterToo() {
+        String update = "{'op': 'u', 'after': {'id': 1, 'body': %s}}";
+        topic.send(0, 0, "k1", update.formatted("[" + "0.5,".repeat(500) + "1]"));
+        topic.send(0, 0, "k1", update.formatted("null"));
+        topic.send(0, 0, "k1", update.formatted("null"));
+        catchUp();
+
+        assertThat(bodies.get(1L)).isNotNull();
+        assertThat(letters).hasSize(2);
+    }
+
+    @Test
+    void theInsertOfAChangeOfTheKeyWaitsForItsDeleteInAnotherPartition() {
+        committed.warehouse.add(Row.of(1L, "a", "stored"));
+        topic.send(0, 0, "k2", "{'op': 'c', 'after': {'id': 2, 'body': '" + UNCHANGED + "'}}")
+                .headers()
+                .add("__debezium.oldkey", "{\"id\": 1}".getBytes(UTF_8));
+        topic.send(1, 1, "k1", "{'op': 'd', 'before': {'id': 1}}")
+                .headers()
+                .add("__debezium.newkey", "{\"id\": 2}".getBytes(UTF_8));
+        catchUp();
+
+        assertThat(bodies).isEqualTo(Map.of(2L, "stored"));
     }
 
     @Test

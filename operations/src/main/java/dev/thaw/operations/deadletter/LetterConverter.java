@@ -15,6 +15,7 @@ import dev.thaw.protocol.log.Markers;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.protocol.wire.ChangeDecoder;
+import dev.thaw.relay.format.CurrentRows;
 import dev.thaw.relay.format.RecordConverter;
 import dev.thaw.relay.lookup.LatestRows;
 import dev.thaw.relay.lookup.Subjects;
@@ -24,7 +25,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Converts the records that the relay could not, under today's definition. Other dead letters are sent again as they are. */
-final class LetterConverter implements AutoCloseable {
+final class LetterConverter implements CurrentRows, AutoCloseable {
     private final Table table;
     private final ChangeDecoder decoder;
     private final LatestRows rows;
@@ -50,7 +51,7 @@ final class LetterConverter implements AutoCloseable {
                                 .get(ProgressStore.RELAY)
                                 .map(RelayProgress::layout)
                                 .orElse(RelayProgress.Layout.NONE),
-                        this::find,
+                        this,
                         context.clock());
     }
 
@@ -58,9 +59,15 @@ final class LetterConverter implements AutoCloseable {
         return requireNonNull(converter).keyOf(record);
     }
 
-    private Optional<Row> find(Identity key) {
+    @Override
+    public Optional<Row> find(Identity key) {
         askedForRow = true;
         return rows.find(key);
+    }
+
+    @Override
+    public Optional<Row> findStored(Identity key) {
+        return rows.findStored(key);
     }
 
     /** Call it once all that was converted before has been sent or left. */

@@ -12,23 +12,19 @@ import org.jspecify.annotations.Nullable;
  * @param index the column's in the table
  * @param decoder see {@link FieldDecoder}
  * @param converter see {@link ColumnReaders}
- * @param unmarked whether the field has had a large value for which Debezium has no placeholder
  */
 record FieldReader(
         int index,
         Column column,
-        Dialect dialect,
         UnaryOperator<Object> decoder,
         UnaryOperator<Object> converter,
-        Settled.Question unmarked) {
+        UnchangedValues unchanged) {
 
     /** What to give {@link #accept}. */
     Object convert(Object field) {
         try {
             Object decoded = decoder.apply(field);
-            if (dialect.isDebezium() && Placeholders.isLargeAndHasNone(decoded)) {
-                unmarked.affirm();
-            }
+            unchanged.note(decoded);
             return converter.apply(decoded);
         } catch (UnfitException e) {
             throw new UnfitException(column.complaint(Typed.sent(field), e.getMessage()));

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -181,28 +182,30 @@ public final class RecordConverter {
                     shape.metadata(record, payloads, names.encodingOf(KafkaConnectorTable.METADATA)));
             fields = all;
         }
-        LeftOut leftOut = new LeftOut(
-                column -> rows.value(event.before(), column, event.dialect()), earlierRow(record, event, before));
-        Row row = rows.row(fields, event.dialect(), leftOut, clock.instant());
+        Row row = rows.row(fields, event.dialect(), leftOut(record, event, before), clock.instant());
         if (event.operation() == Operation.UPSERT) {
             keys.compare(record, row, event.dialect());
         }
         return row;
     }
 
-    private Supplier<Optional<Row>> earlierRow(
-            ConsumerRecord<byte[], byte[]> record, Event event, @Nullable Identity before) {
-        if (table.appendOnly()) {
-            return Optional::empty;
-        } else if (KeyChanges.has(record, KeyChanges.OLD_KEY)) {
-            Optional<Row> moved = oldKey(record).map(table::keyOf).flatMap(keyChanges::inserted);
-            return () -> moved;
+    private LeftOut leftOut(ConsumerRecord<byte[], byte[]> record, Event event, @Nullable Identity before) {
+        IntFunction<@Nullable Object> sent = column -> rows.value(event.before(), column, event.dialect());
+        if (!table.appendOnly() && KeyChanges.has(record, KeyChanges.OLD_KEY)) {
+            Optional<Identity> oldKey = oldKey(record);
+            Optional<Row> moved = oldKey.map(table::keyOf).flatMap(keyChanges::inserted);
+            return new LeftOut(
+                    record, event, sent, () -> moved, () -> moved.or(() -> oldKey.flatMap(current::findStored)));
         }
-        return () -> event.operation() == Operation.INSERT
+        Supplier<Optional<Identity>> key = () -> table.appendOnly() || event.operation() == Operation.INSERT
                 ? Optional.empty()
-                : Optional.ofNullable(before)
-                        .or(() -> rows.identity(event.after(), event.dialect()))
-                        .flatMap(current::find);
+                : Optional.ofNullable(before).or(() -> rows.identity(event.after(), event.dialect()));
+        return new LeftOut(
+                record,
+                event,
+                sent,
+                () -> key.get().flatMap(current::find),
+                () -> key.get().flatMap(current::findStored));
     }
 
     /** The partition of the live log for a change. Rows with no key keep the order of the partition that they come from. */

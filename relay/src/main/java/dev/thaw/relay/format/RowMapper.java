@@ -64,10 +64,9 @@ final class RowMapper {
             reader = new FieldReader(
                     index,
                     column,
-                    dialect,
                     FieldDecoder.of(name, column.sourceType(), dialect, names.encodingOf(name), settled),
                     ColumnReaders.of(table, column, shape, zone),
-                    settled.about(name, "unmarked"));
+                    new UnchangedValues(name, column.sourceType(), dialect, settled));
             if (plan.size() < MAX_READERS) {
                 plan.put(name, reader);
             }

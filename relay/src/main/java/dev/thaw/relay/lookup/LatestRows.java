@@ -111,14 +111,18 @@ public final class LatestRows implements CurrentRows, AutoCloseable {
                 || hasMissed(Subjects.ANY, null)) {
             return Optional.empty();
         }
-        Uncommitted own = uncommitted.get(subject);
-        // A retry counts unless the log has a later write of its key.
-        if (own != null && (own.retryOf == null || recent().missed(subject).contains(own.retryOf))) {
-            return own.retryOf != null && hasMissed(subject, own.retryOf)
-                    ? Optional.empty()
-                    : Optional.ofNullable(own.row);
-        } else if (hasMissed(subject, null)) {
-            return Optional.empty();
+        Uncommitted own = own(subject);
+        boolean missed =
+                own == null ? hasMissed(subject, null) : own.retryOf != null && hasMissed(subject, own.retryOf);
+        return missed ? Optional.empty() : findStored(key);
+    }
+
+    @Override
+    public Optional<Row> findStored(Identity key) {
+        String subject = Subjects.ofKey(table, key);
+        Uncommitted own = own(subject);
+        if (own != null) {
+            return Optional.ofNullable(own.row);
         }
         Optional<Write> logged = recent().latest(subject);
         if (logged.isPresent()) {
@@ -127,6 +131,12 @@ public final class LatestRows implements CurrentRows, AutoCloseable {
             lookUp(subject, key);
         }
         return requireNonNull(stored.get(subject));
+    }
+
+    /** The batch's last write of a key. A retry counts unless the log has a later write. */
+    private @Nullable Uncommitted own(String subject) {
+        Uncommitted own = uncommitted.get(subject);
+        return own != null && (own.retryOf == null || recent().missed(subject).contains(own.retryOf)) ? own : null;
     }
 
     /** Whether a dead letter lies between a place in the log and the record. One in another partition may. */

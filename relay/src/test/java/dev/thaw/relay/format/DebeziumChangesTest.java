@@ -280,12 +280,63 @@ class DebeziumChangesTest {
         String update = "{'op': 'u', 'before': %s, 'after': {'id': 1, 'v': null}}";
         feed.stored("{'op': 'c', 'after': {'id': 1, 'v': [0.5]}}");
         assertThat(feed.stored(update.formatted("null"))).isEqualTo("NULL");
-        assertThat(feed.lookups).isZero();
 
         String large = "{'id': 1, 'v': [" + "0.5,".repeat(500) + "1]}";
         feed.stored("{'op': 'c', 'after': " + large + "}");
 
         assertThat(feed.restart().refusal(update.formatted("null"))).contains("column V: ", "REPLICA IDENTITY FULL");
         assertThat(feed.stored(update.formatted(large))).isEqualTo("NULL");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+   {'id': 1} | {'op': 'u', 'before': null, 'after': {'id': 1, 'v': null}} |
+   {'id': 1} | {'id': 1, 'v': null}                                       |
+   {'id': 9} | {'op': 'c', 'after': {'id': 9, 'v': null}}                 | {'id': 1}
+   """)
+    void norIsOneThatWasLoadedBeforeTheHandover(String key, String value, String oldKey) {
+        String[] headers = oldKey == null ? new String[0] : new String[] {OLD_KEY, oldKey};
+
+        assertThat(withALoadedArray().refusal(record(json(key), json(value), headers)))
+                .contains("column V: ", "REPLICA IDENTITY FULL");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+   {'id': 1, 'v': ['__debezium_unavailable_value']}
+   {'schema': {'fields': [{'field': 'v', 'items': {'type': 'string'}}]}, 'payload': {'id': 2, 'v': ['a']}}
+   """)
+    void aNullIsMeantAndCostsNoLookupOnceTheFieldsTypeHasShownToHaveAPlaceholder(String evidence) {
+        Feed feed = withALoadedArray();
+        feed.stored(evidence);
+        feed.restart().lookups = 0;
+
+        assertThat(feed.field("null")).isEqualTo("NULL");
+        assertThat(feed.lookups).isZero();
+    }
+
+    @Test
+    void aNullArrayIsInDoubtIfARestartHasLostTheRowWhoseKeyChanged() {
+        Feed feed = withALoadedArray();
+        feed.send("{'id': 1}", null, NEW_KEY, "{'id': 9}");
+
+        assertThat(feed.restart()
+                        .refusal(record(json("{'id': 9}"), json("{'id': 9, 'v': null}"), OLD_KEY, "{'id': 1}")))
+                .contains("column V: ", "REPLICA IDENTITY FULL");
+    }
+
+    @Test
+    void anUpdateThatHasTheRowBeforeCostsNoLookup() {
+        Feed feed = withALoadedArray();
+
+        feed.stored("{'op': 'u', 'before': {'id': 2, 'v': null}, 'after': {'id': 2, 'v': null}}");
+
+        assertThat(feed.lookups).isZero();
+    }
+
+    private static Feed withALoadedArray() {
+        Feed feed = new Feed(Format.DEBEZIUM, "ARRAY");
+        feed.rows.put("1", Row.of(1L, "[" + "0.5,".repeat(500) + "1]"));
+        return feed;
     }
 }
