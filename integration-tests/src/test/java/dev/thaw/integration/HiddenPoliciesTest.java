@@ -80,6 +80,26 @@ class HiddenPoliciesTest extends ScenarioTest {
         it.init();
     }
 
+    /** The stand-in applies no policy. Snowflake blanks what a query returns of the column, and leaves its conditions alone. */
+    @Test
+    void aColumnThatIsBlankedIsRefusedThoughNoPolicyIsListed() {
+        it.orders().insertOrders(3).snowflake("ALTER TABLE $S.ORDERS ADD COLUMN UNUSED VARCHAR");
+        HttpProxy blanking = it.closeLater(SnowflakeProxy.changingRequests(
+                it.environment, "\\\\\"NOTE\\\\\" IS NOT NULL(?=,| FROM)", "NULL::BOOLEAN"));
+
+        assertThat(text(it.thaw(blanking.environment(), "", "init").exits(1)))
+                .contains("The policy on the column NOTE")
+                .doesNotContain("UNUSED");
+        it.config(
+                "tables: [{source: $S.ORDERS, target: $C.skipping, writers: snowflake, columns: {NOTE: {skip: true}}}]");
+        it.thaw(blanking.environment(), "", "init").exits(0);
+
+        it.config("tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], writers: snowflake}]")
+                .migrate();
+        assertThat(text(it.thaw(blanking.environment(), "", "complete", "--yes").exits(1)))
+                .contains("The policy on the column NOTE");
+    }
+
     @Test
     void oneInitByARoleThatSeesPoliciesServesALesserRoleUntilAColumnIsAdded() {
         it.orders().snowflake("""

@@ -3,6 +3,7 @@ package dev.thaw.snowflake;
 import static dev.thaw.snowflake.SnowflakeSql.name;
 import static java.util.stream.Collectors.joining;
 
+import dev.thaw.model.table.CatalogColumn;
 import dev.thaw.model.table.Identifiers;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.protocol.progress.PolicyAudit.Kind;
@@ -47,6 +48,52 @@ public record PolicyFinder(Snowflake session, SourceName table) {
             listed = List.of();
         }
         return withTraces(listed);
+    }
+
+    /**
+     * The projection policies that blank a column for this role, listed or not. Such a policy spares a query's conditions, so the
+     * column comes back as NULL from a row in which it is not. No value is read.
+     */
+    public List<Policy> findBlanking(List<String> skipped) {
+        List<String> unproven = new ArrayList<>(new Catalog(session, table)
+                .columns().stream().map(CatalogColumn::name).toList());
+        unproven.removeAll(skipped);
+        try {
+            List<String> shown;
+            do {
+                shown = shownInOneRow(unproven).orElse(List.copyOf(unproven));
+            } while (unproven.removeAll(shown) && !unproven.isEmpty());
+            return unproven.stream()
+                    .filter(column ->
+                            shownInOneRow(List.of(column)).filter(List::isEmpty).isPresent())
+                    .map(column -> new Policy("on the column " + column, Kind.PROJECTION_POLICY, column, null))
+                    .toList();
+        } catch (SnowflakeException e) {
+            e.rethrowIfUnavailable();
+            // A policy that refuses this query refuses Thaw's reads of rows too.
+            return List.of();
+        }
+    }
+
+    /** Those of the columns that show a value, in a row where one of them has one. Empty if there is no such row. */
+    private Optional<List<String>> shownInOneRow(List<String> columns) {
+        List<String> tests = columns.stream()
+                .map(column -> Identifiers.quote(column) + " IS NOT NULL")
+                .toList();
+        String sql = "SELECT %s FROM %s WHERE %s LIMIT 1"
+                .formatted(String.join(", ", tests), name(table), String.join(" OR ", tests));
+        return session
+                .list(sql, row -> {
+                    List<String> shown = new ArrayList<>();
+                    for (int i = 0; i < columns.size(); i++) {
+                        if (row.getBoolean(i + 1)) {
+                            shown.add(columns.get(i));
+                        }
+                    }
+                    return shown;
+                })
+                .stream()
+                .findAny();
     }
 
     private List<Policy> withTraces(List<Policy> listed) {

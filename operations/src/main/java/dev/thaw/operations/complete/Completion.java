@@ -8,9 +8,11 @@ import dev.thaw.operations.Context;
 import dev.thaw.operations.Suites;
 import dev.thaw.operations.WaitLimit;
 import dev.thaw.operations.verify.Verification;
+import dev.thaw.protocol.progress.PolicyAudit;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.gate.Gate;
 import dev.thaw.reconcile.gate.Staleness;
+import dev.thaw.reconcile.hazard.PolicyAuditor;
 import dev.thaw.snowflake.Catalog;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SourceFacts;
@@ -39,6 +41,7 @@ record Completion(Context context, Table table, TableControl control, Suites sui
             if (mirrored) {
                 requireOwnRows(catalog);
                 evidence.add(requireQuiet());
+                requireNoPolicy(snowflake);
             }
             Supplier<Optional<String>> state = () -> catalog.findFacts()
                     .map(facts -> facts.createdOn() + " " + catalog.changeToken() + " " + catalog.ddlTimes());
@@ -66,6 +69,15 @@ record Completion(Context context, Table table, TableControl control, Suites sui
                     throw refusal(List.of("It is " + kind.withArticle() + ", and its copy in " + table.target()
                             + " would never again follow the tables under it. " + Staleness.CURE));
                 });
+    }
+
+    /** A mirror has no cutover, so this is the last look for a policy that was set during the migration. */
+    private void requireNoPolicy(Snowflake snowflake) {
+        PolicyAuditor auditor = context.policyAuditor(table);
+        List<PolicyAudit.Policy> found = auditor.renew(snowflake).unexempted(auditor.rules(), table);
+        if (!found.isEmpty()) {
+            throw refusal(found.stream().map(PolicyAudit.Policy::problem).toList());
+        }
     }
 
     private String requireQuiet() {

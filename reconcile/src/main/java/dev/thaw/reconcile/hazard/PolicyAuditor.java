@@ -11,6 +11,7 @@ import dev.thaw.snowflake.Snowflake;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Examines the policies on a table, and keeps the outcome in the table's state topic. */
 public record PolicyAuditor(ProgressStore store, PolicyRules rules, Table table) {
@@ -68,7 +69,10 @@ public record PolicyAuditor(ProgressStore store, PolicyRules rules, Table table)
                 role,
                 session.now(),
                 table.columns().size(),
-                all.orElseGet(finder::findVisible),
+                Stream.concat(
+                                all.orElseGet(finder::findVisible).stream(),
+                                finder.findBlanking(table.skipped()).stream())
+                        .toList(),
                 List.of());
     }
 }
