@@ -43,6 +43,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -76,6 +77,9 @@ public final class ClickHouse implements AutoCloseable {
 
     private static final int STATEMENT_MARGIN = 4_096;
 
+    /** A balancer that picks one of two servers by chance gets past these once in 2,000 times. */
+    private static final int BALANCER_PROBES = 12;
+
     private final Environment environment;
     private final String purpose;
     private final URI url;
@@ -84,6 +88,7 @@ public final class ClickHouse implements AutoCloseable {
     private final Client client;
     private final QueryWatcher queries;
     private final Map<String, String> readSettings;
+    private volatile boolean reachesOneServer;
 
     /** @param purpose ends the comment of every query in the server's log */
     public ClickHouse(Environment environment, String purpose) {
@@ -183,6 +188,21 @@ public final class ClickHouse implements AutoCloseable {
         QuerySettings settings = new QuerySettings();
         settings.setNetworkTimeout(15, ChronoUnit.SECONDS);
         return json(sql, settings).toList().get(0).get(0);
+    }
+
+    /** Whether new connections reach more than one server. A client that has found them to reach one does not ask again. */
+    boolean isBalanced() {
+        if (!reachesOneServer) {
+            reachesOneServer = Stream.generate(() -> json(
+                                            "SELECT hostName(), toString(serverUUID())",
+                                            new QuerySettings().httpHeader("Connection", "close"))
+                                    .toList())
+                            .limit(BALANCER_PROBES)
+                            .distinct()
+                            .count()
+                    == 1;
+        }
+        return !reachesOneServer;
     }
 
     /** The server's address, with its port. */

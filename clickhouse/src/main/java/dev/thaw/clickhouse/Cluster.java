@@ -6,6 +6,7 @@ import dev.thaw.core.config.Environment;
 import dev.thaw.model.Formats;
 import dev.thaw.model.table.Sharding;
 import dev.thaw.model.table.Table;
+import dev.thaw.model.table.TargetName;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -27,10 +28,7 @@ public record Cluster(ClickHouse server, String name) {
     /** Each shard of a Replicated database has a table of its own, and a load balancer would spread a key's rows over them. */
     public static void requireOneShard(ClickHouse server, String database) {
         String name = ClickHouseSql.literal(database);
-        boolean replicated = server.one("SELECT any(engine) FROM system.databases WHERE name = " + name)
-                .asText()
-                .equals("Replicated");
-        if (replicated
+        if (databaseEngine(server, database).equals("Replicated")
                 && server.one("SELECT uniqExact(shard_num) FROM system.clusters WHERE cluster = " + name)
                                 .asInt()
                         > 1) {
@@ -38,6 +36,24 @@ public record Cluster(ClickHouse server, String name) {
                     "The database " + database
                             + " has several shards, and Thaw would write to one of them. Set `cluster`, or choose a `target` in a database with one shard.");
         }
+    }
+
+    /** A table that is not replicated, or would not be once it is created, has other rows on each server. */
+    public static void requireOneCopy(ClickHouse server, TargetName table) {
+        if (server.isBalanced()
+                && !TableMetadata.read(server, table)
+                        .map(TableMetadata::hasReplicas)
+                        .orElseGet(
+                                () -> databaseEngine(server, table.database()).matches("Replicated|Shared"))) {
+            throw ThawException.misconfigured(server.endpoint() + " leads to several servers, and " + table
+                    + " is not replicated between them, so writes and reads would reach different tables. Point"
+                    + " CLICKHOUSE_URL at one server, or see docs/security.md to make the table replicated.");
+        }
+    }
+
+    static String databaseEngine(ClickHouse server, String database) {
+        return server.one("SELECT any(engine) FROM system.databases WHERE name = " + ClickHouseSql.literal(database))
+                .asText();
     }
 
     List<ClickHouse> nodes() {

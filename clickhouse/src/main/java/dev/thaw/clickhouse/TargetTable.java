@@ -152,6 +152,8 @@ public final class TargetTable implements TargetRows {
 
     @Override
     public void requireAsDefined() {
+        Cluster.nodes(server, table)
+                .forEach(node -> Cluster.requireOneCopy(node, table.local().target()));
         List<String> differences = schema.differences();
         if (!differences.isEmpty()) {
             throw new TargetChangedException(table, differences);

@@ -35,6 +35,20 @@ class ReplicasTest extends ScenarioTest {
     }
 
     @Test
+    void aTableThatIsNotReplicatedIsRefusedBehindALoadBalancer() {
+        AtomicInteger turn = new AtomicInteger();
+        HttpProxy balancer = it.closeLater(new HttpProxy(it.environment, "CLICKHOUSE_URL", (request, server) -> {
+            String host = request.body().contains("hostName()") ? "'node" + turn.incrementAndGet() % 2 + "'" : "";
+            return server.apply(request.withBody(request.body().replace("hostName()", host)));
+        }));
+        String refusal = "leads to several servers";
+
+        assertThat(it.orders().thaw(balancer.environment(), "", "init").exits(2).toString())
+                .contains(refusal);
+        it.init().start(balancer.environment(), RoleName.SINK_CLICKHOUSE).awaitGateReason(refusal);
+    }
+
+    @Test
     void aRowThatSomeoneElseInsertedIsFoundBehindALoadBalancer() {
         it.orders()
                 .insertOrders(3)

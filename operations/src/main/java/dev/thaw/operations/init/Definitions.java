@@ -79,6 +79,7 @@ public final class Definitions {
         String cluster = context.config().cluster();
         if (cluster == null) {
             Cluster.requireOneShard(clickhouse, config.target().database());
+            Cluster.requireOneCopy(clickhouse, config.target());
         }
         if (earlier != null) {
             if (!Objects.equals(
