@@ -52,17 +52,19 @@ record ColumnDdl(Table table, TargetDesign design) {
 
     /** @param type as the server prints it */
     static String declare(Extract extract, String type) {
-        String path = extract.path().stream()
+        String from = extract.path().stream()
                 .map(step ->
-                        (step instanceof Integer index ? Integer.toString(index + 1) : literal(step.toString())) + ", ")
-                .collect(joining());
-        return "%s %s MATERIALIZED JSONExtract(ifNull(%s, ''), %s%s)%s CODEC(ZSTD(1))"
+                        ", " + (step instanceof Integer index ? Integer.toString(index + 1) : literal(step.toString())))
+                .collect(joining("", "ifNull(" + ClickHouseSql.name(extract.from()) + ", '')", ""));
+        String value = "JSONExtract(" + from + ", " + literal(type) + ")";
+        return "%s %s MATERIALIZED %s%s CODEC(ZSTD(1))"
                 .formatted(
                         ClickHouseSql.quote(extract.name()),
                         type,
-                        ClickHouseSql.name(extract.from()),
-                        path,
-                        literal(type),
+                        // By itself, it would cut a fraction off.
+                        type.matches("Nullable\\(U?Int\\d+\\)")
+                                ? "if(JSONExtractFloat(" + from + ") % 1 = 0, " + value + ", NULL)"
+                                : value,
                         comment(origin(extract)));
     }
 

@@ -70,15 +70,22 @@ public record TargetDdl(ClickHouse server, Table table, TargetDesign design) {
     }
 
     private String databaseEngine() {
-        return server.one("SELECT any(engine) FROM system.databases WHERE name = "
-                        + literal(table.target().database()))
-                .asText();
+        return Cluster.databaseEngine(server, table.target().database());
+    }
+
+    /** It holds NULL, unless the target has the column already with just the config's type. Readers may depend on that. */
+    String typeOf(Extract extract) {
+        String written = spell(extract, extract.type());
+        ColumnMetadata found =
+                ColumnMetadata.read(server, table.local().target()).get(extract.name());
+        return found != null && found.type().equals(written) ? written : spell(extract, NullableTypes.of(written));
     }
 
     /** In the server's own spelling, which also keeps the user's text out of the statement. */
-    String typeOf(Extract extract) {
+    private String spell(Extract extract, String type) {
         try {
-            return server.one("SELECT toTypeName(JSONExtract('', " + literal(extract.type()) + "))")
+            return server.one("SELECT toTypeName(JSONExtract('', " + literal(type)
+                            + ")) SETTINGS print_pretty_type_names = 0")
                     .asText();
         } catch (ThawException e) {
             e.rethrowUnless(ThawException.Kind.REFUSED);

@@ -74,6 +74,28 @@ class TargetDesignTest extends ScenarioTest {
     }
 
     @Test
+    void anExtractedValueThatIsMissingOrOfAnotherTypeIsNullAndAnEarlierColumnKeepsItsType() {
+        trips();
+        String config = CONFIG.formatted(CODECS) + """
+                      n: {from: "META:n", type: UInt8}
+                      word: {from: "META:word", type: LowCardinality(String)}
+                      list: {from: "META:list", type: "Array(Tuple(a Int8, b Map(String, Int8)))"}
+                """;
+        it.config(config).init().clickhouse("""
+                INSERT INTO $C.trips (id, meta) VALUES (1, '{"n":0,"word":""}'), (2, '{"n":"many"}'), (3, '{"n":2.5}'),
+                    (4, '{"list":[{"b":{"k":"x"}}]}')""");
+        assertThat(it.clickhouse("SELECT toString((n, word, list)) FROM $C.trips_current ORDER BY id FORMAT TSVRaw")
+                        .lines())
+                .containsExactly("(0,'',[])", "(NULL,NULL,[])", "(NULL,NULL,[])", "(NULL,NULL,[(NULL,{'k':NULL})])");
+
+        it.clickhouse("""
+                ALTER TABLE $C.trips DROP COLUMN n;
+                ALTER TABLE $C.trips ADD COLUMN n UInt8 MATERIALIZED JSONExtract(ifNull(meta, ''), 'n', 'UInt8') COMMENT 'From META:n'""");
+        it.init();
+        assertThat(column("type", "n")).isEqualTo("UInt8");
+    }
+
+    @Test
     void aSettingThatIsWrongOrAViewOfTheUsersStopsInitBeforeItChangesAnything() {
         trips();
         String good = CONFIG.formatted(CODECS);
