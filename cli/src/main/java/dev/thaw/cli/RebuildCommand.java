@@ -44,11 +44,14 @@ final class RebuildCommand extends TableCommand {
             terminal().err().flush();
         }
         report(outcomes, Map.of("tables", outcomes.results()), RebuildCommand::lines);
-        return VerifyCommand.exitCode(
+        int verified = VerifyCommand.exitCode(
                 outcomes,
                 outcomes.results().stream()
                         .flatMap(outcome -> Stream.ofNullable(outcome.verification()))
                         .toList());
+        boolean clean = outcomes.results().stream()
+                .allMatch(outcome -> outcome.leftBehind().isEmpty());
+        return Math.max(verified, clean ? 0 : 1);
     }
 
     private void show(RebuildStatus status, Stopwatch sinceLine) {
@@ -64,6 +67,7 @@ final class RebuildCommand extends TableCommand {
     private static List<String> lines(Rebuild.Outcome outcome) {
         List<String> lines = new ArrayList<>(outcome.notes());
         Optional.ofNullable(outcome.verification()).map(VerifyCommand::lines).ifPresent(lines::addAll);
+        outcome.leftBehind().forEach(hazard -> lines.add(hazard.withNextStep()));
         return lines;
     }
 }

@@ -5,6 +5,7 @@ import static dev.thaw.clickhouse.ClickHouseSql.literal;
 import dev.thaw.model.table.TargetName;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -31,6 +32,21 @@ public record ShadowTable(ClickHouse server, TargetName target, TargetName name)
                 .map(row -> row.get(0).asText())
                 .filter(found -> found.substring(prefix.length()).matches("[0-9a-f]{8}"))
                 .map(found -> new ShadowTable(server, target, target.sibling(found)))
+                .toList();
+    }
+
+    /** For each table that a rebuild has kept and that has one of these columns, the statement that drops it. */
+    public static List<String> dropKeptWith(ClickHouse server, TargetName target, Set<String> columns) {
+        String prefix = target.table() + KEPT;
+        return server
+                .rows("SELECT table, name FROM system.columns WHERE database = %s AND startsWith(table, %s)"
+                        .formatted(literal(target.database()), literal(prefix)))
+                .stream()
+                .filter(row -> columns.contains(row.get(1).asText()))
+                .map(row -> row.get(0).asText())
+                .filter(found -> found.substring(prefix.length()).matches("(_\\d+)?"))
+                .distinct()
+                .map(found -> "DROP TABLE " + ClickHouseSql.name(target.sibling(found)) + " SYNC")
                 .toList();
     }
 

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Row;
 import dev.thaw.producer.TableProducer;
+import dev.thaw.protocol.kafka.TopicReader;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -128,9 +130,18 @@ class RebuildTest extends ScenarioTest {
         it.config(table.formatted(", key: [KIND]"));
         assertThat(it.rebuild().exits(1).err()).contains("rows share a key");
 
-        it.config(table.formatted(", key: [ID], columns: {SSN: {skip: true}}"))
-                .rebuild()
-                .exits(0);
+        it.config(table.formatted(", key: [ID], columns: {SSN: {skip: true}}"));
+        long shipped = it.context().evidence(it.table()).bridge().backlogEnd();
+        String drop = it.expand("DROP TABLE `$C`.`m_before_rebuild` SYNC");
+        assertThat(it.rebuild().exits(1).out()).contains("is rebuilt", drop);
+        try (TopicReader reader = it.context().kafka().reader()) {
+            assertThat(reader.beginning(new TopicPartition(it.topics().backlog(), 0)))
+                    .isPositive()
+                    .isGreaterThanOrEqualTo(shipped);
+        }
+        assertThat(it.thaw("check").exits(1).out()).contains(drop);
+        it.clickhouse(drop);
+        it.thaw("check").exits(0);
         it.snowflake("UPDATE $S.M SET KIND = 'b' WHERE ID = 2");
         it.verifyEqual();
         assertThat(it.clickhouse("SELECT * FROM $C.m_current ORDER BY id")).isEqualTo("1\ta\n2\tb");

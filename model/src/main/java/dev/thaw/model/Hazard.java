@@ -13,6 +13,10 @@ public record Hazard(String problem, @Nullable String fix) {
         this(problem, null);
     }
 
+    public String withNextStep() {
+        return fix == null ? problem : problem + " Run: " + fix;
+    }
+
     public static List<Hazard> unless(boolean well, String problem) {
         return unless(well, problem, null);
     }

@@ -24,6 +24,7 @@ import dev.thaw.operations.init.Definitions;
 import dev.thaw.operations.init.FeedSetup;
 import dev.thaw.operations.init.JsonFidelity;
 import dev.thaw.operations.init.Setup;
+import dev.thaw.operations.rebuild.SkippedValues;
 import dev.thaw.protocol.kafka.Durability;
 import dev.thaw.protocol.kafka.TopicSpec;
 import dev.thaw.protocol.progress.PolicyAudit;
@@ -220,7 +221,13 @@ public final class Preflight {
         }
     }
 
-    private void access(Table table, ClickHouse clickhouse) {
+    private void access(Table table, ClickHouse clickhouse, @Nullable TableControl earlier) {
+        if (earlier != null && !table.skipped().isEmpty()) {
+            list.check(
+                    table.toString(),
+                    "old values of skipped columns",
+                    () -> new SkippedValues(context, earlier).inOldTables(clickhouse));
+        }
         list.check(
                 table.toString(),
                 "materialized views",

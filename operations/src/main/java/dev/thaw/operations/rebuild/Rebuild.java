@@ -5,6 +5,7 @@ import dev.thaw.clickhouse.CurrentView;
 import dev.thaw.clickhouse.ShadowTable;
 import dev.thaw.clickhouse.TargetAlterations;
 import dev.thaw.model.Formats;
+import dev.thaw.model.Hazard;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Table;
 import dev.thaw.operations.Context;
@@ -34,12 +35,14 @@ public record Rebuild(Context context, Supplier<WaitLimit> waits, Consumer<Rebui
     /**
      * @param rebuilt false if the table was as the config has it already
      * @param verification null unless the warehouses were compared afterwards
+     * @param leftBehind what still has the values of a skipped column
      */
     public record Outcome(
             String source,
             boolean rebuilt,
             List<String> notes,
-            @Nullable Verification verification) {}
+            @Nullable Verification verification,
+            List<Hazard> leftBehind) {}
 
     public Outcome run(Table table) {
         List<String> notes = new ArrayList<>();
@@ -54,7 +57,8 @@ public record Rebuild(Context context, Supplier<WaitLimit> waits, Consumer<Rebui
                         table.toString(),
                         false,
                         List.of(table.target() + " is released, so change it in ClickHouse as you would any table."),
-                        null);
+                        null,
+                        List.of());
             }
             RebuildPlan plan = RebuildPlan.of(context, clickhouse, control);
             if (!plan.draft().table().equals(control.table())) {
@@ -67,20 +71,18 @@ public record Rebuild(Context context, Supplier<WaitLimit> waits, Consumer<Rebui
                 view.statement().ifPresent(clickhouse::execute);
             }
         }
-        if (!rebuilt) {
-            return new Outcome(
-                    table.toString(),
-                    false,
-                    List.of(table.target() + " has the shape that the config gives it already."),
-                    null);
-        }
         TableControl now = context.control(table);
-        freeDeadLetters(now, notes);
+        if (rebuilt) {
+            freeDeadLetters(now, notes);
+        } else {
+            notes.add(table.target() + " has the shape that the config gives it already.");
+        }
         return new Outcome(
                 table.toString(),
-                true,
+                rebuilt,
                 notes,
-                now.authority().underWay() ? Verification.of(context, now.table(), waits.get()) : null);
+                rebuilt && now.authority().underWay() ? Verification.of(context, now.table(), waits.get()) : null,
+                new SkippedValues(context, now).erase(waits.get()));
     }
 
     private void replace(ClickHouse clickhouse, RebuildPlan plan, RolePause pause, List<String> notes) {
