@@ -51,6 +51,8 @@ public final class DependentViews {
     /** A table that Thaw's inserts reach on one server. */
     private record Root(ClickHouse server, TargetName name) {}
 
+    private record Feed(TableMetadata source, TableMetadata view) {}
+
     private DependentViews(List<Root> roots) {
         this.roots = roots;
     }
@@ -87,6 +89,17 @@ public final class DependentViews {
         return walks().stream().anyMatch(walk -> walk.hasViews);
     }
 
+    /** The views whose query does not name all of these columns, though the table that they read has them. */
+    public List<TargetName> ignoring(List<String> columns) {
+        return walks().stream()
+                .flatMap(walk -> walk.feeds.stream())
+                .filter(feed -> columns.stream().allMatch(feed.source::mentions)
+                        && !columns.stream().allMatch(feed.view::mentions))
+                .map(feed -> feed.view.name())
+                .distinct()
+                .toList();
+    }
+
     /** ClickHouse lets a column be renamed under a view that reads it, and then fails each insert. */
     void requireNoneToBreak(Column old, Column renamed) {
         if (any()) {
@@ -113,6 +126,7 @@ public final class DependentViews {
         private final ClickHouse server;
         private final Set<TargetName> seen = new HashSet<>();
         private final List<Hazard> hazards = new ArrayList<>();
+        private final List<Feed> feeds = new ArrayList<>();
         private final boolean exists;
         private boolean hasViews;
         private long blocks = Long.MAX_VALUE;
@@ -142,14 +156,15 @@ public final class DependentViews {
                                 + " so no setting protects it from a failure. Write to a MergeTree table, or make the"
                                 + " view refreshable."));
             }
-            table.dependents().stream().filter(seen::add).forEach(view -> visitView(table.name(), view));
+            table.dependents().stream().filter(seen::add).forEach(view -> visitView(table, view));
         }
 
-        private void visitView(TargetName source, TargetName name) {
-            String subject = show(source) + " feeds the view " + show(name) + ", which";
+        private void visitView(TableMetadata source, TargetName name) {
+            String subject = show(source.name()) + " feeds the view " + show(name) + ", which";
             Optional<TableMetadata> view = TableMetadata.read(server, name);
             if (view.filter(TableMetadata::isRefreshable).isEmpty()) {
                 hasViews = true;
+                view.ifPresent(found -> feeds.add(new Feed(source, found)));
                 view.ifPresentOrElse(found -> visit(found, subject), () -> unseen(name, subject));
             }
         }

@@ -83,6 +83,12 @@ record TableMetadata(
         return createQuery.replaceAll("(?s)`(?:[^`\\\\]++|\\\\.)*+`|" + TEXT, "_");
     }
 
+    boolean mentions(String column) {
+        return Pattern.compile("\\b" + Pattern.quote(column) + "\\b")
+                .matcher(createQuery)
+                .find();
+    }
+
     boolean hasReplicas() {
         return engine.startsWith("Replicated") || engine.startsWith("Shared");
     }

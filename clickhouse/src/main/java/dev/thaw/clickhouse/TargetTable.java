@@ -2,6 +2,7 @@ package dev.thaw.clickhouse;
 
 import static dev.thaw.clickhouse.ClickHouseSql.coveredBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.thaw.model.scan.Cursor;
 import dev.thaw.model.scan.Fingerprint;
 import dev.thaw.model.scan.Grouping;
@@ -11,7 +12,9 @@ import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Checkpoint;
+import dev.thaw.model.version.Positions;
 import dev.thaw.model.version.StaleRows;
+import dev.thaw.model.version.Version;
 import dev.thaw.model.version.Write;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,6 +25,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a table's rows in ClickHouse. */
@@ -113,6 +117,25 @@ public final class TargetTable implements TargetRows {
 
     public long count() {
         return replicas.count(name + " FINAL");
+    }
+
+    /**
+     * Whether a row has been replaced or deleted. A merge leaves no trace of an update but that there are fewer rows than were
+     * inserted.
+     *
+     * @param inserted how many rows Thaw had inserted before this call, or fewer
+     * @param live how far the live log had been read for those. Later records must not make up for the rows that are gone
+     */
+    public boolean hasSupersededRows(long inserted, Positions live) {
+        String counted = IntStream.range(0, Math.max(1, table.partitions()))
+                .mapToObj(partition -> "toUInt128('" + Version.live(partition, live.at(partition)) + "')")
+                .collect(Collectors.joining(", ", "_version < [", "][toUInt16(_version) + 1]"));
+        long stored = replicas.count(name);
+        JsonNode current = replicas.rows(
+                        "SELECT count(), countIf(_version != 0 AND (toUInt64(_version) < %s OR %s)) FROM %s FINAL"
+                                .formatted(Version.live(0, 0).rank(), counted, name))
+                .get(0);
+        return current.get(0).asLong() < stored || current.get(1).asLong() < inserted;
     }
 
     @Override

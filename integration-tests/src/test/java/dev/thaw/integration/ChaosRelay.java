@@ -46,7 +46,7 @@ final class ChaosRelay {
     void countInserts() {
         it.clickhouse("""
     CREATE TABLE $C.relayed (n UInt64) ENGINE = SummingMergeTree ORDER BY () SETTINGS non_replicated_deduplication_window = 1000;
-    CREATE MATERIALIZED VIEW $C.relay_counter TO $C.relayed AS SELECT countIf(id >= 0) AS n FROM $C.events""");
+    CREATE MATERIALIZED VIEW $C.relay_counter TO $C.relayed AS SELECT countIf(id >= 0 AND _version > 0 AND NOT _deleted) AS n FROM $C.events""");
     }
 
     /** Leaves records on their way, for the next fault to meet. */

@@ -108,7 +108,7 @@ class ChaosTest {
         it.clickhouse("""
                 ALTER TABLE $C.orders MODIFY SETTING max_bytes_to_merge_at_max_space_in_pool = 0, parts_to_delay_insert = 100000, parts_to_throw_insert = 100000;
                 CREATE TABLE $C.counted (n UInt64) ENGINE = SummingMergeTree ORDER BY () SETTINGS non_replicated_deduplication_window = 1000;
-                CREATE MATERIALIZED VIEW $C.counter TO $C.counted AS SELECT countIf(id >= 0) AS n FROM $C.orders""");
+                CREATE MATERIALIZED VIEW $C.counter TO $C.counted AS SELECT countIf(id >= 0 AND _version > 0 AND NOT _deleted) AS n FROM $C.orders""");
         writer = it.closeLater(new ChaosWriter(it.producer(), HISTORY, SEED, LONG ? 150 : 30));
         (LONG ? Stream.of(RoleName.values()).map(RoleName::toString) : Stream.of(ALL_ROLES)).forEach(this::launch);
         patiently()

@@ -9,6 +9,7 @@ import dev.thaw.producer.TableProducer;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Materialized views of the target, through inserts that are cut short. */
@@ -33,6 +34,29 @@ class ViewsTest extends ScenarioTest {
 
         it.clickhouse(alter);
         it.awaitOpenGate();
+    }
+
+    @Test
+    @Tag("slow")
+    void aViewThatCountsAnUpdateAsARowFailsCheckAndClosesTheGateUntilItGoesByVersions() {
+        createView("SETTINGS non_replicated_deduplication_window = 1000");
+        it.insertOrders(10).start().awaitOpenGate();
+        it.thaw("check").exits(0);
+
+        it.producer().upsert(order(3, "changed")).join();
+        it.awaitGateReason(it.expand("The materialized view $C.counter takes each"));
+        // A merge leaves no trace of the update in the table.
+        it.clickhouse("SYSTEM START MERGES $C.orders; OPTIMIZE TABLE $C.orders FINAL");
+        assertThat(it.thaw("check").exits(1).out()).contains("_version and _deleted");
+
+        it.clickhouse("""
+                DROP VIEW $C.counter;
+                CREATE MATERIALIZED VIEW $C.copy ENGINE = ReplacingMergeTree(_version, _deleted) ORDER BY id
+                SETTINGS non_replicated_deduplication_window = 1000 AS SELECT id, _version, _deleted FROM $C.orders""");
+        it.thaw("check").exits(0);
+        it.clickhouse("""
+                CREATE MATERIALIZED VIEW $C.second TO $C.counted AS SELECT countIf(NOT _deleted) AS n FROM $C.orders""");
+        assertThat(it.thaw("check").exits(1).out()).contains(".second takes each");
     }
 
     @Test

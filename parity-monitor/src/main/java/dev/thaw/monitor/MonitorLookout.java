@@ -1,7 +1,6 @@
 package dev.thaw.monitor;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.DependentViews;
 import dev.thaw.clickhouse.TargetStates;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.Hazard;
@@ -23,6 +22,7 @@ import dev.thaw.protocol.progress.TargetWatch;
 import dev.thaw.reconcile.gate.Ledger;
 import dev.thaw.reconcile.hazard.HazardFinder;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
+import dev.thaw.reconcile.hazard.ViewAuditor;
 import dev.thaw.runtime.config.Config;
 import dev.thaw.runtime.role.Lookout;
 import dev.thaw.snowflake.Snowflake;
@@ -49,6 +49,7 @@ public final class MonitorLookout implements Lookout {
     private final Environment environment;
     private final Pool<ClickHouse> servers;
     private final Stopwatch sinceSearch;
+    private final ViewAuditor views;
     private Map<String, Long> unchanged = Map.of();
     private Instant searchedAt = Instant.EPOCH;
 
@@ -58,6 +59,7 @@ public final class MonitorLookout implements Lookout {
         this.config = config;
         this.environment = environment;
         this.servers = ClickHouse.pool(environment, migration.name() + ":parity-monitor");
+        this.views = new ViewAuditor(migration.clock());
         this.sinceSearch = new Stopwatch(migration.clock());
     }
 
@@ -113,9 +115,7 @@ public final class MonitorLookout implements Lookout {
         for (Table table : tables) {
             ProgressStore store = survey.progress(table);
             Stream<Hazard> hazards = Stream.concat(
-                    withViews.contains(table.target())
-                            ? DependentViews.of(server, table).hazards().stream()
-                            : Stream.empty(),
+                    withViews.contains(table.target()) ? views.hazards(server, table, store).stream() : Stream.empty(),
                     specs(table).stream().flatMap(spec -> byTopic.getOrDefault(spec.name(), List.of()).stream()));
             List<String> problems = HazardFinder.describe(
                     hazards.distinct(),

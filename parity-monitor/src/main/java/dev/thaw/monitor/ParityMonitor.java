@@ -15,6 +15,7 @@ import dev.thaw.reconcile.Reconciler;
 import dev.thaw.reconcile.hazard.HazardFinder;
 import dev.thaw.reconcile.hazard.InputAuditor;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
+import dev.thaw.reconcile.hazard.ViewAuditor;
 import dev.thaw.runtime.config.Config;
 import dev.thaw.runtime.role.Role;
 import dev.thaw.snowflake.Snowflake;
@@ -55,7 +56,8 @@ public final class ParityMonitor implements Role {
         ProgressStore store = migration.progress(table);
         try (Reconciler reconciler = new Reconciler(migration, control, snowflake, clickhouse)) {
             PolicyAuditor policies = new PolicyAuditor(store, config.policyRules(table), table);
-            HazardFinder hazards = new HazardFinder(clickhouse, kafka, migration.topics(table), policies);
+            HazardFinder hazards = new HazardFinder(
+                    clickhouse, kafka, migration.topics(table), policies, new ViewAuditor(migration.clock()));
             InputAuditor inputs = new InputAuditor(store, table, migration.clock());
             Prober prober = new Prober(
                     lease,

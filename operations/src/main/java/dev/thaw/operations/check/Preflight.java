@@ -29,6 +29,7 @@ import dev.thaw.protocol.kafka.Durability;
 import dev.thaw.protocol.kafka.TopicSpec;
 import dev.thaw.protocol.progress.PolicyAudit;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
+import dev.thaw.reconcile.hazard.ViewAuditor;
 import dev.thaw.snowflake.Catalog;
 import dev.thaw.snowflake.PositionTable;
 import dev.thaw.snowflake.Profile;
@@ -115,7 +116,7 @@ public final class Preflight {
                                 });
                             }
                             shape(draft.table(), clickhouse, earlier);
-                            access(draft.table(), clickhouse);
+                            access(draft.table(), clickhouse, earlier);
                             known.ifPresent(connected -> topics(draft, earlier));
                         });
             }
@@ -135,7 +136,7 @@ public final class Preflight {
                 throw e.afterTheEnd();
             }
         });
-        access(control.table(), clickhouse);
+        access(control.table(), clickhouse, control);
     }
 
     /** What needs no table. */
@@ -231,7 +232,10 @@ public final class Preflight {
         list.check(
                 table.toString(),
                 "materialized views",
-                () -> DependentViews.of(clickhouse, table).hazards());
+                () -> earlier == null
+                        ? DependentViews.of(clickhouse, table).hazards()
+                        : new ViewAuditor(context.clock())
+                                .hazards(clickhouse, table, context.migration().progress(table)));
         list.check(
                 table.toString(),
                 "rights in ClickHouse",

@@ -24,6 +24,7 @@ import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.gate.Gate;
 import dev.thaw.reconcile.hazard.HazardFinder;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
+import dev.thaw.reconcile.hazard.ViewAuditor;
 import dev.thaw.snowflake.PositionTable;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SnowflakeException;
@@ -195,7 +196,12 @@ public final class Cutover {
             examineSnowflake(table);
             evidence.add("Snowflake accepts the sink's writes, so a rollback is possible.");
             try (ClickHouse clickhouse = context.clickhouse("cutover")) {
-                new HazardFinder(clickhouse, context.kafka(), context.topics(table), context.policyAuditor(table))
+                new HazardFinder(
+                                clickhouse,
+                                context.kafka(),
+                                context.topics(table),
+                                context.policyAuditor(table),
+                                new ViewAuditor(context.clock()))
                         .look(context.clock().instant(), () -> context.snowflake("cutover"));
             }
             long looks = looks(context.evidence(table));

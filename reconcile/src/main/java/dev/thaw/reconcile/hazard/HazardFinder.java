@@ -1,7 +1,6 @@
 package dev.thaw.reconcile.hazard;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.DependentViews;
 import dev.thaw.model.Hazard;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.kafka.Durability;
@@ -22,7 +21,8 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.IsolationLevel;
 
 /** Looks for what could make a table lose or miscount rows at the next failure. */
-public record HazardFinder(ClickHouse clickhouse, KafkaClients kafka, Topics names, PolicyAuditor policies) {
+public record HazardFinder(
+        ClickHouse clickhouse, KafkaClients kafka, Topics names, PolicyAuditor policies, ViewAuditor views) {
     /**
      * Posts what it finds for the gate.
      *
@@ -37,8 +37,7 @@ public record HazardFinder(ClickHouse clickhouse, KafkaClients kafka, Topics nam
                                 now,
                                 describe(
                                         Stream.of(
-                                                        DependentViews.of(clickhouse, policies.table())
-                                                                .hazards(),
+                                                        views.hazards(clickhouse, policies.table(), policies.store()),
                                                         topics.hazards(),
                                                         writtenEarly())
                                                 .flatMap(List::stream),
@@ -83,7 +82,7 @@ public record HazardFinder(ClickHouse clickhouse, KafkaClients kafka, Topics nam
     public static List<String> describe(
             Stream<Hazard> hazards, PolicyAuditor policies, Supplier<Snowflake> newSession) {
         List<String> found = new ArrayList<>();
-        hazards.forEach(hazard -> found.add(hazard.problem() + (hazard.fix() == null ? "" : " Run: " + hazard.fix())));
+        hazards.forEach(hazard -> found.add(hazard.withNextStep()));
         try {
             found.addAll(policies.problems(newSession));
         } catch (SnowflakeException e) {
