@@ -166,6 +166,24 @@ class ScaleOutTest {
     }
 
     @Test
+    void anUpdateOfAStagedRowIsNoticedForAViewAfterItHasBeenMerged() {
+        it.orders()
+                .insertOrders(10)
+                .config("tables: [" + ORDERS.formatted(STAGE) + "]")
+                .migrate();
+        it.clickhouse("""
+                CREATE MATERIALIZED VIEW $C.ids ENGINE = MergeTree ORDER BY id SETTINGS non_replicated_deduplication_window = 1000
+                AS SELECT id FROM $C.orders""");
+        it.thaw("check").exits(0);
+
+        it.snowflake("UPDATE $S.ORDERS SET NOTE = 'changed' WHERE ID = 3");
+        it.verifyEqual();
+        it.clickhouse("OPTIMIZE TABLE $C.orders FINAL");
+
+        assertThat(it.thaw("check").exits(1).out()).contains(".ids takes each update");
+    }
+
+    @Test
     void rowsOfAStageThatDoNotFitAreDeadLetteredAndEqualRowsAllArrive() {
         it.snowflake("""
         CREATE TABLE $S.T (N NUMBER(38,2), AT_TIME TIMESTAMP_NTZ(9), ON_DAY DATE, F FLOAT);
