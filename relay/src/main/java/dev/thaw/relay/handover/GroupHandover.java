@@ -33,6 +33,8 @@ public final class GroupHandover implements Handover {
     private Optional<String> difference = Optional.empty();
     private int commitsWithoutMembers;
     private boolean wasActive;
+    private boolean neverJoined;
+    private boolean sawMembers;
 
     /**
      * @param differentRow see {@link ConnectorDoubts#differentRow}, for the group of Snowflake's connector
@@ -69,10 +71,13 @@ public final class GroupHandover implements Handover {
             sinceChange.restart();
         }
         long lag = RelayProgress.behind(committed, ends);
-        if (!active
-                && !committed.isEmpty()
-                && (commitsWithoutMembers >= COMMITS_OF_A_STRANGER || !topic.hasHadMembers(group))) {
-            String question = "Something commits for the group " + group
+        String stop = "Stop the consumers of the group " + group + " when you want the relay to take over.";
+        // Members that a group once had say nothing of who commits for it today.
+        boolean joined = topic.hasHadMembers(group);
+        sawMembers |= active || (joined && neverJoined) || stop.equals(progress.waiting());
+        neverJoined = !joined;
+        if (!active && !committed.isEmpty() && (commitsWithoutMembers >= COMMITS_OF_A_STRANGER || !sawMembers)) {
+            String question = "Something may commit for the group " + group
                     + " without being a member, as Flink does, so Kafka cannot tell whether it has stopped. Stop it for good, with a last commit. If it has stopped at "
                     + committed + ", run `thaw handover`.";
             if (!confirmed.test(question)) {
@@ -81,9 +86,8 @@ public final class GroupHandover implements Handover {
                 return progress.waitingFor(
                         "It takes over in a moment, unless the offsets of " + group + " move again.", lag);
             }
-        } else if (active || !sinceChange.hasRun(quiet)) {
-            return progress.waitingFor(
-                    "Stop the consumers of the group " + group + " when you want the relay to take over.", lag);
+        } else if (sawMembers && (active || !sinceChange.hasRun(quiet))) {
+            return progress.waitingFor(stop, lag);
         }
         return takeOver(progress, committed, ends);
     }
@@ -115,9 +119,19 @@ public final class GroupHandover implements Handover {
                                 + " has not committed, so that row would be doubled. Move the group's offsets past what its consumer wrote, with"
                                 + " kafka-consumer-groups --reset-offsets, or delete those rows. If they come from other records, run `thaw handover`.")
                 .filter(confirmed.negate())
-                .or(() -> difference.filter(confirmed.negate()));
+                .or(() -> difference.filter(confirmed.negate()))
+                .or(() -> unrecognized(progress, offsets).filter(confirmed.negate()));
         return question.map(doubt -> progress.waitingForAnswer(doubt, lag))
                 .orElseGet(() -> progress.overlapping(offsets).handedOver(offsets));
+    }
+
+    private Optional<String> unrecognized(RelayProgress progress, Map<Integer, Long> offsets) {
+        return progress.hasStarted() || loaded.wouldFind()
+                ? Optional.empty()
+                : Optional.of("The relay does not find the last records of the group " + group
+                        + " in Snowflake as it would store them, so it cannot tell whether later ones were written and not committed."
+                        + " Those would be doubled. If Snowflake has no record from " + offsets
+                        + " on, run `thaw handover`. Otherwise move the group's offsets past them.");
     }
 
     @Override
@@ -127,6 +141,7 @@ public final class GroupHandover implements Handover {
             return progress;
         }
         wasActive = active;
+        sawMembers |= active;
         commitsWithoutMembers = active ? 0 : COMMITS_OF_A_STRANGER;
         sinceChange.restart();
         return progress.waitingFor(CAME_BACK, progress.lag());

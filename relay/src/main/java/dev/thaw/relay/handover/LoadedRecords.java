@@ -4,6 +4,7 @@ import dev.thaw.core.table.UnfitException;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.model.table.Row;
 import dev.thaw.protocol.kafka.TopicView;
+import dev.thaw.protocol.progress.RelayProgress;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,6 +21,9 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 public final class LoadedRecords {
     private static final int PER_PARTITION = 3;
 
+    /** Transactions leave offsets that have no record. */
+    private static final int LOOK_BACK = 100;
+
     private final TopicView topic;
     private final RowSamples samples;
     private final Function<List<Row>, List<Long>> counter;
@@ -27,6 +31,7 @@ public final class LoadedRecords {
     private final Stopwatch sinceScan;
     private Map<Integer, Long> scannedFrom = Map.of();
     private Optional<String> found = Optional.empty();
+    private boolean recognized = true;
 
     /** @param counter scans the table, and says how many rows like each of these it has */
     public LoadedRecords(
@@ -53,10 +58,35 @@ public final class LoadedRecords {
         // In any other table, a record that comes again replaces its own row.
         if (samples.table().appendOnly() && (!from.equals(scannedFrom) || sinceScan.hasRun(betweenScans))) {
             found = scan(from, relayed);
+            recognized = RelayProgress.behind(from, topic.ends()) == 0 || hasRowsOfLastRecords(from);
             scannedFrom = from;
             sinceScan.restart();
         }
         return found;
+    }
+
+    /**
+     * Whether the last {@link #find} would have seen a row too many. It would not if the earlier reader transforms its records, which
+     * shows in the rows of those that it did commit.
+     */
+    boolean wouldFind() {
+        return recognized;
+    }
+
+    private boolean hasRowsOfLastRecords(Map<Integer, Long> before) {
+        Map<Integer, Long> from = new HashMap<>(before);
+        from.replaceAll((partition, offset) -> offset - LOOK_BACK);
+        Map<Integer, List<Row>> last = new HashMap<>();
+        topic.read(from, before, record -> {
+            List<Row> rows = last.computeIfAbsent(record.partition(), partition -> new ArrayList<>());
+            rowOf(record).ifPresent(rows::add);
+            if (rows.size() > PER_PARTITION) {
+                rows.remove(0);
+            }
+            return true;
+        });
+        List<Row> rows = last.values().stream().flatMap(List::stream).toList();
+        return !rows.isEmpty() && !counter.apply(rows).contains(0L);
     }
 
     private Optional<String> scan(Map<Integer, Long> from, Map<Integer, Long> relayed) {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -29,6 +30,7 @@ class GroupHandoverTest {
     private final Set<String> confirmed = new HashSet<>();
     private final List<Object> idsInSnowflake = new ArrayList<>();
     private String difference;
+    private long addedToEachId;
     private Handover handover = handover("");
     private RelayProgress progress = RelayProgress.before("events", "id");
 
@@ -78,8 +80,11 @@ class GroupHandoverTest {
     }
 
     private void consumeTo(long offset) {
-        topic.everJoined.add(GROUP);
         topic.reading.add(GROUP);
+        LongStream.range(progress.handedOverAt().getOrDefault(0, 0L), offset)
+                .map(id -> id + addedToEachId)
+                .filter(id -> !idsInSnowflake.contains(id))
+                .forEach(idsInSnowflake::add);
         commit(offset);
         waitOutQuiet();
         assertThat(progress.waiting()).contains("Stop the consumers");
@@ -97,11 +102,13 @@ class GroupHandoverTest {
 
     @Test
     void aGroupThatNeverHadMembersNeedsAnAnswerForTheOffsetsAtWhichItStands() {
+        idsInSnowflake.addAll(List.of(0L, 1L));
         commit(2);
         waitOutQuiet();
         assertThat(progress.question()).contains("{0=2}", "`thaw handover`");
 
         confirmed.add(progress.question());
+        idsInSnowflake.add(2L);
         commit(3);
         waitOutQuiet();
         assertThat(progress.hasStarted()).isFalse();
@@ -113,11 +120,56 @@ class GroupHandoverTest {
 
     @Test
     void soDoesOneThatHadMembersOnceAndIsCommittedToWithoutAny() {
-        topic.everJoined.add(GROUP);
+        topic.reading.add(GROUP);
+        commit(0);
+        topic.reading.remove(GROUP);
+        look();
         List.of(1L, 2L, 3L).forEach(this::commit);
         waitOutQuiet();
 
         assertThat(progress.question()).contains("without being a member");
+    }
+
+    @Test
+    void membersThatLeftBeforeTheRelayLookedProveNothing() {
+        topic.everJoined.add(GROUP);
+        commit(10);
+        waitOutQuiet();
+
+        assertThat(progress.question()).contains("without being a member", "{0=10}");
+    }
+
+    @Test
+    void aFirstMemberThatCameAndWentBetweenTwoLooksCounts() {
+        look();
+        topic.everJoined.add(GROUP);
+        commit(10);
+        waitOutQuiet();
+
+        assertThat(progress.next()).isEqualTo(Map.of(0, 10L));
+    }
+
+    @Test
+    void aRelayThatStartsAgainStillKnowsThatItSawMembers() {
+        topic.reading.add(GROUP);
+        commit(10);
+        topic.reading.remove(GROUP);
+
+        handover = handover("");
+        waitOutQuiet();
+
+        assertThat(progress.next()).isEqualTo(Map.of(0, 10L));
+    }
+
+    @Test
+    void aConsumerThatTransformsItsRecordsNeedsAnAnswerForThoseThatItHasNotCommitted() {
+        addedToEachId = 100;
+        idsInSnowflake.add(104L);
+        consumeTo(4);
+        assertThat(progress.question()).contains("cannot tell whether", "{0=4}");
+
+        consumeTo(10);
+        assertThat(progress.waiting()).isNull();
     }
 
     @Test
@@ -128,6 +180,7 @@ class GroupHandoverTest {
 
         commit(6);
         waitOutQuiet();
+        assertThat(progress.waiting()).isNull();
 
         assertThat(progress.next()).isEqualTo(Map.of(0, 6L));
     }
