@@ -22,6 +22,7 @@ import dev.thaw.model.table.Writers;
 import dev.thaw.model.type.Encoding;
 import dev.thaw.model.type.TargetType;
 import dev.thaw.model.version.Version;
+import dev.thaw.protocol.kafka.SourceTopic;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.protocol.wire.SchemaRegistry.AvroSchema;
 import dev.thaw.relay.engine.KafkaEngine;
@@ -36,6 +37,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
@@ -166,7 +169,8 @@ class KafkaEngineTest extends ScenarioTest {
         return new KafkaEngine(
                         table,
                         feed,
-                        new KafkaEngine.Source("", "", URI.create(""), new RecentRecords(schemas, "CreateTime")))
+                        new KafkaEngine.Source(
+                                "", "", URI.create(""), new RecentRecords(schemas, "CreateTime", false), Map.of(3, 7L)))
                 .statements(RelayProgress.Layout.NONE);
     }
 
@@ -186,8 +190,12 @@ class KafkaEngineTest extends ScenarioTest {
                     Clock.systemUTC());
             List<String> statements = statements(table, feed, schemas);
             declarations = statements.get(0).replaceAll("(?s)^[^(]*\\((.*)\\)\nENGINE.*", "$1");
-            server.execute("CREATE TABLE %s (%s, _version UInt128, _deleted UInt8) ENGINE = Memory"
-                    .formatted(table.target(), ClickHouseSql.structure(table.columns())));
+            server.execute("CREATE TABLE %s (%s, _version UInt128, _deleted UInt8) ENGINE = %s"
+                    .formatted(
+                            table.target(),
+                            ClickHouseSql.structure(table.valueColumns())
+                                    + (table.hasKey() ? "" : ", _row Int64 MATERIALIZED -1 - toInt64(rand())"),
+                            table.hasKey() ? "Memory" : "ReplacingMergeTree ORDER BY _row"));
             server.execute("CREATE TABLE %s_queue (%s, %s) ENGINE = Null"
                     .formatted(table.target(), declarations, VIRTUAL_COLUMNS));
             server.execute(statements.get(1));
@@ -207,7 +215,10 @@ class KafkaEngineTest extends ScenarioTest {
                     .get(0)
                     .completed(table, Version.live(0, 0))
                     .after();
-            Identity id = table.identityOf(expected);
+            Identity id = table.identityOf(
+                    table.hasKey()
+                            ? expected
+                            : expected.with(0, Long.valueOf(it.clickhouse("SELECT _row FROM " + table.target()))));
             softly.assertThat(table.content(new TargetTable(server, table)
                             .find(List.of(id))
                             .get(id)
@@ -263,6 +274,52 @@ class KafkaEngineTest extends ScenarioTest {
                         "{'id': 1} {'id': 2}")
                 .forEach(record -> any.failsOn(json(record)));
         softly.assertAll();
+    }
+
+    private Table withNoKey() {
+        return table(List.of(CatalogColumn.of("ID", "NUMBER(18,0)", false)), List.of(), "");
+    }
+
+    @Test
+    void aRecordThatComesAgainIsTheSameRowInATableWithNoKey() {
+        Printed printed = new Printed(withNoKey(), feed(Format.JSON, ""), List.of());
+        String insert = "(raw, _partition, _offset) VALUES ('{\"id\": 1}', %s, %s)";
+
+        Stream.of(List.of(0, 0), List.of(0, 1), List.of(1, 0), List.of(0, 1))
+                .forEach(place -> printed.insert(insert.formatted(place.toArray())));
+
+        assertThat(it.clickhouse("SELECT count(), max(_row) < 0 FROM " + printed.table.target() + " FINAL"))
+                .isEqualTo("3\t1");
+        assertThat(catchThrowable(() -> printed.insert(insert.formatted(3, 6))))
+                .hasMessageContaining("before the offsets at which Thaw stopped");
+    }
+
+    @Test
+    void noViewIsPrintedWhereARepeatOrAnotherPartitionWouldLeaveAWrongRow() {
+        Table byTime = table(List.of(CatalogColumn.of("RAW", "TIMESTAMP_LTZ(3)", false)), List.of("RAW"), "");
+        assertThat(statements(byTime, feed(Format.JSON, "CURRENT_TIMESTAMP()"), List.of()))
+                .isEmpty();
+
+        it.orders();
+        UsersTopic topic = new UsersTopic(it);
+        Supplier<Optional<String>> objection = () -> new KafkaEngine(
+                        byTime,
+                        feed(Format.JSON, ""),
+                        new KafkaEngine.Source(
+                                "",
+                                "",
+                                URI.create(""),
+                                RecentRecords.of(
+                                        new SourceTopic(it.context().kafka(), topic.name),
+                                        Format.JSON,
+                                        it.context().registry(),
+                                        record -> Optional.of(new String(record.value(), UTF_8))),
+                                Map.of()))
+                .objection();
+        List.of(topic.send(0, "a"), topic.send(0, "a"), topic.send(1, "b")).forEach(CompletableFuture::join);
+        assertThat(objection.get()).isEmpty();
+        topic.send(1, "a").join();
+        assertThat(objection.get().orElseThrow()).contains("several partitions");
     }
 
     private static Schema schema(String field) {

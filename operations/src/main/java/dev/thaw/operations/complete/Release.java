@@ -32,6 +32,8 @@ import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.gate.Gate;
 import dev.thaw.relay.engine.KafkaEngine;
 import dev.thaw.relay.engine.RecentRecords;
+import dev.thaw.relay.format.CurrentRows;
+import dev.thaw.relay.format.RecordConverter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -200,17 +202,35 @@ public record Release(Context context, Supplier<WaitLimit> waits) {
         TopicFeed feed = requireNonNull(control.defined().feed());
         String brokers =
                 String.valueOf(context.kafka().properties(Map.of(), Map.of()).get("bootstrap.servers"));
+        RecordConverter converter = RecordConverter.of(
+                control,
+                context.migration().decoder(control),
+                context.registry(),
+                relay.layout(),
+                CurrentRows.NONE,
+                context.clock());
         KafkaEngine.Source source = new KafkaEngine.Source(
                 brokers,
                 group,
                 context.environment().url("SCHEMA_REGISTRY_URL").orElseThrow(),
-                RecentRecords.of(topic, feed.topic().format(), context.registry()));
-        List<String> statements = new KafkaEngine(table, feed, source).statements(relay.layout());
+                RecentRecords.of(
+                        topic,
+                        feed.topic().format(),
+                        context.registry(),
+                        record -> converter.keyOf(record).map(table::keyOf)),
+                relay.next());
+        KafkaEngine engine = new KafkaEngine(table, feed, source);
+        List<String> statements = engine.statements(relay.layout());
         notes.add("Nothing reads " + relay.topic() + " for it now. The group " + group
                 + " stands at the next record, and Kafka forgets an idle group after a week by default.");
+        if (!statements.isEmpty() && !table.appendOnly()) {
+            notes.add(
+                    "The engine cannot see a tombstone. If a producer may come to delete rows with one, use a connector instead.");
+        }
         notes.add(
                 statements.isEmpty()
-                        ? "ClickHouse's Kafka engine cannot read these records by itself. Start a connector or a ClickPipe with that group."
+                        ? engine.objection().orElse("ClickHouse's Kafka engine cannot read these records by itself.")
+                                + " Start a connector or a ClickPipe with that group."
                         : "To go on from there, run this in ClickHouse, with any sign-in that Kafka or the registry needs:");
         return new Outcome(table.toString(), table.target().toString(), group, relay.next(), statements, notes);
     }

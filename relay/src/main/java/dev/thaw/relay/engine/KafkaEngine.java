@@ -7,6 +7,7 @@ import static dev.thaw.clickhouse.ClickHouseSql.quote;
 import dev.thaw.model.control.TopicFeed;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.table.ColumnDefault;
+import dev.thaw.model.table.Definition;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TargetName;
 import dev.thaw.model.table.TopicConfig;
@@ -19,7 +20,9 @@ import dev.thaw.snowflake.KafkaConnectorTable;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -27,14 +30,19 @@ import java.util.stream.Stream;
  * would have, or fails.
  */
 public final class KafkaEngine {
+    private static final int PARTITION_BITS = 16;
+
     private final Table table;
     private final TopicFeed feed;
     private final Source source;
     private final FieldNames names;
     private final ConnectorShape shape;
 
-    /** @param records what the last of the topic's records were like */
-    public record Source(String brokers, String group, URI registry, RecentRecords records) {}
+    /**
+     * @param records what the last of the topic's records were like
+     * @param next the offset in each partition of the first record that the relay did not read
+     */
+    public record Source(String brokers, String group, URI registry, RecentRecords records, Map<Integer, Long> next) {}
 
     /** The view's queries, from the innermost out: the fields' texts, what they parse to, and the values. */
     private record View(
@@ -52,9 +60,28 @@ public final class KafkaEngine {
         this.shape = new ConnectorShape(table);
     }
 
-    /** None if the engine cannot read such records as the relay has met. */
+    /** Why the engine would store other rows than the relay, though it could read the records. */
+    public Optional<String> objection() {
+        if (source.records.hasKeyInSeveralPartitions()) {
+            return Optional.of(
+                    "The topic has writes to one key in several partitions, and ClickHouse's Kafka engine would not keep their order.");
+        }
+        String again =
+                "ClickHouse's Kafka engine may read a record again after a crash, and that would double its row, since ";
+        if (!table.hasKey() && table.sharding() != null) {
+            return Optional.of(again + "the table has shards and no key.");
+        }
+        return table.identityColumns().stream()
+                .filter(column -> byDefault(column).filter(ColumnDefault::isNow).isPresent())
+                .findFirst()
+                .map(column -> again + "the table is sorted by " + column.targetName()
+                        + ", whose default is the current time.");
+    }
+
+    /** None if there is an {@link #objection}, or if the engine cannot read such records as the relay has met. */
     public List<String> statements(RelayProgress.Layout layout) {
         return format(layout)
+                .filter(format -> objection().isEmpty())
                 .filter(format -> fromFields().stream()
                         .allMatch(column -> Cast.canRead(
                                 column.sourceType(), format.field(column).encoding())))
@@ -111,6 +138,7 @@ public final class KafkaEngine {
     private String view(EngineFormat format) {
         View view =
                 new View(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        view.ofRecord.add(isUnread());
         view.ofRecord.addAll(shape.hasContent() ? List.of() : format.requirements());
         view.ofRecord.addAll(shape.hasMetadata() ? ConnectorColumns.REQUIREMENTS : List.of());
         for (Column column : table.valueColumns()) {
@@ -122,9 +150,12 @@ public final class KafkaEngine {
                 add(column, field(column, format), view);
             }
         }
+        if (!table.hasKey()) {
+            addRowId(view);
+        }
         // In a query of its own, since ClickHouse would otherwise analyse it anew for each column.
         List<String> once = new ArrayList<>(shape.hasContent() ? List.of("raw") : format.prepared());
-        once.addAll(shape.hasMetadata() ? ConnectorColumns.VIRTUAL : List.of());
+        once.addAll(shape.hasMetadata() ? ConnectorColumns.VIRTUAL : List.of("_partition", "_offset"));
         String inner = select(
                 format.functions(),
                 view.texts,
@@ -138,7 +169,25 @@ public final class KafkaEngine {
                                 .toList(),
                         view.values,
                         nested(middle),
-                        view.ofValues);
+                        view.ofValues)
+                // Without it, ClickHouse creates no view that writes a MATERIALIZED column, as the row id is.
+                + (table.hasKey() ? "" : "\nSETTINGS allow_materialized_view_with_bad_select = 1");
+    }
+
+    /** The engine may read a record again, which must give the same row. Thaw's own ids are not negative. */
+    private void addRowId(View view) {
+        String id = quote(Definition.ROW_ID);
+        view.texts.add("-1 - toInt64(bitShiftLeft(_offset, %s) + _partition) AS %s".formatted(PARTITION_BITS, id));
+        view.values.add(id);
+    }
+
+    private Requirement isUnread() {
+        List<Long> next = IntStream.rangeClosed(0, source.next.keySet().stream().reduce(0, Math::max))
+                .mapToObj(partition -> source.next.getOrDefault(partition, 0L))
+                .toList();
+        return new Requirement(
+                "_offset >= " + next + "[_partition + 1]",
+                "A record lies before the offsets at which Thaw stopped, so the group was reset or the topic was created again");
     }
 
     private Field field(Column column, EngineFormat format) {
