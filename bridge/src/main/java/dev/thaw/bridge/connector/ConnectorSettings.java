@@ -62,6 +62,9 @@ record ConnectorSettings(Map<String, String> values) {
             entry("snowflake.key.path", "SNOWFLAKE_PRIVATE_KEY_PATH"),
             entry("snowflake.key.password", "SNOWFLAKE_PRIVATE_KEY_PASSPHRASE")));
 
+    /** Set by the bridge, which commits the offsets with its rows. */
+    private static final String EMBEDDED = "thaw.embedded";
+
     private static final Pattern COLUMN = Pattern.compile("(\"(?:[^\"]|\"\")++\"|[\\w$]++)(?: (.+?)( NOT NULL)?)?");
 
     static ConfigDef definition() {
@@ -106,6 +109,7 @@ record ConnectorSettings(Map<String, String> values) {
         Optional.ofNullable(positions).ifPresent(name -> values.put("position.table", SnowflakeSql.name(name)));
         // The bridge sets the pace itself, and deals with gaps.
         values.putAll(Map.of("topic", "changes", "interval", "0", "on.gap", "report", "query.tag", queryTag));
+        values.put(EMBEDDED, "true");
         values.put("settle", plan.settle().toSeconds() + "s" + plan.settle().toMillisPart() + "ms");
         return values;
     }
@@ -113,6 +117,10 @@ record ConnectorSettings(Map<String, String> values) {
     String text(String name) {
         return Optional.ofNullable(values.get(name)).orElseGet(() ->
                 (String) requireNonNull(definition().defaultValues().get(name), name));
+    }
+
+    boolean isEmbedded() {
+        return values.containsKey(EMBEDDED);
     }
 
     Duration duration(String name) {

@@ -1,5 +1,7 @@
 package dev.thaw.bridge.connector;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thaw.bridge.source.ReadPlan;
 import dev.thaw.bridge.source.SourceEvent;
 import dev.thaw.bridge.source.SourceReader;
@@ -19,14 +21,19 @@ import java.util.Optional;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
+import org.apache.kafka.connect.source.TransactionContext;
 import org.jspecify.annotations.Nullable;
 
 /** Emits a table's changes from the offset that Connect has kept or, without one, from now on. */
 public final class SnowflakeSourceTask extends SourceTask {
+    private static final Duration PAUSE = Duration.ofMillis(100);
+
     private ConnectorSettings settings = new ConnectorSettings(Map.of());
     private final Stopwatch sinceWindow = new Stopwatch(Clock.systemUTC());
     private @Nullable Snowflake session;
     private @Nullable Feed feed;
+    private List<SourceRecord> held = List.of();
+    private @Nullable Instant savedEnd;
 
     private record Feed(SourceReader reader, ConnectorRecords records, Duration interval) {}
 
@@ -38,8 +45,12 @@ public final class SnowflakeSourceTask extends SourceTask {
     private Feed open() {
         session = new Snowflake(settings.login(), settings.text("query.tag"));
         Table table = settings.table(session);
-        Map<String, ?> stored = context.offsetStorageReader().offset(ConnectorRecords.partition(table));
-        Optional<ConnectorOffset> offset = Optional.ofNullable(stored).map(ConnectorOffset::of);
+        if (!table.hasKey() && mayRepeat()) {
+            throw new ConnectException(
+                    "This worker may write a change twice, which would double a row that has no key. Set `key`, or"
+                            + " set transaction.boundary=connector in a distributed worker with exactly.once.source.support=enabled.");
+        }
+        Optional<ConnectorOffset> offset = saved(ConnectorRecords.partition(table));
         SourceOffset from = offset.map(ConnectorOffset::from).orElse(null);
         SourceOffset to = offset.map(ConnectorOffset::to).orElse(null);
         // Whoever starts the connector vouches for the table as it is then.
@@ -57,10 +68,51 @@ public final class SnowflakeSourceTask extends SourceTask {
         // Opened here, since Debezium's engine reports a failure to start without its cause.
         feed = feed == null ? open() : feed;
         if (!sinceWindow.hasRun(feed.interval)) {
-            Waiting.sleep(Duration.ofMillis(100));
+            Waiting.sleep(PAUSE);
             return List.of();
         }
-        return feed.reader.next().map(this::check).map(feed.records::write).orElse(List.of());
+        if (held.isEmpty()) {
+            held = feed.reader.next().map(this::check).map(feed.records::write).orElse(List.of());
+        }
+        if (held.isEmpty()) {
+            return List.of();
+        } else if (mayRepeat() && !canBeRepeated(held.get(0))) {
+            Waiting.sleep(PAUSE);
+            return List.of();
+        }
+        Optional.ofNullable(context.transactionContext()).ifPresent(TransactionContext::commitTransaction);
+        List<SourceRecord> records = held;
+        held = List.of();
+        return records;
+    }
+
+    /** Only a worker that leaves the transactions to the task shows that it has any. */
+    private boolean mayRepeat() {
+        return !settings.isEmbedded() && context.transactionContext() == null;
+    }
+
+    /**
+     * A change waits until Connect has saved its window's end. After a crash the window would otherwise be a longer one, whose net
+     * changes need not undo this one: a row that was inserted and then deleted is not among them.
+     */
+    private boolean canBeRepeated(SourceRecord record) {
+        ConnectorOffset offset = ConnectorOffset.of(record.sourceOffset());
+        if (offset.done() == 0) {
+            return true;
+        }
+        Instant end = requireNonNull(offset.to()).time();
+        if (!end.equals(savedEnd)) {
+            savedEnd = saved(record.sourcePartition())
+                    .map(ConnectorOffset::to)
+                    .map(SourceOffset::time)
+                    .orElse(null);
+        }
+        return end.equals(savedEnd);
+    }
+
+    private Optional<ConnectorOffset> saved(Map<String, ?> partition) {
+        return Optional.ofNullable(context.offsetStorageReader().offset(partition))
+                .map(ConnectorOffset::of);
     }
 
     private SourceEvent check(SourceEvent event) {
