@@ -7,10 +7,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.control.ControlRecord.Defined;
+import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
+import dev.thaw.operations.init.TopicCreator;
+import dev.thaw.protocol.kafka.Broker;
+import dev.thaw.protocol.kafka.KafkaClients;
+import dev.thaw.protocol.kafka.LastRecord;
+import dev.thaw.protocol.progress.TruncationGuard;
 import dev.thaw.protocol.wire.ChangeEncoder;
 import dev.thaw.protocol.wire.SchemaRegistry;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -162,6 +169,29 @@ class RealAccountsTest extends ScenarioTest {
 
         assertThatThrownBy(() -> it.context().migration().requireSameTopics(withZeroId.apply(it.name + ".gone")))
                 .hasMessageContaining("was deleted");
+    }
+
+    @Test
+    void withoutTopicIdsNoMoveBeginsAndOneThatIsUnderWayNoticesANewTopic() {
+        KafkaClients kafka = it.orders().init().context().kafka();
+        String dual = it.topics().dual();
+        Map<String, String> noIds = Map.of(dual, Uuid.ZERO_UUID.toString());
+        Broker old = (Broker) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Broker.class},
+                (proxy, method, arguments) ->
+                        method.getName().equals("topicIds") ? noIds : method.invoke(kafka, arguments));
+        TruncationGuard guard =
+                new TruncationGuard(old, it.context().migration().progress(it.table()), RoleName.FORWARDER);
+        it.send(dual, 0, new byte[] {1});
+        it.send(dual, 0, new byte[] {2});
+
+        // As if the first record had been read from an earlier topic of that name, under the same epoch.
+        guard.advance(List.of(new LastRecord(dual, 0, 0, 0, 0, 0)));
+
+        assertThatThrownBy(() -> guard.advance(List.of(new LastRecord(dual, 0, 1, 0, 0, 0))))
+                .hasMessageContaining("created again");
+        assertThatThrownBy(() -> TopicCreator.requireIds(noIds)).hasMessageContaining("gives topics no ids");
     }
 
     @Test

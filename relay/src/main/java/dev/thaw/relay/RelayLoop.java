@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.Uuid;
 
 /**
  * One run of the relay. The records that it writes are committed together with the offsets that they came from.
@@ -42,7 +43,7 @@ record RelayLoop(
                 progress = read(lease, progress, feedsSnowflake);
             } else {
                 reader.assign(Map.of());
-                requireSameTopic(progress);
+                progress = requireSameTopic(progress);
                 progress = commit(progress, askingAboutOverlap(handover.attempt(progress)));
                 Waiting.until(progress.waiting() == null ? Duration.ZERO : BETWEEN_LOOKS, () -> !lease.isActive());
                 lease.worked();
@@ -58,7 +59,7 @@ record RelayLoop(
         Stopwatch sinceLook = new Stopwatch(clock);
         while (progress.waiting() == null && lease.isActive()) {
             if (sinceLook.hasRun(BETWEEN_LOOKS)) {
-                requireSameTopic(progress);
+                progress = requireSameTopic(progress);
                 merge.look();
                 progress = commit(
                         progress,
@@ -72,12 +73,15 @@ record RelayLoop(
         return progress;
     }
 
-    private void requireSameTopic(RelayProgress progress) {
-        if (!topic.id().equals(progress.topicId())) {
+    /** A topic that had no id gets one when its cluster is upgraded. */
+    private RelayProgress requireSameTopic(RelayProgress progress) {
+        String id = topic.id();
+        if (!List.of(id, Uuid.ZERO_UUID.toString()).contains(progress.topicId())) {
             throw ThawException.refused(
                     "The topic " + topic.name()
                             + " was deleted and created again, so its offsets have restarted. Thaw does not skip records. See docs/failures.md for the way on.");
         }
+        return commit(progress, progress.withTopicId(id));
     }
 
     /** Both warehouses have what the two readers wrote, so no comparison shows it. */

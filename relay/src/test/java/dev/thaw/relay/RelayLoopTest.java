@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -138,6 +139,16 @@ class RelayLoopTest implements RelayOutput {
         assertThat(bodies).isEqualTo(expected);
         assertThat(progress.records()).isEqualTo(RelayProgress.behind(Map.of(), topic.ends()));
         assertThat(topic.ends()).hasSizeGreaterThan(2);
+    }
+
+    @Test
+    void aTopicThatGetsItsFirstIdIsStillTheSame() {
+        progress = RelayProgress.before("events", Uuid.ZERO_UUID.toString());
+        update(0, 0, 1, "body");
+
+        catchUp();
+
+        assertThat(progress.topicId()).isEqualTo(topic.id());
     }
 
     @Test

@@ -265,7 +265,10 @@ public final class Setup implements AutoCloseable {
         // Columns that are already on their way are left to `check` and `cutover`.
         refuseIfAny(table, JsonFidelity.problems(snowflake(), table, steps.config, steps.draft.addedColumns()));
 
-        topics.create(TopicPlan.shared(context.config()));
+        Map<String, String> sharedIds = topics.create(TopicPlan.shared(context.config()));
+        if (earlier == null) {
+            TopicCreator.requireIds(sharedIds);
+        }
         // A target that is made again lacks rows. The request comes first, since after a crash nothing would show
         // that it is still owed.
         if (earlier != null && steps.clickhouse.makesTable()) {

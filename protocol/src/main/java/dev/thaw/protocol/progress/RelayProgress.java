@@ -87,6 +87,11 @@ public record RelayProgress(
                 topic, topicId, next, handedOverAt, records, lag, waiting, doubt, overlap, foreignWrites, layout);
     }
 
+    public RelayProgress withTopicId(String id) {
+        return new RelayProgress(
+                topic, id, next, handedOverAt, records, lag, waiting, question, overlap, foreignWrites, layout);
+    }
+
     public RelayProgress pastForeignWrites(long count) {
         return new RelayProgress(
                 topic, topicId, next, handedOverAt, records, lag, waiting, question, overlap, count, layout);

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 
 /** Stops a role for good once Kafka has lost records that the role had read. Not safe for several threads. */
 public final class TruncationGuard {
@@ -19,6 +20,7 @@ public final class TruncationGuard {
     private final ProgressStore store;
     private final ProgressStore.Entry<Saved> entry;
     private final Map<TopicPartition, LastRecord> latest = new HashMap<>();
+    private final Map<String, Boolean> withoutId = new HashMap<>();
 
     record Saved(@JsonProperty("anchors") List<LastRecord> records) {}
 
@@ -42,11 +44,17 @@ public final class TruncationGuard {
     public ProducerRecord<byte[], byte[]> advance(List<LastRecord> read) {
         requireIntact(read.stream()
                 .flatMap(last -> Stream.ofNullable(latest.get(last.topicPartition()))
-                        .filter(old -> old.leaderEpoch() < last.leaderEpoch()))
+                        .filter(old -> old.leaderEpoch() < last.leaderEpoch() || hasNoId(old.topic())))
                 .toList());
         read.forEach(last ->
                 latest.merge(last.topicPartition(), last, (old, next) -> next.offset() > old.offset() ? next : old));
         return store.record(entry, new Saved(List.copyOf(latest.values())));
+    }
+
+    /** Nothing else shows that such a topic was created again. */
+    private boolean hasNoId(String topic) {
+        return withoutId.computeIfAbsent(
+                topic, name -> kafka.topicIds(List.of(name)).containsValue(Uuid.ZERO_UUID.toString()));
     }
 
     private void requireIntact(List<LastRecord> records) {
