@@ -147,6 +147,7 @@ class StoredFormatsTest {
         "refused, protocol.ruling.Ruling",
         "judged, protocol.ruling.Ruling",
         "relay, protocol.progress.RelayProgress",
+        "forwarder.order, protocol.progress.OrderCheck",
         "relay.answers, protocol.progress.RelayAnswers",
         "rebuild, protocol.progress.RebuildProgress"
     })

@@ -15,6 +15,7 @@ import dev.thaw.protocol.progress.TruncationGuard;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -29,6 +30,7 @@ record ForwardLoop(
         FencedWriter writer,
         ProgressStore store,
         TruncationGuard guard,
+        Consumer<ForwarderProgress> keepOrder,
         Clock clock) {
     /** @param lastCutover the revision of the table's latest cutover, or -1 */
     void run(Lease lease, LongSupplier lastCutover) {
@@ -51,6 +53,7 @@ record ForwardLoop(
                 mark(revision);
                 progress = commit(progress.marking(revision));
             }
+            keepOrder.accept(progress);
             progress = forward(progress);
             lease.worked();
         }
