@@ -28,6 +28,7 @@ import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ForwarderProgress;
 import dev.thaw.protocol.progress.Health;
 import dev.thaw.protocol.progress.RelayProgress;
+import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.protocol.progress.SnowflakeProgress;
 import dev.thaw.protocol.progress.SourceInputs;
 import dev.thaw.protocol.wire.ChangeDecoder;
@@ -149,7 +150,10 @@ class StoredFormatsTest {
         "relay, protocol.progress.RelayProgress",
         "forwarder.order, protocol.progress.OrderCheck",
         "relay.answers, protocol.progress.RelayAnswers",
-        "rebuild, protocol.progress.RebuildProgress"
+        "rebuild, protocol.progress.RebuildProgress",
+        "snapshot, protocol.progress.SnapshotPlan",
+        "split, protocol.progress.SplitProgress",
+        "trimming, protocol.progress.TrimFailure"
     })
     void jsonOfFormat2IsWrittenAsItWasRead(String name, String type) throws Exception {
         assertRoundTrip(sample("/format-2.json", name), Class.forName("dev.thaw." + type));
@@ -169,6 +173,14 @@ class StoredFormatsTest {
     void whatTheGateKnowsOfStartsAndViewsIsWrittenAsItWasRead() throws IOException {
         assertRoundTrip(sample("/evidence.json", "started"), Instant.class);
         assertRoundTrip(sample("/evidence.json", "inputs"), SourceInputs.class);
+    }
+
+    @Test
+    void aSnapshotPlanOfFormat1Opens() throws IOException {
+        ObjectNode earlier = sample("/format-2.json", "snapshot-1").deepCopy();
+        SnapshotPlan plan = VersionedJson.read(earlier.toString().getBytes(UTF_8), SnapshotPlan.class);
+
+        assertThat(Json.MAPPER.readTree(VersionedJson.write(plan))).isEqualTo(earlier.put("format", 2));
     }
 
     @Test

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * {@code DESCRIBE} looks the same after one is dropped and added again. So any DDL counts as unknown, unless it is proven harmless.
  */
 public record ColumnIdentity(SourceSchema schema, Table table) {
+    private static final int TRIES = 10;
+
     public enum Verdict {
         /** Columns may have been added or widened, and no more. */
         SAME,
@@ -55,7 +57,7 @@ public record ColumnIdentity(SourceSchema schema, Table table) {
             return new Look(Verdict.SAME, seen.stamp());
         }
         // A verdict takes several statements, and holds only if no DDL came between them.
-        while (true) {
+        for (int i = 0; i < TRIES; i++) {
             Instant before = lastDdl(seen.times);
             Seen again = see();
             Verdict verdict = since == null ? Verdict.UNKNOWN : judge(since, again);
@@ -64,6 +66,9 @@ public record ColumnIdentity(SourceSchema schema, Table table) {
             }
             seen = again;
         }
+        throw ThawException.unavailable(
+                table
+                        + " keeps being altered in Snowflake, so Thaw cannot tell which columns it has. Try again once that has ended.");
     }
 
     /**

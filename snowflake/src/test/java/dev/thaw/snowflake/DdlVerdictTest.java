@@ -14,9 +14,11 @@ import dev.thaw.model.table.Writers;
 import dev.thaw.model.version.Positions;
 import dev.thaw.model.version.SourceOffset;
 import java.time.Instant;
+import java.util.AbstractList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -105,6 +107,26 @@ class DdlVerdictTest {
                 query,
                 "A B",
                 List.of(new SourceSchema.DdlTimes(created, created), new SourceSchema.DdlTimes(CREATED, ddlUnderIt)));
+    }
+
+    @Test
+    void aTableThatIsAlteredDuringEveryLookGetsNoVerdict() {
+        AtomicLong seconds = new AtomicLong();
+        List<SourceSchema.DdlTimes> alwaysLater = new AbstractList<>() {
+            @Override
+            public SourceSchema.DdlTimes get(int index) {
+                assertThat(seconds).hasValueLessThan(1000);
+                return new SourceSchema.DdlTimes(CREATED, ALTERED.plusSeconds(seconds.incrementAndGet()));
+            }
+
+            @Override
+            public int size() {
+                return 1;
+            }
+        };
+
+        assertThatThrownBy(() -> new Source(SourceFacts.Kind.TABLE, "", "A B", alwaysLater).read())
+                .hasMessageContaining("keeps being altered");
     }
 
     @ParameterizedTest

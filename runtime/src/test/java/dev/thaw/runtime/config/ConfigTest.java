@@ -104,6 +104,16 @@ class ConfigTest {
                 Files.writeString(directory.resolve("thaw.yaml"), yaml), new Environment(Map.of("SECRET", "a: $1 #b")));
     }
 
+    /** With a port that changes, an open page would never find the monitor again after a restart. */
+    @ParameterizedTest
+    @CsvSource({"nyc-taxi", "python-producer"})
+    void anExampleKeepsItsPort(String example) {
+        assertThat(Config.read(Path.of("..", "examples", example, "thaw.yaml"), new Environment(Map.of()))
+                        .http()
+                        .port())
+                .isPositive();
+    }
+
     @Test
     void aTargetCannotHaveTheNameOfAnothersView() {
         assertThatThrownBy(() -> read(SMALLEST + "  - {source: shop.public.other, target: default.orders_current}"))

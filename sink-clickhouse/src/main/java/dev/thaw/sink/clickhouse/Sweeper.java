@@ -149,19 +149,18 @@ final class Sweeper implements AutoCloseable {
 
     /**
      * Where a round begins to read. A bridged row can land after a live write that is newer, so its key is looked up too. For the
-     * backfill it is cheaper to look up the live writes once more, in the round that passes its last chunk.
+     * backfill it is cheaper to look up only the live writes, once, in the round that passes its last chunk.
      *
      * @param snapshot the first checkpoint's positions
      * @param backfillEnd null while the last chunk has yet to be sent
      */
     static SinkOffsets startOfRound(SinkOffsets from, SinkOffsets to, Positions snapshot, @Nullable Long backfillEnd) {
-        Positions live = from.live().max(snapshot);
         if (backfillEnd == null || to.backlog() < backfillEnd) {
-            return new SinkOffsets(live, to.backlog());
+            return to;
         }
         return from.backlog() < backfillEnd
                 ? new SinkOffsets(snapshot, backfillEnd)
-                : new SinkOffsets(live, from.backlog());
+                : new SinkOffsets(from.live().max(snapshot), from.backlog());
     }
 
     private void collectKeys(SinkOffsets from, SinkOffsets to) {

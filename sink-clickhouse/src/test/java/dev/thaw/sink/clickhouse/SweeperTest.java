@@ -10,10 +10,9 @@ class SweeperTest {
     private static final Positions SNAPSHOT = Positions.of(5);
 
     @Test
-    void duringTheBackfillARoundReadsOnlyTheNewWrites() {
-        assertThat(Sweeper.startOfRound(at(20, 10), at(30, 40), SNAPSHOT, null)).isEqualTo(at(20, 40));
-        assertThat(Sweeper.startOfRound(at(20, 10), at(30, 40), SNAPSHOT, 41L)).isEqualTo(at(20, 40));
-        assertThat(Sweeper.startOfRound(at(0, 0), at(30, 40), SNAPSHOT, null)).isEqualTo(at(5, 40));
+    void duringTheBackfillARoundReadsNothing() {
+        assertThat(Sweeper.startOfRound(at(20, 10), at(30, 40), SNAPSHOT, null)).isEqualTo(at(30, 40));
+        assertThat(Sweeper.startOfRound(at(20, 10), at(30, 40), SNAPSHOT, 41L)).isEqualTo(at(30, 40));
     }
 
     @Test
