@@ -2,23 +2,18 @@ package dev.thaw.integration;
 
 import static dev.thaw.integration.Scenario.eventually;
 import static dev.thaw.integration.Scenario.order;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.thaw.model.Waiting;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
-import dev.thaw.model.table.Row;
-import dev.thaw.model.table.Table;
 import dev.thaw.producer.TableProducer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -48,40 +43,6 @@ class CutoverTest extends ScenarioTest {
         slow.flush();
         it.thaw("rollback", "--yes").exits(0);
         assertThat(it.snowflake("SELECT NOTE FROM $S.ORDERS ORDER BY ID")).isEqualTo("next\nother");
-    }
-
-    private void write(String topic, long id, String note) {
-        Row row = Row.of(id, Instant.EPOCH, note);
-        Table table = it.table();
-        int partition = table.partitionOf(table.identityOf(row));
-        byte[] key = Long.toString(id).getBytes(UTF_8);
-        Waiting.result(it.context().kafka().send(new ProducerRecord<>(topic, partition, key, it.encode(row))));
-    }
-
-    @Test
-    @Tag("slow")
-    void aProducerThatFlipsTooEarlyKeepsItsLastWrite() {
-        it.orders().migrate().cutover();
-        String dual = it.topics().dual();
-        String main = it.topics().main();
-        it.stop(RoleName.FORWARDER);
-        write(dual, 1, "first");
-        write(main, 1, "second");
-        write(main, 1, "last");
-        write(main, 2, "first");
-        long sent = System.currentTimeMillis();
-        eventually().until(() -> System.currentTimeMillis() > sent);
-        write(dual, 2, "last");
-        it.start(RoleName.FORWARDER);
-        for (long id = 3; id <= 20; id++) {
-            write(dual, id, "first");
-            write(main, id, "last");
-        }
-
-        it.verifyEqual();
-        it.awaitInClickHouse("SELECT note, count() FROM $C.orders_current GROUP BY note", "last\t20");
-        it.thaw("rollback", "--yes").exits(0);
-        assertThat(it.snowflake("SELECT DISTINCT NOTE FROM $S.ORDERS")).isEqualTo("last");
     }
 
     @Test

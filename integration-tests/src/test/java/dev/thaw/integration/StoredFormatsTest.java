@@ -148,7 +148,6 @@ class StoredFormatsTest {
         "refused, protocol.ruling.Ruling",
         "judged, protocol.ruling.Ruling",
         "relay, protocol.progress.RelayProgress",
-        "forwarder.order, protocol.progress.OrderCheck",
         "relay.answers, protocol.progress.RelayAnswers",
         "rebuild, protocol.progress.RebuildProgress",
         "snapshot, protocol.progress.SnapshotPlan",

@@ -15,7 +15,6 @@ import dev.thaw.protocol.progress.TruncationGuard;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.Future;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -30,7 +29,6 @@ record ForwardLoop(
         FencedWriter writer,
         ProgressStore store,
         TruncationGuard guard,
-        Consumer<ForwarderProgress> keepOrder,
         Clock clock) {
     /** @param lastCutover the revision of the table's latest cutover, or -1 */
     void run(Lease lease, LongSupplier lastCutover) {
@@ -53,7 +51,6 @@ record ForwardLoop(
                 mark(revision);
                 progress = commit(progress.marking(revision));
             }
-            keepOrder.accept(progress);
             progress = forward(progress);
             lease.worked();
         }

@@ -3,17 +3,13 @@ package dev.thaw.relay;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Table;
-import dev.thaw.model.version.Positions;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.kafka.FencedWriter;
 import dev.thaw.protocol.kafka.TopicReader;
 import dev.thaw.protocol.liveness.Lease;
-import dev.thaw.protocol.log.LiveLog;
-import dev.thaw.protocol.progress.ForwarderProgress;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.TruncationGuard;
 import dev.thaw.runtime.role.Role;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
@@ -28,21 +24,9 @@ public record Forwarder(Migration migration) implements Role {
         LongSupplier lastCutover =
                 () -> migration.controlLog().recent(table.target()).lastCutover();
         try (FencedWriter writer = migration.fence(table, RoleName.FORWARDER);
-                TopicReader dual = migration.broker().reader();
-                LiveLog log = migration.liveLog(table, Positions.start(table.partitions()))) {
+                TopicReader dual = migration.broker().reader()) {
             TruncationGuard guard = new TruncationGuard(migration.broker(), store, RoleName.FORWARDER);
-            Consumer<ForwarderProgress> keepOrder = table.hasKey()
-                    ? new EarlyFlips(migration.logEnd(table), log, writer, migration.clock())::follow
-                    : progress -> {};
-            new ForwardLoop(
-                            migration.topics(table),
-                            table.partitions(),
-                            dual,
-                            writer,
-                            store,
-                            guard,
-                            keepOrder,
-                            migration.clock())
+            new ForwardLoop(migration.topics(table), table.partitions(), dual, writer, store, guard, migration.clock())
                     .run(lease, lastCutover);
         }
     }

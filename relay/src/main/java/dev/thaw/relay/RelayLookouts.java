@@ -6,7 +6,6 @@ import dev.thaw.core.ThawException;
 import dev.thaw.model.version.Positions;
 import dev.thaw.protocol.kafka.KafkaClients;
 import dev.thaw.protocol.kafka.SourceTopic;
-import dev.thaw.protocol.progress.OrderCheck;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.runtime.role.Lookout;
 import java.util.Map;
@@ -21,10 +20,7 @@ public final class RelayLookouts {
             return store -> control.lastCutover() < 0
                     || store.get(ProgressStore.FORWARDER)
                             .filter(done -> done.marked() >= control.lastCutover()
-                                    && done.forwardedTo().reached(end)
-                                    && store.get(OrderCheck.ENTRY).stream()
-                                            .allMatch(
-                                                    check -> check.forwardedTo().reached(end)))
+                                    && done.forwardedTo().reached(end))
                             .isPresent();
         });
     }

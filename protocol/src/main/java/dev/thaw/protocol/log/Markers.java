@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 public final class Markers {
     private static final String CUTOVER = "thaw.cutover.v1";
     private static final String FORWARDED = "thaw.forwarded";
-    private static final String REPEATED = "thaw.repeated";
     private static final String RETRIED = "thaw.retried";
 
     private static final String UNFIT = "thaw.unfit";
@@ -135,19 +134,6 @@ public final class Markers {
                 topic, record.partition(), record.timestamp(), record.key(), record.value(), headers);
         copy.headers().add(FORWARDED, new byte[0]);
         return copy;
-    }
-
-    /** A copy of a record of {@code main}, to follow an earlier write of its key that was forwarded after it. */
-    public static ProducerRecord<byte[], byte[]> repeat(LiveRecord live) {
-        ProducerRecord<byte[], byte[]> copy =
-                forward(live.record(), live.record().topic());
-        copy.headers().add(REPEATED, Long.toString(live.position()).getBytes(UTF_8));
-        return copy;
-    }
-
-    /** The position of the record that this one is a {@link #repeat} of, if it is one. */
-    public static Optional<Long> repeated(Headers headers) {
-        return text(headers, REPEATED).filter(text -> text.matches("\\d{1,18}")).map(Long::valueOf);
     }
 
     /** A dead letter's record, to be sent again. It names its first place in the log, which is its place among the key's writes. */
