@@ -78,7 +78,15 @@ public record TargetDdl(ClickHouse server, Table table, TargetDesign design) {
         String written = spell(extract, extract.type());
         ColumnMetadata found =
                 ColumnMetadata.read(server, table.local().target()).get(extract.name());
-        return found != null && found.type().equals(written) ? written : spell(extract, NullableTypes.of(written));
+        return found != null && found.type().equals(written) ? written : spell(extract, holdingNull(written));
+    }
+
+    /** Without that, {@code JSONExtract} gives a zero for a value that is missing. An array, a map or a tuple has no NULL. */
+    private static String holdingNull(String type) {
+        String value = type.replaceFirst("^LowCardinality\\((.*)\\)$", "$1");
+        return value.matches("(?s)(Nullable|Array|Map|Tuple|Variant|Dynamic|JSON).*")
+                ? type
+                : type.replace(value, "Nullable(" + value + ")");
     }
 
     /** In the server's own spelling, which also keeps the user's text out of the statement. */

@@ -9,7 +9,6 @@ import dev.thaw.core.config.Environment;
 import dev.thaw.model.control.ControlRecord.Defined;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
-import dev.thaw.operations.init.TopicCreator;
 import dev.thaw.protocol.kafka.Broker;
 import dev.thaw.protocol.kafka.KafkaClients;
 import dev.thaw.protocol.kafka.LastRecord;
@@ -172,7 +171,7 @@ class RealAccountsTest extends ScenarioTest {
     }
 
     @Test
-    void withoutTopicIdsNoMoveBeginsAndOneThatIsUnderWayNoticesANewTopic() {
+    void withoutTopicIdsANewTopicShowsByItsRecords() {
         KafkaClients kafka = it.orders().init().context().kafka();
         String dual = it.topics().dual();
         Map<String, String> noIds = Map.of(dual, Uuid.ZERO_UUID.toString());
@@ -191,7 +190,6 @@ class RealAccountsTest extends ScenarioTest {
 
         assertThatThrownBy(() -> guard.advance(List.of(new LastRecord(dual, 0, 1, 0, 0, 0))))
                 .hasMessageContaining("created again");
-        assertThatThrownBy(() -> TopicCreator.requireIds(noIds)).hasMessageContaining("gives topics no ids");
     }
 
     @Test

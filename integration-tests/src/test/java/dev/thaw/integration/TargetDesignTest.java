@@ -79,14 +79,14 @@ class TargetDesignTest extends ScenarioTest {
         String config = CONFIG.formatted(CODECS) + """
                       n: {from: "META:n", type: UInt8}
                       word: {from: "META:word", type: LowCardinality(String)}
-                      list: {from: "META:list", type: "Array(Tuple(a Int8, b Map(String, Int8)))"}
+                      list: {from: "META:list", type: Array(Nullable(Int8))}
                 """;
         it.config(config).init().clickhouse("""
                 INSERT INTO $C.trips (id, meta) VALUES (1, '{"n":0,"word":""}'), (2, '{"n":"many"}'), (3, '{"n":2.5}'),
-                    (4, '{"list":[{"b":{"k":"x"}}]}')""");
+                    (4, '{"list":[1,"x"]}')""");
         assertThat(it.clickhouse("SELECT toString((n, word, list)) FROM $C.trips_current ORDER BY id FORMAT TSVRaw")
                         .lines())
-                .containsExactly("(0,'',[])", "(NULL,NULL,[])", "(NULL,NULL,[])", "(NULL,NULL,[(NULL,{'k':NULL})])");
+                .containsExactly("(0,'',[])", "(NULL,NULL,[])", "(NULL,NULL,[])", "(NULL,NULL,[1,NULL])");
 
         it.clickhouse("""
                 ALTER TABLE $C.trips DROP COLUMN n;

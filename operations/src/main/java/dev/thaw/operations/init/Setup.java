@@ -265,10 +265,7 @@ public final class Setup implements AutoCloseable {
         // Columns that are already on their way are left to `check` and `cutover`.
         refuseIfAny(table, JsonFidelity.problems(snowflake(), table, steps.config, steps.draft.addedColumns()));
 
-        Map<String, String> sharedIds = topics.create(TopicPlan.shared(context.config()));
-        if (earlier == null) {
-            TopicCreator.requireIds(sharedIds);
-        }
+        topics.create(TopicPlan.shared(context.config()));
         // A target that is made again lacks rows. The request comes first, since after a crash nothing would show
         // that it is still owed.
         if (earlier != null && steps.clickhouse.makesTable()) {

@@ -19,7 +19,6 @@ import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.PolicyViolationException;
@@ -63,15 +62,6 @@ public final class TopicCreator {
             }
         });
         return kafka.topicIds(names);
-    }
-
-    /** Only its id shows that a topic of progress, rulings or dead letters was deleted and created again. */
-    public static void requireIds(Map<String, String> ids) {
-        if (ids.containsValue(Uuid.ZERO_UUID.toString())) {
-            throw ThawException.refused(
-                    "This cluster gives topics no ids, so Thaw could not tell if one were deleted and created again."
-                            + " Upgrade the cluster to a version that has topic ids, and run `thaw init` again.");
-        }
     }
 
     private void createMissing(List<NewTopic> topics, Set<String> existing) {

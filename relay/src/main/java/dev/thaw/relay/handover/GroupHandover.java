@@ -33,8 +33,6 @@ public final class GroupHandover implements Handover {
     private Optional<String> difference = Optional.empty();
     private int commitsWithoutMembers;
     private boolean wasActive;
-    private boolean neverJoined;
-    private boolean sawMembers;
 
     /**
      * @param differentRow see {@link ConnectorDoubts#differentRow}, for the group of Snowflake's connector
@@ -71,13 +69,10 @@ public final class GroupHandover implements Handover {
             sinceChange.restart();
         }
         long lag = RelayProgress.behind(committed, ends);
-        String stop = "Stop the consumers of the group " + group + " when you want the relay to take over.";
-        // Members that a group once had say nothing of who commits for it today.
-        boolean joined = topic.hasHadMembers(group);
-        sawMembers |= active || (joined && neverJoined) || stop.equals(progress.waiting());
-        neverJoined = !joined;
-        if (!active && !committed.isEmpty() && (commitsWithoutMembers >= COMMITS_OF_A_STRANGER || !sawMembers)) {
-            String question = "Something may commit for the group " + group
+        if (!active
+                && !committed.isEmpty()
+                && (commitsWithoutMembers >= COMMITS_OF_A_STRANGER || !topic.hasHadMembers(group))) {
+            String question = "Something commits for the group " + group
                     + " without being a member, as Flink does, so Kafka cannot tell whether it has stopped. Stop it for good, with a last commit. If it has stopped at "
                     + committed + ", run `thaw handover`.";
             if (!confirmed.test(question)) {
@@ -86,8 +81,9 @@ public final class GroupHandover implements Handover {
                 return progress.waitingFor(
                         "It takes over in a moment, unless the offsets of " + group + " move again.", lag);
             }
-        } else if (sawMembers && (active || !sinceChange.hasRun(quiet))) {
-            return progress.waitingFor(stop, lag);
+        } else if (active || !sinceChange.hasRun(quiet)) {
+            return progress.waitingFor(
+                    "Stop the consumers of the group " + group + " when you want the relay to take over.", lag);
         }
         return takeOver(progress, committed, ends);
     }
@@ -141,7 +137,7 @@ public final class GroupHandover implements Handover {
             return progress;
         }
         wasActive = active;
-        sawMembers |= active;
+
         commitsWithoutMembers = active ? 0 : COMMITS_OF_A_STRANGER;
         sinceChange.restart();
         return progress.waitingFor(CAME_BACK, progress.lag());

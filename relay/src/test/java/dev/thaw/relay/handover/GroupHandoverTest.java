@@ -80,6 +80,7 @@ class GroupHandoverTest {
     }
 
     private void consumeTo(long offset) {
+        topic.everJoined.add(GROUP);
         topic.reading.add(GROUP);
         LongStream.range(progress.handedOverAt().getOrDefault(0, 0L), offset)
                 .map(id -> id + addedToEachId)
@@ -120,10 +121,7 @@ class GroupHandoverTest {
 
     @Test
     void soDoesOneThatHadMembersOnceAndIsCommittedToWithoutAny() {
-        topic.reading.add(GROUP);
-        commit(0);
-        topic.reading.remove(GROUP);
-        look();
+        topic.everJoined.add(GROUP);
         List.of(1L, 2L, 3L).forEach(this::commit);
         waitOutQuiet();
 
@@ -131,34 +129,17 @@ class GroupHandoverTest {
     }
 
     @Test
-    void membersThatLeftBeforeTheRelayLookedProveNothing() {
+    void aJobThatCommitsForAGroupWhichOnceHadMembersPausesTheRelayAtItsNextCommit() {
         topic.everJoined.add(GROUP);
-        commit(10);
+        idsInSnowflake.add(0L);
+        commit(1);
+        waitOutQuiet();
+        assertThat(progress.waiting()).isNull();
+
+        commit(2);
         waitOutQuiet();
 
-        assertThat(progress.question()).contains("without being a member", "{0=10}");
-    }
-
-    @Test
-    void aFirstMemberThatCameAndWentBetweenTwoLooksCounts() {
-        look();
-        topic.everJoined.add(GROUP);
-        commit(10);
-        waitOutQuiet();
-
-        assertThat(progress.next()).isEqualTo(Map.of(0, 10L));
-    }
-
-    @Test
-    void aRelayThatStartsAgainStillKnowsThatItSawMembers() {
-        topic.reading.add(GROUP);
-        commit(10);
-        topic.reading.remove(GROUP);
-
-        handover = handover("");
-        waitOutQuiet();
-
-        assertThat(progress.next()).isEqualTo(Map.of(0, 10L));
+        assertThat(progress.question()).contains("without being a member", "{0=2}");
     }
 
     @Test
