@@ -16,24 +16,24 @@
   </licenses>
 
   <modules>
-    <module>sandbox</module>
-    <module>model</module>
-    <module>protocol</module>
+    <module>testing/sandbox</module>
+    <module>core/model</module>
+    <module>core/protocol</module>
     <module>producer</module>
-    <module>snowflake</module>
-    <module>clickhouse</module>
-    <module>reconcile</module>
-    <module>runtime</module>
+    <module>core/snowflake</module>
+    <module>core/clickhouse</module>
+    <module>core/reconcile</module>
+    <module>core/runtime</module>
     <module>bridge</module>
     <module>sink-clickhouse</module>
     <module>sink-snowflake</module>
     <module>relay</module>
     <module>parity-monitor</module>
-    <module>queries</module>
-    <module>operations</module>
-    <module>taxi</module>
+    <module>commands/queries</module>
+    <module>commands/operations</module>
+    <module>examples/taxi</module>
     <module>cli</module>
-    <module>integration-tests</module>
+    <module>testing/integration-tests</module>
     <module>benchmarks</module>
   </modules>
 

@@ -25,7 +25,8 @@
         <include>compose/alerts.yaml</include>
         <include>compose/grafana/dashboard.json</include>
         <include>docs/**</include>
-        <include>examples/**</include>
+        <include>examples/nyc-taxi/**</include>
+        <include>examples/python-producer/**</include>
       </includes>
       <!-- What running an example leaves behind. -->
       <excludes>

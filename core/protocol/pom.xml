@@ -5,10 +5,11 @@
     <groupId>dev.thaw</groupId>
     <artifactId>thaw</artifactId>
     <version>0.3.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
-  <artifactId>thaw-clickhouse</artifactId>
-  <description>ClickHouse's client and SQL.</description>
+  <artifactId>thaw-protocol</artifactId>
+  <description>The wire format, the live log, the control log, stored progress, and Kafka's clients.</description>
 
   <dependencies>
     <dependency>
@@ -17,17 +18,8 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>dev.thaw</groupId>
-      <artifactId>thaw-protocol</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>com.clickhouse</groupId>
-      <artifactId>clickhouse-data</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.clickhouse</groupId>
-      <artifactId>client-v2</artifactId>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
@@ -38,12 +30,27 @@
       <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.failsafe</groupId>
-      <artifactId>failsafe</artifactId>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jsr310</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-model</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -5,10 +5,11 @@
     <groupId>dev.thaw</groupId>
     <artifactId>thaw</artifactId>
     <version>0.3.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
-  <artifactId>thaw-reconcile</artifactId>
-  <description>Fingerprints, comparison, the ledger and the gate.</description>
+  <artifactId>thaw-runtime</artifactId>
+  <description>Config, running roles, health and metrics.</description>
 
   <dependencies>
     <dependency>
@@ -22,22 +23,28 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>dev.thaw</groupId>
-      <artifactId>thaw-snowflake</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.thaw</groupId>
-      <artifactId>thaw-clickhouse</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-annotations</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.failsafe</groupId>
       <artifactId>failsafe</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -48,11 +55,8 @@
       <artifactId>slf4j-api</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.thaw</groupId>
-      <artifactId>thaw-model</artifactId>
-      <version>${project.version}</version>
-      <type>test-jar</type>
-      <scope>test</scope>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -5,6 +5,7 @@
     <groupId>dev.thaw</groupId>
     <artifactId>thaw</artifactId>
     <version>0.3.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>thaw-operations</artifactId>

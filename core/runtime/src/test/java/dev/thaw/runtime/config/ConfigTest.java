@@ -108,7 +108,7 @@ class ConfigTest {
     @ParameterizedTest
     @CsvSource({"nyc-taxi", "python-producer"})
     void anExampleKeepsItsPort(String example) {
-        assertThat(Config.read(Path.of("..", "examples", example, "thaw.yaml"), new Environment(Map.of()))
+        assertThat(Config.read(Path.of("../../examples", example, "thaw.yaml"), new Environment(Map.of()))
                         .http()
                         .port())
                 .isPositive();
