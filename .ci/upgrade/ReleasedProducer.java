@@ -11,7 +11,7 @@ import java.util.Random;
 import java.util.TreeMap;
 
 /**
- * An application on the released library: it is compiled against that release's jars, not this checkout's. It upserts,
+ * An application that uses only what the library of 0.1.0 documented, and so compiles against any release's jars. It upserts,
  * updates and deletes until a file appears, and then prints the topic that it ended on for each table.
  *
  * <p>It appends each acknowledged write to a list, as table, id, account and note, or as table and id for a delete.

@@ -43,18 +43,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TableProducer implements AutoCloseable {
     /** So many rows with no key go to one partition in a row, which keeps Kafka's batches full. */
-    private static final int ROWS_PER_TURN = 500;
+    private static final int ROWS_PER_PARTITION = 500;
 
     private final KafkaClients kafka;
-    private final ControlLog controlLog;
+    private final DefinitionReader definitions;
     private final TopicRouter router;
     private final AtomicInteger appended = new AtomicInteger();
     private volatile Shape shape;
 
     /** The table's definition, and what follows from it. */
     private record Shape(Table table, ChangeEncoder encoder, Map<String, Integer> columns) {
-        static Shape of(TableControl control) {
-            Table table = control.table();
+        static Shape of(DefinitionReader.Definition definition) { Table table = definition.table();
             Map<String, Integer> columns = new HashMap<>();
             for (int i = table.hasKey() ? 0 : 1; i < table.columns().size(); i++) {
                 columns.putIfAbsent(table.columns().get(i).targetName(), i);
@@ -64,16 +63,13 @@ public final class TableProducer implements AutoCloseable {
                 int index = i;
                 table.columns().get(i).formerNames().forEach(name -> columns.putIfAbsent(name, index));
             }
-            return new Shape(table, new ChangeEncoder(table, control.defined().schemaId()), columns);
+            return new Shape(table, new ChangeEncoder(table, definition.schemaId()), columns);
         }
     }
 
-    private TableProducer(KafkaClients kafka, ControlLog controlLog, Topics topics, Clock clock) {
+    private TableProducer(KafkaClients kafka, DefinitionReader definitions, Topics topics, Clock clock) {
         this.kafka = kafka;
-        this.controlLog = controlLog;
-        TableControl control = controlLog.current(topics.target());
-        this.shape = Shape.of(control);
-        if (control.isReleased()) {
+        this.definitions = definitions; DefinitionReader.Definition latest = definitions.latest(); this.shape = Shape.of(latest); if (latest.isReleased()) {
             throw ThawException.misconfigured(topics.target()
                     + " has been released, so Thaw takes no more writes for it. Insert into ClickHouse.");
         } else if (shape.table.writers() != Writers.KAFKA) {
@@ -98,12 +94,11 @@ public final class TableProducer implements AutoCloseable {
         Topics topics = new Topics(migration, TargetName.parse(target));
         Clock clock = Clock.systemUTC();
         KafkaClients clients = new KafkaClients(environment, kafka, clock);
-        ControlLog controlLog = new ControlLog(clients, migration, clock);
+        DefinitionReader definitions = new DefinitionReader(clients, migration, topics.target());
         try {
-            return new TableProducer(clients, controlLog, topics, clock);
+            return new TableProducer(clients, definitions, topics, clock);
         } catch (RuntimeException e) {
-            controlLog.close();
-            clients.close();
+            definitions.close(); clients.close();
             throw e;
         }
     }
@@ -156,7 +151,7 @@ public final class TableProducer implements AutoCloseable {
         if (!now.table.hasKey()) {
             KafkaClients.requireSendable(value.length);
             return router.send(
-                    Math.floorMod(appended.getAndIncrement() / ROWS_PER_TURN, now.table.partitions()), null, value);
+                    Math.floorMod(appended.getAndIncrement() / ROWS_PER_PARTITION, now.table.partitions()), null, value);
         }
         Identity identity = after == null ? requireNonNull(change.before()) : now.table.identityOf(after);
         byte[] key = now.table.keyOf(identity).getBytes(UTF_8);
@@ -170,11 +165,10 @@ public final class TableProducer implements AutoCloseable {
         try {
             return send.apply(tried);
         } catch (UnfitException e) {
-            TableControl control = controlLog.current(tried.table.target());
-            if (control.table().equals(tried.table)) {
+            DefinitionReader.Definition latest = definitions.latest(); if (latest.table().equals(tried.table)) {
                 throw e;
             }
-            shape = Shape.of(control);
+            shape = Shape.of(latest);
             return send.apply(shape);
         }
     }
@@ -236,7 +230,6 @@ public final class TableProducer implements AutoCloseable {
     @Override
     public void close() {
         router.close();
-        controlLog.close();
-        kafka.close();
+        definitions.close(); kafka.close();
     }
 }

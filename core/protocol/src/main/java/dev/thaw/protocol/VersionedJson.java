@@ -27,7 +27,7 @@ public final class VersionedJson {
         return write(value, formatOf(value.getClass()));
     }
 
-    /** For a type whose format depends on what the value holds. */
+    /** For a type that cannot bear a {@link Format}. */
     public static byte[] write(Object value, Number format) {
         try {
             return Json.MAPPER.writeValueAsBytes(new Envelope(format, Json.MAPPER.valueToTree(value)));

@@ -1,5 +1,6 @@
 package dev.thaw.integration;
 
+import dev.thaw.protocol.log.ControlLog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,7 +21,7 @@ import dev.thaw.model.version.SourceOffset;
 import dev.thaw.model.version.Write;
 import dev.thaw.protocol.Json;
 import dev.thaw.protocol.VersionedJson;
-import dev.thaw.protocol.log.ControlFormat;
+
 import dev.thaw.protocol.parity.Difference;
 import dev.thaw.protocol.parity.ParityEvent;
 import dev.thaw.protocol.progress.BridgeProgress;
@@ -206,36 +207,20 @@ class StoredFormatsTest {
         assertRoundTrip(sample("/format-3.json", name), Class.forName("dev.thaw." + type));
     }
 
-    /** Released producers read these. */
+    /** Producers in any language read it. */
     @Test
-    void theControlLogAndTheForwardersProgressAreWrittenAsTheyWere() throws IOException {
-        for (String name : List.of("defined", "transition", "repair", "resolved")) {
-            assertControlRoundTrip(sample("/format-1.json", name));
-        }
+    void theForwardersProgressIsWrittenAsItWas() throws IOException {
         assertRoundTrip(sample("/format-1.json", "forwarder"), ForwarderProgress.class);
     }
 
-    @Test
-    void aDefinitionWithNoKeyAndTheLaterTypesIsInFormat2() throws IOException {
-        JsonNode stored = sample("/format-2.json", "defined");
-
-        assertThat(stored.get("format").asInt()).isEqualTo(2);
-        assertControlRoundTrip(stored);
-    }
-
     @ParameterizedTest
-    @CsvSource({"revised, 1.1", "encodings, 1.2"})
-    void aRevisedDefinitionIsInAFormatThatReleasedProducersTakeFor1(String name, String format) throws IOException {
-        JsonNode stored = sample("/format-2.json", name);
+    @CsvSource({"1, defined", "1, transition", "1, repair", "1, resolved", "2, revised", "2, defined", "2, encodings"})
+    void aControlRecordOfAnyFormatOpensWhole(int file, String name) throws IOException {
+        JsonNode stored = sample("/format-" + file + ".json", name);
 
-        assertThat(stored.get("format").asText()).isEqualTo(format);
-        assertControlRoundTrip(stored);
-    }
+        ControlRecord entry = VersionedJson.read(stored.toString().getBytes(UTF_8), ControlRecord.class, ControlLog.FORMAT.intValue());
 
-    private static void assertControlRoundTrip(JsonNode stored) throws IOException {
-        ControlRecord entry = ControlFormat.read(stored.toString().getBytes(UTF_8));
-
-        assertThat(Json.MAPPER.readTree(ControlFormat.write(entry))).isEqualTo(stored);
+        assertThat(Json.MAPPER.readTree(VersionedJson.write(entry)).get("value")).isEqualTo(stored.get("value"));
     }
 
     private JsonNode sample(String file, String name) throws IOException {

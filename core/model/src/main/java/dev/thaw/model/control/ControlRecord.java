@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** An entry of the control log. Released producers read these too, and stop at a type or format that they do not know. */
+/** An entry of the control log. Producers read only the table, the schema and the revision of their own definitions. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
 @JsonSubTypes({
     @JsonSubTypes.Type(value = ControlRecord.Defined.class, name = "defined"),
@@ -76,7 +76,11 @@ public sealed interface ControlRecord {
      * @param basedOn the number of the definition that it replaces. It takes effect only if that is still the latest, or if a rebuild
      *     has put its table in place
      */
-    record Revision(int basedOn, Cause cause) {}
+    record Revision(int basedOn, Cause cause) {
+public boolean replaces(int latestDefinition) {
+return basedOn == latestDefinition || cause == Cause.REBUILT;
+}
+}
 
     enum Cause {
         ALTERED,

@@ -63,7 +63,7 @@ public record TableControl(
 
     private TableControl redefine(long offset, Defined next) {
         Revision revision = next.revision();
-        if (revision != null && revision.basedOn() != definitionNumber() && !next.is(Cause.REBUILT)) {
+        if (revision != null && !revision.replaces(definitionNumber())) {
             return this;
         }
         // Other columns can make stored rows wrong. One record says both, so that no crash comes between them.

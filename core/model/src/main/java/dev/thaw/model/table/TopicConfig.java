@@ -33,11 +33,6 @@ public record TopicConfig(
         this(name, format, start, Map.of(), null, null);
     }
 
-    /** Whether the user has said anything about the fields beyond the format. */
-    public boolean saysHowToRead() {
-        return !encodings.isEmpty() || timezone != null || placeholder != null;
-    }
-
     public static ZoneId parseTimezone(String text) {
         try {
             return ZoneId.of(text);

@@ -1,5 +1,7 @@
 package dev.thaw.protocol.log;
 
+import dev.thaw.protocol.VersionedJson;
+import java.math.BigDecimal;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.model.Waiting;
@@ -26,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The topic that orders every decision about a migration. It has one partition and is kept whole. */
 public final class ControlLog implements AutoCloseable {
+    /** A minor version adds what a reader of the same major one can do without. */
+    public static final BigDecimal FORMAT = new BigDecimal("2.1");
+
     private static final int OFFSETS_PER_RECORD = 20_000;
     private static final Duration RECENT = Duration.ofMillis(190);
 
@@ -61,7 +66,7 @@ public final class ControlLog implements AutoCloseable {
     }
 
     private void apply(ConsumerRecord<byte[], byte[]> record) {
-        ControlRecord entry = ControlFormat.read(record.value());
+        ControlRecord entry = VersionedJson.read(record.value(), ControlRecord.class, FORMAT.intValue());
         tables.computeIfPresent(entry.target(), (target, control) -> control.apply(record.offset(), entry));
         if (entry instanceof Defined defined) {
             tables.putIfAbsent(entry.target(), TableControl.of(defined));
@@ -89,7 +94,7 @@ public final class ControlLog implements AutoCloseable {
 
     /** Returns the entry's offset. */
     public long append(ControlRecord entry) {
-        return Waiting.result(kafka.send(new ProducerRecord<>(topic, 0, null, ControlFormat.write(entry))))
+        return Waiting.result(kafka.send(new ProducerRecord<>(topic, 0, null, VersionedJson.write(entry, FORMAT))))
                 .offset();
     }
 
