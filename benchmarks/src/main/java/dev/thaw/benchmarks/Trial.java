@@ -7,6 +7,7 @@ import dev.thaw.operations.Context;
 import dev.thaw.operations.TableResults;
 import dev.thaw.operations.cutover.Cutover;
 import dev.thaw.operations.init.Setup;
+import dev.thaw.operations.init.UnfitTarget;
 import dev.thaw.operations.run.Roles;
 import dev.thaw.operations.verify.Verification;
 import dev.thaw.producer.TableProducer;
@@ -36,7 +37,7 @@ final class Trial implements AutoCloseable {
         context = Context.open(config, rig.environment, System.err::println);
         migration = context.migration();
         try (Setup setup = new Setup(context)) {
-            setup.applyEach(context.config().tables(), false).orElseThrow();
+            setup.applyEach(context.config().tables(), UnfitTarget.REFUSE).orElseThrow();
         }
         table = context.tables(List.of()).get(0);
     }

@@ -4,6 +4,7 @@ import dev.thaw.model.table.TableConfig;
 import dev.thaw.operations.Context;
 import dev.thaw.operations.TableResults;
 import dev.thaw.operations.init.Setup;
+import dev.thaw.operations.init.UnfitTarget;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -40,15 +41,19 @@ final class InitCommand extends TableCommand {
         try (Setup setup = new Setup(context)) {
             setup.confirmSkip(confirmedDdl);
             if (print) {
-                Setup.Script script = setup.print(tables, adopt);
+                Setup.Script script = setup.print(tables, unfit());
                 List<String> text = script.tables().results().isEmpty() ? List.of() : List.of(script.text());
                 return report(
                         new TableResults<>(text, script.tables().failures()),
                         Map.of("script", script.text()),
                         List::of);
             }
-            TableResults<String> lines = setup.applyEach(tables, adopt);
+            TableResults<String> lines = setup.applyEach(tables, unfit());
             return report(lines, Map.of("results", lines.results()), List::of);
         }
+    }
+
+    private UnfitTarget unfit() {
+        return adopt ? UnfitTarget.ADOPT : UnfitTarget.REFUSE;
     }
 }

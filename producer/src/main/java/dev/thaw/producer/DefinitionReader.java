@@ -1,19 +1,19 @@
 package dev.thaw.producer;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.thaw.protocol.kafka.Broker;
-import dev.thaw.protocol.VersionedJson;
-import java.util.ArrayList;
-import java.util.List;
 import dev.thaw.core.ThawException;
-import dev.thaw.protocol.Json;
-import dev.thaw.model.table.Table;
-import org.jspecify.annotations.Nullable;
-import dev.thaw.model.table.TargetName;
-import dev.thaw.protocol.kafka.Topics;
-import dev.thaw.protocol.kafka.TopicReader;
 import dev.thaw.model.control.ControlRecord.Cause;
 import dev.thaw.model.control.ControlRecord.Revision;
+import dev.thaw.model.table.Table;
+import dev.thaw.model.table.TargetName;
+import dev.thaw.protocol.Json;
+import dev.thaw.protocol.VersionedJson;
+import dev.thaw.protocol.kafka.Broker;
+import dev.thaw.protocol.kafka.TopicReader;
+import dev.thaw.protocol.kafka.Topics;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows one table's definitions in the control log. It passes over every other record, whatever its format, since an application
@@ -60,7 +60,8 @@ final class DefinitionReader implements AutoCloseable {
 
     private boolean isOwnDefinition(byte[] record) {
         JsonNode value = VersionedJson.read(record, JsonNode.class, Integer.MAX_VALUE);
-        return value.path("type").asText().equals("defined") && value.at("/table/target").equals(Json.MAPPER.valueToTree(target));
+        return value.path("type").asText().equals("defined")
+                && value.at("/table/target").equals(Json.MAPPER.valueToTree(target));
     }
 
     private void add(Definition next) {

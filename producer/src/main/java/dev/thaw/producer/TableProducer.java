@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
 import dev.thaw.core.table.UnfitException;
-import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Row;
@@ -18,7 +17,6 @@ import dev.thaw.model.version.Change;
 import dev.thaw.model.version.Version;
 import dev.thaw.protocol.kafka.KafkaClients;
 import dev.thaw.protocol.kafka.Topics;
-import dev.thaw.protocol.log.ControlLog;
 import dev.thaw.protocol.wire.ChangeEncoder;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -53,7 +51,8 @@ public final class TableProducer implements AutoCloseable {
 
     /** The table's definition, and what follows from it. */
     private record Shape(Table table, ChangeEncoder encoder, Map<String, Integer> columns) {
-        static Shape of(DefinitionReader.Definition definition) { Table table = definition.table();
+        static Shape of(DefinitionReader.Definition definition) {
+            Table table = definition.table();
             Map<String, Integer> columns = new HashMap<>();
             for (int i = table.hasKey() ? 0 : 1; i < table.columns().size(); i++) {
                 columns.putIfAbsent(table.columns().get(i).targetName(), i);
@@ -69,7 +68,10 @@ public final class TableProducer implements AutoCloseable {
 
     private TableProducer(KafkaClients kafka, DefinitionReader definitions, Topics topics, Clock clock) {
         this.kafka = kafka;
-        this.definitions = definitions; DefinitionReader.Definition latest = definitions.latest(); this.shape = Shape.of(latest); if (latest.isReleased()) {
+        this.definitions = definitions;
+        DefinitionReader.Definition latest = definitions.latest();
+        this.shape = Shape.of(latest);
+        if (latest.isReleased()) {
             throw ThawException.misconfigured(topics.target()
                     + " has been released, so Thaw takes no more writes for it. Insert into ClickHouse.");
         } else if (shape.table.writers() != Writers.KAFKA) {
@@ -98,7 +100,8 @@ public final class TableProducer implements AutoCloseable {
         try {
             return new TableProducer(clients, definitions, topics, clock);
         } catch (RuntimeException e) {
-            definitions.close(); clients.close();
+            definitions.close();
+            clients.close();
             throw e;
         }
     }
@@ -151,7 +154,9 @@ public final class TableProducer implements AutoCloseable {
         if (!now.table.hasKey()) {
             KafkaClients.requireSendable(value.length);
             return router.send(
-                    Math.floorMod(appended.getAndIncrement() / ROWS_PER_PARTITION, now.table.partitions()), null, value);
+                    Math.floorMod(appended.getAndIncrement() / ROWS_PER_PARTITION, now.table.partitions()),
+                    null,
+                    value);
         }
         Identity identity = after == null ? requireNonNull(change.before()) : now.table.identityOf(after);
         byte[] key = now.table.keyOf(identity).getBytes(UTF_8);
@@ -165,7 +170,8 @@ public final class TableProducer implements AutoCloseable {
         try {
             return send.apply(tried);
         } catch (UnfitException e) {
-            DefinitionReader.Definition latest = definitions.latest(); if (latest.table().equals(tried.table)) {
+            DefinitionReader.Definition latest = definitions.latest();
+            if (latest.table().equals(tried.table)) {
                 throw e;
             }
             shape = Shape.of(latest);
@@ -230,6 +236,7 @@ public final class TableProducer implements AutoCloseable {
     @Override
     public void close() {
         router.close();
-        definitions.close(); kafka.close();
+        definitions.close();
+        kafka.close();
     }
 }

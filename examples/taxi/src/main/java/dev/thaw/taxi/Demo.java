@@ -13,6 +13,7 @@ import dev.thaw.operations.Context;
 import dev.thaw.operations.TableResults;
 import dev.thaw.operations.cutover.Cutover;
 import dev.thaw.operations.init.Setup;
+import dev.thaw.operations.init.UnfitTarget;
 import dev.thaw.operations.run.Roles;
 import dev.thaw.operations.verify.Repairs;
 import dev.thaw.operations.verify.Verification;
@@ -146,7 +147,7 @@ public final class Demo implements AutoCloseable {
     private Table backfill() {
         narrator.chapter("Backfill: thaw init, then thaw run");
         try (Setup setup = new Setup(context)) {
-            setup.applyEach(config.tables(), false).orElseThrow().forEach(narrator::say);
+            setup.applyEach(config.tables(), UnfitTarget.REFUSE).orElseThrow().forEach(narrator::say);
         }
         List<Table> tables = context.tables(List.of());
         roles = new Roles(context, EnumSet.allOf(RoleName.class), tables);

@@ -1,6 +1,5 @@
 package dev.thaw.integration;
 
-import dev.thaw.protocol.log.ControlLog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -21,7 +20,7 @@ import dev.thaw.model.version.SourceOffset;
 import dev.thaw.model.version.Write;
 import dev.thaw.protocol.Json;
 import dev.thaw.protocol.VersionedJson;
-
+import dev.thaw.protocol.log.ControlLog;
 import dev.thaw.protocol.parity.Difference;
 import dev.thaw.protocol.parity.ParityEvent;
 import dev.thaw.protocol.progress.BridgeProgress;
@@ -218,9 +217,11 @@ class StoredFormatsTest {
     void aControlRecordOfAnyFormatOpensWhole(int file, String name) throws IOException {
         JsonNode stored = sample("/format-" + file + ".json", name);
 
-        ControlRecord entry = VersionedJson.read(stored.toString().getBytes(UTF_8), ControlRecord.class, ControlLog.FORMAT.intValue());
+        ControlRecord entry = VersionedJson.read(
+                stored.toString().getBytes(UTF_8), ControlRecord.class, ControlLog.FORMAT.intValue());
 
-        assertThat(Json.MAPPER.readTree(VersionedJson.write(entry)).get("value")).isEqualTo(stored.get("value"));
+        assertThat(Json.MAPPER.readTree(VersionedJson.write(entry)).get("value"))
+                .isEqualTo(stored.get("value"));
     }
 
     private JsonNode sample(String file, String name) throws IOException {

@@ -3,6 +3,7 @@ package dev.thaw.operations.check;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Hazard;
 import dev.thaw.model.Waiting;
+import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.Writers;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The part of {@code check} that tries how Snowflake shows a table's past. */
 final class HistoryChecks {
@@ -36,8 +38,11 @@ final class HistoryChecks {
         this.past = snowflake.now();
     }
 
-    /** @param meanwhile runs between two reads of the table as of the same time */
-    void run(Table table, boolean initialised, Runnable meanwhile) {
+    /**
+     * @param earlier null before the first {@code init}
+     * @param meanwhile runs between two reads of the table as of the same time
+     */
+    void run(Table table, @Nullable TableControl earlier, Runnable meanwhile) {
         SourceName source = table.source();
         Catalog catalog = new Catalog(snowflake, source);
         SourceFacts facts = catalog.facts();
@@ -52,7 +57,7 @@ final class HistoryChecks {
             return List.of();
         });
         if (!first.isEmpty()) {
-            list.check(source.toString(), "change tracking", () -> tracking(table, facts, initialised));
+            list.check(source.toString(), "change tracking", () -> tracking(table, facts, earlier));
         }
         meanwhile.run();
         // A view that may depend on the clock has neither a token nor the same rows twice.
@@ -92,7 +97,7 @@ final class HistoryChecks {
         return new Count(past, probes.countAt(source, past));
     }
 
-    private List<Hazard> tracking(Table table, SourceFacts facts, boolean initialised) {
+    private List<Hazard> tracking(Table table, SourceFacts facts, @Nullable TableControl earlier) {
         boolean isTable = facts.kind() == SourceFacts.Kind.TABLE;
         if (facts.tracking() == SourceFacts.Tracking.CHANGES) {
             try {
@@ -111,7 +116,7 @@ final class HistoryChecks {
                         facts.trackChangesStatement(table.source()))
                 : new Hazard(
                         "Snowflake does not list its changes now. Unless `thaw init` can turn that on, each costs a full comparison.");
-        if (initialised && table.writers() == Writers.KAFKA) {
+        if (earlier != null && table.writers() == Writers.KAFKA) {
             return List.of(off);
         }
         throw new Checklist.ToDo(off);

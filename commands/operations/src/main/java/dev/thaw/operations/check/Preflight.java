@@ -106,9 +106,7 @@ public final class Preflight {
                         })
                         .ifPresent(draft -> {
                             history.run(
-                                    draft.table(),
-                                    earlier != null,
-                                    () -> source(draft.table(), config, snowflake, earlier != null));
+                                    draft.table(), earlier, () -> source(draft.table(), config, snowflake, earlier));
                             if (config.stage() != null && (earlier == null || earlier.phase() == Phase.BACKFILL)) {
                                 list.check(config.source().toString(), "the stage", () -> {
                                     Setup.requireUsableStage(context, snowflake, config);
@@ -150,12 +148,12 @@ public final class Preflight {
                 () -> values.get().disagreements(snowflake, clickhouse));
     }
 
-    private void source(Table table, TableConfig config, Snowflake snowflake, boolean initialised) {
+    private void source(Table table, TableConfig config, Snowflake snowflake, @Nullable TableControl earlier) {
         String subject = table.toString();
         Catalog catalog = new Catalog(snowflake, table.source());
         list.check(subject, "masking and row access policies", () -> {
             PolicyAuditor auditor = context.policyAuditor(table);
-            PolicyAudit audit = initialised ? auditor.examineAgain(snowflake) : auditor.examine(snowflake);
+            PolicyAudit audit = earlier != null ? auditor.examineAgain(snowflake) : auditor.examine(snowflake);
             List<Hazard> found = new ArrayList<>();
             for (PolicyAudit.Policy policy : audit.unexempted(auditor.rules(), table)) {
                 found.add(new Hazard(
@@ -187,7 +185,7 @@ public final class Preflight {
                         .map(Hazard::new)
                         .toList());
         if (table.writers() == Writers.KAFKA) {
-            list.check(subject, "rights in Snowflake", () -> writable(table, snowflake, initialised));
+            list.check(subject, "rights in Snowflake", () -> writable(table, snowflake, earlier));
         }
     }
 
@@ -210,9 +208,9 @@ public final class Preflight {
                 + column.targetType() + " cannot hold exactly. " + advice));
     }
 
-    private List<Hazard> writable(Table table, Snowflake snowflake, boolean initialised) {
+    private List<Hazard> writable(Table table, Snowflake snowflake, @Nullable TableControl earlier) {
         try {
-            PositionTable positions = initialised ? new PositionTable(snowflake, context.name(), table) : null;
+            PositionTable positions = earlier != null ? new PositionTable(snowflake, context.name(), table) : null;
             new SourceWriter(snowflake, table, positions).rehearse();
             return List.of();
         } catch (SnowflakeException e) {

@@ -19,6 +19,7 @@ import dev.thaw.operations.WaitLimit;
 import dev.thaw.operations.cutover.Cutover;
 import dev.thaw.operations.cutover.Rollback;
 import dev.thaw.operations.init.Setup;
+import dev.thaw.operations.init.UnfitTarget;
 import dev.thaw.operations.run.Roles;
 import dev.thaw.operations.verify.Verification;
 import dev.thaw.producer.TableProducer;
@@ -152,7 +153,7 @@ public final class Rehearsal {
     private void migrate() {
         next("init", () -> {
             try (Setup setup = new Setup(context)) {
-                setup.applyEach(context.config().tables(), false).orElseThrow();
+                setup.applyEach(context.config().tables(), UnfitTarget.REFUSE).orElseThrow();
             }
         });
         next(scratch.table().stage() == null ? "backfill" : "backfill through the stage", () -> {

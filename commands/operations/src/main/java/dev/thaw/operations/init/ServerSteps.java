@@ -35,20 +35,19 @@ record ServerSteps(
         @Nullable String view,
         @Nullable TargetName keptAs) {
 
-    /** @param adopt whether a table of another shape may be copied into the right one */
-    static ServerSteps plan(ClickHouse server, Draft draft, boolean adopt) {
+    static ServerSteps plan(ClickHouse server, Draft draft, UnfitTarget unfit) {
         Table table = draft.table();
         Table earlier = draft.change() == null ? null : draft.change().earlier();
         String view = view(new TargetDdl(server, table, draft.design()), earlier);
         if (table.sharding() == null) {
-            return ofRows(server, draft, view, adopt);
+            return ofRows(server, draft, view, unfit);
         }
         DistributedTable target = new DistributedTable(server, table);
         target.difference().ifPresent(found -> {
             throw ThawException.refused(table.target() + " exists at " + server.endpoint() + ", and " + found
                     + ". Nothing was changed. Rename it, or choose another `target`.");
         });
-        ServerSteps local = ofRows(server, draft, view, false);
+        ServerSteps local = ofRows(server, draft, view, UnfitTarget.REFUSE);
         return local.statements.isEmpty() && target.isUpToDate()
                 ? local
                 : new ServerSteps(
@@ -60,7 +59,7 @@ record ServerSteps(
                         null);
     }
 
-    private static ServerSteps ofRows(ClickHouse server, Draft draft, @Nullable String view, boolean adopt) {
+    private static ServerSteps ofRows(ClickHouse server, Draft draft, @Nullable String view, UnfitTarget unfit) {
         Redefinition change = draft.change();
         Table earlier = change == null ? null : change.earlier().local();
         Table table = draft.table().local();
@@ -85,7 +84,7 @@ record ServerSteps(
                     view,
                     null);
         }
-        if (!adopt) {
+        if (unfit == UnfitTarget.REFUSE) {
             throw ThawException.refused(
                     table.target() + " exists in ClickHouse, and Thaw cannot write to it as it is:\n  - "
                             + String.join("\n  - ", differences)

@@ -97,7 +97,7 @@ public final class Setup implements AutoCloseable {
     }
 
     /** Returns a line for each table. */
-    public TableResults<String> applyEach(List<TableConfig> tables, boolean adopt) {
+    public TableResults<String> applyEach(List<TableConfig> tables, UnfitTarget unfit) {
         context.registry().ping();
         List<TableConfig> underWay = underWay(tables);
         TableResults<String> ended = TableResults.of(
@@ -107,7 +107,7 @@ public final class Setup implements AutoCloseable {
         if (underWay.isEmpty()) {
             return ended;
         }
-        TableResults<String> lines = plan(underWay, adopt)
+        TableResults<String> lines = plan(underWay, unfit)
                 .then(Steps::table, steps -> Map.entry(steps, apply(steps)))
                 // Only now, since setting up a table is DDL under the views that read it.
                 .then(done -> done.getKey().table(), done -> {
@@ -138,8 +138,8 @@ public final class Setup implements AutoCloseable {
     }
 
     /** The same as a script for someone else to apply, with the rights that Thaw needs. */
-    public Script print(List<TableConfig> tables, boolean adopt) {
-        TableResults<Steps> planned = plan(underWay(tables), adopt);
+    public Script print(List<TableConfig> tables, UnfitTarget unfit) {
+        TableResults<Steps> planned = plan(underWay(tables), unfit);
         return new Script(
                 script(planned.results()),
                 planned.then(Steps::table, steps -> steps.table().source()));
@@ -197,7 +197,7 @@ public final class Setup implements AutoCloseable {
         return statements.map(statement -> statement + ";").collect(joining("\n"));
     }
 
-    private TableResults<Steps> plan(List<TableConfig> tables, boolean adopt) {
+    private TableResults<Steps> plan(List<TableConfig> tables, UnfitTarget unfit) {
         Map<TargetName, TableControl> known = context.controlLog().tables(Duration.ZERO);
         for (TableControl other : known.values()) {
             int partitions = other.table().partitions();
@@ -208,7 +208,7 @@ public final class Setup implements AutoCloseable {
         }
         Definitions definitions = new Definitions(context, snowflake(), clickhouse);
         return TableResults.of(
-                tables, TableConfig::source, config -> plan(definitions, config, known.get(config.target()), adopt));
+                tables, TableConfig::source, config -> plan(definitions, config, known.get(config.target()), unfit));
     }
 
     public static void requireUsableStage(Context context, Snowflake snowflake, TableConfig config) {
@@ -222,7 +222,7 @@ public final class Setup implements AutoCloseable {
         }
     }
 
-    private Steps plan(Definitions definitions, TableConfig config, @Nullable TableControl earlier, boolean adopt) {
+    private Steps plan(Definitions definitions, TableConfig config, @Nullable TableControl earlier, UnfitTarget unfit) {
         if (earlier != null) {
             context.migration().requireSameTopics(earlier);
             context.requireNoRebuild(earlier.table());
@@ -248,7 +248,7 @@ public final class Setup implements AutoCloseable {
                     new PositionTable(snowflake(), context.name(), table).missingStatements(facts.retentionDays()));
         }
         return new Steps(
-                config, draft, facts, earlier, confirmed, inSnowflake, TargetSteps.plan(clickhouse, draft, adopt));
+                config, draft, facts, earlier, confirmed, inSnowflake, TargetSteps.plan(clickhouse, draft, unfit));
     }
 
     private String apply(Steps steps) {

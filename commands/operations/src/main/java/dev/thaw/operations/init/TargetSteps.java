@@ -12,10 +12,9 @@ import java.util.stream.Stream;
 record TargetSteps(List<ServerSteps> servers) {
     static final String STOP_FIRST = "Stop sink-clickhouse while a column is renamed.";
 
-    /** @param adopt whether a table of another shape may be copied into the right one */
-    static TargetSteps plan(ClickHouse server, Draft draft, boolean adopt) {
+    static TargetSteps plan(ClickHouse server, Draft draft, UnfitTarget unfit) {
         return new TargetSteps(Cluster.nodes(server, draft.table()).stream()
-                .map(node -> ServerSteps.plan(node, draft, adopt))
+                .map(node -> ServerSteps.plan(node, draft, unfit))
                 .toList());
     }
 

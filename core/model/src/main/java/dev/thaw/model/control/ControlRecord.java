@@ -77,10 +77,10 @@ public sealed interface ControlRecord {
      *     has put its table in place
      */
     record Revision(int basedOn, Cause cause) {
-public boolean replaces(int latestDefinition) {
-return basedOn == latestDefinition || cause == Cause.REBUILT;
-}
-}
+        public boolean replaces(int latestDefinition) {
+            return basedOn == latestDefinition || cause == Cause.REBUILT;
+        }
+    }
 
     enum Cause {
         ALTERED,

@@ -1,7 +1,5 @@
 package dev.thaw.protocol.log;
 
-import dev.thaw.protocol.VersionedJson;
-import java.math.BigDecimal;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.model.Waiting;
@@ -12,9 +10,11 @@ import dev.thaw.model.control.ControlRecord.Transition;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.TargetName;
+import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.Broker;
 import dev.thaw.protocol.kafka.TopicReader;
 import dev.thaw.protocol.kafka.Topics;
+import java.math.BigDecimal;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
