@@ -22,6 +22,7 @@
     <module>producer</module>
     <module>core/snowflake</module>
     <module>core/clickhouse</module>
+    <module>testing/simulated</module>
     <module>core/reconcile</module>
     <module>core/runtime</module>
     <module>bridge</module>

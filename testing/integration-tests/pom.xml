@@ -123,6 +123,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-simulated</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <scope>test</scope>

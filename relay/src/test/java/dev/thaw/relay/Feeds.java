@@ -6,6 +6,7 @@ import dev.thaw.model.table.TopicConfig;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.relay.format.CurrentRows;
 import dev.thaw.relay.format.RecordConverter;
+import dev.thaw.simulated.SimulatedClock;
 import java.util.Map;
 import java.util.Optional;
 
@@ -18,6 +19,6 @@ public final class Feeds {
 
     public static RecordConverter converter(Table table, TopicFeed feed, CurrentRows rows) {
         return new RecordConverter(
-                table, feed, id -> Optional.empty(), RelayProgress.Layout.NONE, rows, new ManualClock());
+                table, feed, id -> Optional.empty(), RelayProgress.Layout.NONE, rows, new SimulatedClock());
     }
 }

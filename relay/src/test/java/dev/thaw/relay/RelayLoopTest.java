@@ -15,6 +15,8 @@ import dev.thaw.relay.format.CurrentRows;
 import dev.thaw.relay.format.RecordConverter;
 import dev.thaw.relay.lookup.InMemoryRows;
 import dev.thaw.relay.lookup.LatestRows;
+import dev.thaw.simulated.SimulatedClock;
+import dev.thaw.simulated.SimulatedTopic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,12 +39,12 @@ class RelayLoopTest implements RelayOutput {
     private static final String UNCHANGED = "__debezium_unavailable_value";
 
     private final ChangeDecoder decoder = new ChangeDecoder(TABLE, 1, id -> Optional.empty());
-    private final ManualClock clock = new ManualClock();
+    private final SimulatedClock clock = new SimulatedClock();
     private final InMemoryRows committed = new InMemoryRows(TABLE);
     private final Set<String> confirmed = new HashSet<>();
     private final Map<Object, Object> bodies = new HashMap<>();
     private final List<ProducerRecord<byte[], byte[]>> letters = new ArrayList<>();
-    private InMemoryTopic topic = new InMemoryTopic();
+    private SimulatedTopic topic = new SimulatedTopic();
     private RelayProgress progress = RelayProgress.before("events", "id");
     private long mostHeld;
     private int largestBatch;
@@ -68,7 +70,7 @@ class RelayLoopTest implements RelayOutput {
     @Override
     public void commit(RelayProgress next) {
         progress = next;
-        mostHeld = Math.max(mostHeld, topic.fetched - next.records());
+        mostHeld = Math.max(mostHeld, topic.fetched() - next.records());
     }
 
     private void update(int partition, long timestamp, long id, String body) {
@@ -91,7 +93,7 @@ class RelayLoopTest implements RelayOutput {
         Lease lease = new Lease() {
             @Override
             public boolean isActive() {
-                clock.advance(Duration.ofMillis(100));
+                clock.pass(Duration.ofMillis(100));
                 return active.getAsBoolean();
             }
 
@@ -116,7 +118,7 @@ class RelayLoopTest implements RelayOutput {
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
     void theLaterWriteWinsThroughRestartsAndNewPartitions(long seed) {
-        topic = new InMemoryTopic(seed);
+        topic = new SimulatedTopic(seed);
         Random random = new Random(seed);
         Map<Object, Object> expected = new HashMap<>();
         Runnable produce = () -> {
@@ -207,7 +209,7 @@ class RelayLoopTest implements RelayOutput {
 
     @Test
     void aPartitionThatIsFarAheadIsNotFetchedWithoutLimit() {
-        topic = new InMemoryTopic(1);
+        topic = new SimulatedTopic(1);
         topic.recordBytes = 4 << 20;
         for (int i = 0; i < 300; i++) {
             update(0, i, i, "early");

@@ -14,9 +14,9 @@ import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.BridgeProgress.ForeignWrites;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.relay.Feeds;
-import dev.thaw.relay.InMemoryTopic;
-import dev.thaw.relay.ManualClock;
 import dev.thaw.relay.format.CurrentRows;
+import dev.thaw.simulated.SimulatedClock;
+import dev.thaw.simulated.SimulatedTopic;
 import dev.thaw.snowflake.KafkaConnectorTable.Loaded;
 import dev.thaw.snowflake.KafkaConnectorTable.Place;
 import java.util.HashMap;
@@ -31,8 +31,8 @@ class ConnectorHandoverTest implements ConnectorRows {
     private static final Table TABLE = Tables.of("", "RECORD_METADATA VARIANT", "RECORD_CONTENT VARIANT");
     private static final TopicFeed FEED = Feeds.of(TopicConfig.Format.JSON, Map.of());
 
-    private final InMemoryTopic topic = new InMemoryTopic(0);
-    private final ManualClock clock = new ManualClock();
+    private final SimulatedTopic topic = new SimulatedTopic(0);
+    private final SimulatedClock clock = new SimulatedClock();
     private final Set<String> confirmed = new HashSet<>();
     private final Map<Place, Row> table = new HashMap<>();
     private final Handover handover = new ConnectorHandover(
@@ -88,7 +88,7 @@ class ConnectorHandoverTest implements ConnectorRows {
 
     private void waitOutQuiet() {
         look();
-        clock.advance(ConnectorHandover.LONGEST_QUIET);
+        clock.pass(ConnectorHandover.LONGEST_QUIET);
         look();
     }
 

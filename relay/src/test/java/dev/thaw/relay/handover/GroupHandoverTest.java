@@ -7,9 +7,9 @@ import dev.thaw.model.table.Tables;
 import dev.thaw.model.table.TopicConfig;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.relay.Feeds;
-import dev.thaw.relay.InMemoryTopic;
-import dev.thaw.relay.ManualClock;
 import dev.thaw.relay.format.CurrentRows;
+import dev.thaw.simulated.SimulatedClock;
+import dev.thaw.simulated.SimulatedTopic;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -25,8 +25,8 @@ import org.junit.jupiter.api.Test;
 class GroupHandoverTest {
     private static final String GROUP = "loader";
 
-    private final InMemoryTopic topic = new InMemoryTopic(0);
-    private final ManualClock clock = new ManualClock();
+    private final SimulatedTopic topic = new SimulatedTopic(0);
+    private final SimulatedClock clock = new SimulatedClock();
     private final Set<String> confirmed = new HashSet<>();
     private final List<Object> idsInSnowflake = new ArrayList<>();
     private String difference;
@@ -75,7 +75,7 @@ class GroupHandoverTest {
 
     private void waitOutQuiet() {
         look();
-        clock.advance(GroupHandover.LONGEST_QUIET);
+        clock.pass(GroupHandover.LONGEST_QUIET);
         look();
     }
 

@@ -11,7 +11,7 @@ import dev.thaw.model.version.Positions;
 import dev.thaw.model.version.SourceOffset;
 import dev.thaw.model.version.Version;
 import dev.thaw.model.version.Write;
-import dev.thaw.relay.InMemoryTopic;
+import dev.thaw.simulated.SimulatedTopic;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +24,7 @@ class LatestRowsTest {
     private static final Table TABLE = Tables.of("ID", "ID NUMBER(18,0)", "BODY VARCHAR");
     private static final String SUBJECT = Subjects.ofKey(TABLE, key(0));
 
-    private final InMemoryTopic topic = new InMemoryTopic(0);
+    private final SimulatedTopic topic = new SimulatedTopic(0);
     private final InMemoryRows committed = new InMemoryRows(TABLE);
     private final LatestRows rows = committed.latest(record -> Optional.of(key(record.offset())));
     private final ConsumerRecord<byte[], byte[]> first = topic.send(0, 0, "0", "{}");

@@ -6,6 +6,8 @@ import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Version;
 import dev.thaw.model.version.Write;
+import dev.thaw.simulated.SimulatedClickHouse;
+import dev.thaw.simulated.SimulatedSnowflake;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;

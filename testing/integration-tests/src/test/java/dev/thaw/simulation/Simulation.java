@@ -44,6 +44,9 @@ import dev.thaw.reconcile.Reconciler;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.gate.Gate;
 import dev.thaw.reconcile.gate.Ledger;
+import dev.thaw.simulated.SimulatedClickHouse;
+import dev.thaw.simulated.SimulatedSnowflake;
+import dev.thaw.simulated.World;
 import dev.thaw.snowflake.SnowflakeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -438,10 +441,6 @@ final class Simulation {
 
     private boolean hasLookedSinceTampering() {
         return !authority().underWay() || looks() > looksAtTampering;
-    }
-
-    static Object key(Identity identity) {
-        return identity.values().get(1);
     }
 
     /** Sorted by its time, which is {@code AT}. */

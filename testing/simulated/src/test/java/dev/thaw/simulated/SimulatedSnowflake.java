@@ -1,4 +1,4 @@
-package dev.thaw.simulation;
+package dev.thaw.simulated;
 
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -25,26 +25,26 @@ import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 
 /** A table with Time Travel and net changes, and the sink's positions beside it, in memory. */
-final class SimulatedSnowflake {
+public final class SimulatedSnowflake {
 
     /** An update keeps the id, and a new insert takes another. */
-    record Stored(int id, Row row) {}
+    public record Stored(int id, Row row) {}
 
     private record State(Map<Object, Stored> byKey, Positions positions) {}
 
     /** The notes of rows that were sent after the markers of the cutover that stands. */
-    final Set<Object> afterMarkers = new HashSet<>();
+    public final Set<Object> afterMarkers = new HashSet<>();
 
     /** The live records that the sink has written, each as often as it did. */
-    final List<Version> merged = new ArrayList<>();
+    public final List<Version> merged = new ArrayList<>();
 
-    final SimulatedSchema schema;
+    public final SimulatedSchema schema;
 
     /** Gives others their turn before a statement. It is told one in how many times they should take it. */
-    IntConsumer betweenStatements = oneIn -> {};
+    public IntConsumer betweenStatements = oneIn -> {};
 
     /** Is told of each row that leaves Snowflake. */
-    Consumer<Row> onFetch = row -> {};
+    public Consumer<Row> onFetch = row -> {};
 
     private final World world;
     private final NavigableMap<Instant, State> history = new TreeMap<>();
@@ -53,22 +53,22 @@ final class SimulatedSnowflake {
     private Instant changedAt = Instant.EPOCH;
     private boolean dropped;
 
-    SimulatedSnowflake(World world) {
+    public SimulatedSnowflake(World world) {
         this.world = world;
         this.schema = new SimulatedSchema(world);
         history.put(createdAt, new State(Map.of(), Positions.start(world.table.partitions())));
     }
 
-    Positions positions() {
+    public Positions positions() {
         return history.lastEntry().getValue().positions;
     }
 
-    Instant lastCommit() {
+    public Instant lastCommit() {
         return history.lastKey();
     }
 
     /** Merges on the key. A null row deletes it. */
-    void commit(Map<Object, Row> writes, Positions positions) {
+    public void commit(Map<Object, Row> writes, Positions positions) {
         Map<Object, Stored> rows = new HashMap<>(history.lastEntry().getValue().byKey);
         writes.forEach((key, row) ->
                 rows.compute(key, (same, old) -> row == null ? null : new Stored(old == null ? ids++ : old.id, row)));
@@ -78,7 +78,7 @@ final class SimulatedSnowflake {
     }
 
     /** The table's name goes to one that has these rows and no history. */
-    void replace(Map<Object, Row> rows) {
+    public void replace(Map<Object, Row> rows) {
         Map<Object, Row> writes = new HashMap<>();
         byKey(0).keySet().forEach(key -> writes.put(key, null));
         writes.putAll(rows);
@@ -88,17 +88,17 @@ final class SimulatedSnowflake {
         dropped = false;
     }
 
-    void drop() {
+    public void drop() {
         replace(Map.of());
         dropped = true;
     }
 
-    boolean exists() {
+    public boolean exists() {
         return !dropped;
     }
 
     /** The rows as they were so many commits ago. */
-    Map<Object, Row> byKey(int commitsAgo) {
+    public Map<Object, Row> byKey(int commitsAgo) {
         State state = history.descendingMap().values().stream()
                 .skip(Math.min(commitsAgo, history.size() - 1))
                 .findFirst()
@@ -106,7 +106,7 @@ final class SimulatedSnowflake {
         return state.byKey.entrySet().stream().collect(toMap(Map.Entry::getKey, stored -> stored.getValue().row));
     }
 
-    Collection<Stored> at(Instant time) {
+    public Collection<Stored> at(Instant time) {
         requireTable();
         assertThat(time).as("a read of the future").isBeforeOrEqualTo(world.instant());
         if (time.isBefore(createdAt)) {
@@ -116,35 +116,35 @@ final class SimulatedSnowflake {
     }
 
     /** Under which to put a new row of a table with no key. */
-    Object newKey() {
+    public Object newKey() {
         return ids++;
     }
 
-    void requireTable() {
+    public void requireTable() {
         if (dropped) {
             throw failure(2003, "The table does not exist.");
         }
     }
 
-    Instant createdAt() {
+    public Instant createdAt() {
         requireTable();
         return createdAt;
     }
 
-    Instant changedAt() {
+    public Instant changedAt() {
         return changedAt;
     }
 
-    Positions positionsAt(Instant time) {
+    public Positions positionsAt(Instant time) {
         return history.floorEntry(time).getValue().positions;
     }
 
     /** For someone who has this definition, which may be a moment behind the latest. */
-    SimulatedSession session(Table table) {
+    public SimulatedSession session(Table table) {
         return new SimulatedSession(world, this, table);
     }
 
-    static SnowflakeException failure(int code, String message) {
+    public static SnowflakeException failure(int code, String message) {
         return SnowflakeException.of(URI.create("http://127.0.0.1"), new SQLException(message, "02000", code));
     }
 }

@@ -1,4 +1,4 @@
-package dev.thaw.simulation;
+package dev.thaw.simulated;
 
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,7 +15,7 @@ import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Positions;
 import dev.thaw.model.version.Write;
-import dev.thaw.simulation.SimulatedSnowflake.Stored;
+import dev.thaw.simulated.SimulatedSnowflake.Stored;
 import dev.thaw.snowflake.ColumnIdentity;
 import dev.thaw.snowflake.SourceFacts;
 import dev.thaw.snowflake.SourceHistory;
@@ -39,14 +39,14 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The statements that Thaw sends to the simulated Snowflake, under the names of one definition. */
-final class SimulatedSession implements SourceHistory, SourceRows, SourceMerger, SourceSchema {
+public final class SimulatedSession implements SourceHistory, SourceRows, SourceMerger, SourceSchema {
     private final World world;
     private final SimulatedSnowflake snowflake;
     private final SimulatedSchema schema;
     private final Table table;
     private final List<Write> staged = new ArrayList<>();
 
-    SimulatedSession(World world, SimulatedSnowflake snowflake, Table table) {
+    public SimulatedSession(World world, SimulatedSnowflake snowflake, Table table) {
         this.world = world;
         this.snowflake = snowflake;
         this.schema = snowflake.schema;
@@ -93,7 +93,7 @@ final class SimulatedSession implements SourceHistory, SourceRows, SourceMerger,
         require(Drift::change);
     }
 
-    void requireWritable() {
+    public void requireWritable() {
         require(Drift::obstacleToWrites);
     }
 
@@ -242,7 +242,7 @@ final class SimulatedSession implements SourceHistory, SourceRows, SourceMerger,
 
     @Override
     public Collection<Row> findKeysOf(Instant time, Collection<Identity> identities) {
-        List<Object> keys = identities.stream().map(Simulation::key).toList();
+        List<Object> keys = identities.stream().map(World::key).toList();
         return keys.isEmpty()
                 ? List.of()
                 : rows(time)
@@ -276,7 +276,7 @@ final class SimulatedSession implements SourceHistory, SourceRows, SourceMerger,
         Map<Object, Row> stored = snowflake.byKey(0);
         Map<Object, Row> lastOfKey = new HashMap<>();
         for (Write write : writes) {
-            Object key = table.hasKey() ? Simulation.key(write.identity()) : snowflake.newKey();
+            Object key = table.hasKey() ? World.key(write.identity()) : snowflake.newKey();
             lastOfKey.put(key, write.row() == null ? null : schema.write(table, write.row(), stored.get(key)));
             assertThat(write.row() != null
                             && snowflake.afterMarkers.contains(write.row().get(2)))

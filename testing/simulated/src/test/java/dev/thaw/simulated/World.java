@@ -1,4 +1,4 @@
-package dev.thaw.simulation;
+package dev.thaw.simulated;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -6,13 +6,9 @@ import dev.thaw.core.ThawException;
 import dev.thaw.model.scan.Cursor;
 import dev.thaw.model.scan.Fingerprint;
 import dev.thaw.model.scan.Grouping;
+import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
-import java.time.Clock;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -22,38 +18,32 @@ import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
 /** The table, the time and the luck of one schedule. Time passes only when the schedule says so. */
-final class World extends Clock {
-    final Random random;
+public final class World extends SimulatedClock {
+    public final Random random;
     /** As it is defined now. */
-    Table table;
+    public Table table;
 
     /** Whether calls to a service may fail, with their outcome unknown to the caller. */
-    boolean stormy = true;
+    public boolean stormy = true;
 
-    private Instant now = Instant.parse("2025-01-01T00:00:00Z");
-
-    World(long seed, Table table) {
+    public World(long seed, Table table) {
         this.table = table;
         random = new Random(seed * 0x9E3779B97F4A7C15L);
     }
 
-    void pass(Duration duration) {
-        now = now.plus(duration);
-    }
-
     /** With the default of each column that it lacks, as either warehouse stores a row of an earlier definition. */
-    Row filled(Row row) {
+    public Row filled(Row row) {
         List<Object> values = new ArrayList<>(row.values());
         table.columns().stream().skip(values.size()).forEach(column -> values.add(column.fill()));
         return new Row(values);
     }
 
-    boolean fails(int oneIn) {
+    public boolean fails(int oneIn) {
         return stormy && random.nextInt(oneIn) == 0;
     }
 
     /** Now and then the call fails, either before it takes effect or after. */
-    void call(Runnable effect) {
+    public void call(Runnable effect) {
         boolean fails = fails(25);
         if (!fails || random.nextBoolean()) {
             effect.run();
@@ -61,6 +51,11 @@ final class World extends Clock {
         if (fails) {
             throw ThawException.unavailable("The connection was lost.");
         }
+    }
+
+    /** A table of the models has a key of one column, which is its first and follows the time in the sorting key. */
+    public static Object key(Identity identity) {
+        return identity.values().get(1);
     }
 
     static <T> Cursor<T> cursor(Stream<T> rows) {
@@ -77,26 +72,11 @@ final class World extends Clock {
     }
 
     /** The schedules' tables are too small to be narrowed down by key. */
-    Map<Long, Fingerprint> fingerprints(Stream<Row> rows, Grouping grouping) {
+    public Map<Long, Fingerprint> fingerprints(Stream<Row> rows, Grouping grouping) {
         return rows.collect(toMap(
                 row -> Math.floorDiv(table.minuteOf(row), ((Grouping.ByTime) grouping).width()),
                 row -> new Fingerprint(
                         1, new SplittableRandom(table.content(row).hashCode()).nextLong()),
                 (one, other) -> new Fingerprint(one.rows() + other.rows(), one.hash() + other.hash())));
-    }
-
-    @Override
-    public Instant instant() {
-        return now;
-    }
-
-    @Override
-    public ZoneId getZone() {
-        return ZoneOffset.UTC;
-    }
-
-    @Override
-    public Clock withZone(ZoneId zone) {
-        throw new UnsupportedOperationException();
     }
 }

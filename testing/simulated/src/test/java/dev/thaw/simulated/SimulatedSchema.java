@@ -1,4 +1,4 @@
-package dev.thaw.simulation;
+package dev.thaw.simulated;
 
 import dev.thaw.model.table.CatalogColumn;
 import dev.thaw.model.table.Column;
@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A table's columns as Snowflake keeps them: each has an id for good, which is its place in a stored row, and which nobody is shown. */
-final class SimulatedSchema {
+public final class SimulatedSchema {
     private final World world;
     private final Map<Integer, CatalogColumn> byId = new TreeMap<>();
     /** What each column holds in the rows from before it was added. */
@@ -28,7 +28,7 @@ final class SimulatedSchema {
 
     private Instant lastDdl = Instant.EPOCH;
 
-    SimulatedSchema(World world) {
+    public SimulatedSchema(World world) {
         this.world = world;
         for (Column column : world.table.columns()) {
             if (column.isInSource()) {
@@ -41,41 +41,41 @@ final class SimulatedSchema {
         }
     }
 
-    List<CatalogColumn> columns() {
+    public List<CatalogColumn> columns() {
         return List.copyOf(byId.values());
     }
 
-    List<Integer> ids() {
+    public List<Integer> ids() {
         return List.copyOf(byId.keySet());
     }
 
     /** Null once it is dropped. */
-    CatalogColumn column(int id) {
+    public CatalogColumn column(int id) {
         return byId.get(id);
     }
 
-    Optional<Integer> idOf(String name) {
+    public Optional<Integer> idOf(String name) {
         return ids().stream().filter(id -> byId.get(id).name().equals(name)).findAny();
     }
 
-    Instant lastDdl() {
+    public Instant lastDdl() {
         return lastDdl;
     }
 
     /** Returns the new column's id. */
-    int add(CatalogColumn column, Object fill) {
+    public int add(CatalogColumn column, Object fill) {
         fills.add(fill);
         set(fills.size() - 1, column);
         return fills.size() - 1;
     }
 
-    void rename(int id, String name) {
+    public void rename(int id, String name) {
         CatalogColumn old = byId.get(id);
         set(id, new CatalogColumn(name, old.type(), old.nullable(), false, old.byDefault(), ""));
     }
 
     /** @param column null to drop it */
-    void set(int id, CatalogColumn column) {
+    public void set(int id, CatalogColumn column) {
         byId.compute(id, (same, old) -> column);
         if (column != null) {
             owners.computeIfAbsent(column.name(), name -> new HashSet<>()).add(id);
@@ -83,29 +83,29 @@ final class SimulatedSchema {
         touch();
     }
 
-    boolean hasSharedAName(int id) {
+    public boolean hasSharedAName(int id) {
         return owners.values().stream().anyMatch(ids -> ids.contains(id) && ids.size() > 1);
     }
 
     /** Any DDL. */
-    void touch() {
+    public void touch() {
         world.pass(Duration.ofMillis(1));
         lastDdl = world.instant();
     }
 
-    Object value(Row stored, int id) {
+    public Object value(Row stored, int id) {
         return id < stored.values().size() ? stored.get(id) : fills.get(id);
     }
 
     /** What a query by a definition's names gets. The past too is read with today's columns. */
-    Row select(Table table, Row stored) {
+    public Row select(Table table, Row stored) {
         return new Row(table.columns().stream()
                 .map(column -> column.isInSource() ? value(stored, id(column)) : null)
                 .toList());
     }
 
     /** What a statement by a definition's names leaves of a stored row, or of none. */
-    Row write(Table table, Row row, Row stored) {
+    public Row write(Table table, Row row, Row stored) {
         List<Object> values = IntStream.range(0, fills.size())
                 .mapToObj(id -> value(stored == null ? Row.of() : stored, id))
                 .collect(Collectors.toList());
@@ -115,7 +115,7 @@ final class SimulatedSchema {
         return new Row(values);
     }
 
-    int id(Column column) {
+    public int id(Column column) {
         return idOf(column.sourceName())
                 .orElseThrow(() -> SimulatedSnowflake.failure(904, "invalid identifier " + column.sourceName()));
     }

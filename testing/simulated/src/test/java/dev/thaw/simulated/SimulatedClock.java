@@ -1,4 +1,4 @@
-package dev.thaw.relay;
+package dev.thaw.simulated;
 
 import java.time.Clock;
 import java.time.Duration;
@@ -6,10 +6,11 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 
-public final class ManualClock extends Clock {
-    private Instant now = Instant.parse("2025-01-02T03:04:05Z");
+/** Time passes only when a test says so. */
+public class SimulatedClock extends Clock {
+    private Instant now = Instant.parse("2025-01-01T00:00:00Z");
 
-    public void advance(Duration duration) {
+    public void pass(Duration duration) {
         now = now.plus(duration);
     }
 

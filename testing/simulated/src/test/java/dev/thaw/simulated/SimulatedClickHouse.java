@@ -1,4 +1,4 @@
-package dev.thaw.simulation;
+package dev.thaw.simulated;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -41,13 +41,13 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** A ReplacingMergeTree in memory, with a model of its parts. It also counts inserts as a materialized view would. */
-final class SimulatedClickHouse implements TargetRows, TargetInserts {
+public final class SimulatedClickHouse implements TargetRows, TargetInserts {
 
     /** Whether the sink has had to ask how an insert ended, which may leave it unsure of its own parts. */
-    boolean wasInDoubt;
+    public boolean wasInDoubt;
 
     /** The definition whose columns the sink inserts. It may be a moment behind the latest. */
-    Table inserted;
+    public Table inserted;
 
     private final World world;
     private final Map<Identity, List<Write>> versions = new LinkedHashMap<>();
@@ -56,11 +56,11 @@ final class SimulatedClickHouse implements TargetRows, TargetInserts {
     private int tables;
     private long block;
 
-    SimulatedClickHouse(World world) {
+    public SimulatedClickHouse(World world) {
         this.world = world;
     }
 
-    void insert(List<Write> writes) {
+    public void insert(List<Write> writes) {
         for (Write write : writes) {
             versions.computeIfAbsent(write.identity(), identity -> new ArrayList<>())
                     .add(write);
@@ -87,47 +87,47 @@ final class SimulatedClickHouse implements TargetRows, TargetInserts {
         return new TargetParts.Listing("table " + tables, List.copyOf(parts), block, TargetParts.Numbering.CONSECUTIVE);
     }
 
-    int inserts(Identity identity) {
+    public int inserts(Identity identity) {
         return inserts.getOrDefault(identity, 0);
     }
 
-    String everyVersion() {
+    public String everyVersion() {
         return versions.toString();
     }
 
-    Set<Identity> identities() {
+    public Set<Identity> identities() {
         return versions.keySet();
     }
 
     /** Of equal versions, the one inserted last. */
-    Write latest(Identity identity) {
+    public Write latest(Identity identity) {
         return versions.getOrDefault(identity, List.of()).stream()
                 .reduce((one, other) -> one.isNewerThan(other) ? one : other)
                 .orElse(null);
     }
 
-    List<Write> latestOfKey(Object key) {
+    public List<Write> latestOfKey(Object key) {
         return identities().stream()
-                .filter(identity -> Simulation.key(identity).equals(key))
+                .filter(identity -> World.key(identity).equals(key))
                 .map(this::latest)
                 .toList();
     }
 
-    List<Row> rowsOfKey(Object key) {
+    public List<Row> rowsOfKey(Object key) {
         return latestOfKey(key).stream()
                 .map(Write::row)
                 .filter(Objects::nonNull)
                 .toList();
     }
 
-    Map<Identity, Row> rowsUnderFinal() {
+    public Map<Identity, Row> rowsUnderFinal() {
         return identities().stream()
                 .map(this::latest)
                 .filter(write -> write.row() != null)
                 .collect(toMap(Write::identity, Write::row));
     }
 
-    void merge() {
+    public void merge() {
         versions.replaceAll((identity, all) -> new ArrayList<>(List.of(latest(identity))));
         List<Part> sources = retireParts();
         if (!sources.isEmpty()) {
@@ -146,7 +146,7 @@ final class SimulatedClickHouse implements TargetRows, TargetInserts {
     }
 
     /** {@code ALTER … UPDATE} of the latest version, or {@code DELETE} of all if the row is null. */
-    void mutate(Identity identity, Row row) {
+    public void mutate(Identity identity, Row row) {
         Write latest = latest(identity);
         versions.remove(identity);
         if (latest != null && row != null) {
@@ -157,12 +157,12 @@ final class SimulatedClickHouse implements TargetRows, TargetInserts {
     }
 
     /** {@code TRUNCATE} or {@code DROP PARTITION}. Like the server, it also forgets the parts that were merged. */
-    void truncate() {
+    public void truncate() {
         versions.clear();
         parts.clear();
     }
 
-    void exchangeForEmptyTable() {
+    public void exchangeForEmptyTable() {
         truncate();
         tables++;
     }
@@ -273,14 +273,14 @@ final class SimulatedClickHouse implements TargetRows, TargetInserts {
     @Override
     public Collection<Write> findKeysOf(Collection<Identity> identities) {
         return identities.stream()
-                .map(Simulation::key)
+                .map(World::key)
                 .distinct()
                 .flatMap(key -> latestOfKey(key).stream())
                 .toList();
     }
 
     /** {@code ALTER TABLE}, which changes every stored row alike. */
-    void alter(UnaryOperator<Row> change) {
+    public void alter(UnaryOperator<Row> change) {
         versions.values().forEach(all -> all.replaceAll(write -> changed(write, change)));
     }
 
@@ -291,7 +291,7 @@ final class SimulatedClickHouse implements TargetRows, TargetInserts {
     @Override
     public void movedKeys(RowBinaryWriter among, Consumer<List<StaleRows.Latest>> visitor) {
         List<Object> keys = among == null
-                ? identities().stream().map(Simulation::key).toList()
+                ? identities().stream().map(World::key).toList()
                 : decode(
                         among, reader -> reader.values(world.table.keyColumns()).get(0));
         keys.stream()

@@ -1,4 +1,4 @@
-package dev.thaw.simulation;
+package dev.thaw.simulated;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
@@ -35,10 +35,12 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.record.TimestampType;
 
 /** Topics and transactions in memory. A polling reader gets a few records at a time, and sometimes none. */
-final class SimulatedKafka implements Broker {
+public final class SimulatedKafka implements Broker {
     private final World world;
     private final Map<String, Writer> writers = new HashMap<>();
     private final Map<TopicPartition, List<Slot>> logs = new HashMap<>();
+
+    private long fetched;
 
     /** An offset. It has no record if it was aborted, or marks the end of a transaction. */
     private static final class Slot {
@@ -46,7 +48,7 @@ final class SimulatedKafka implements Broker {
         boolean open;
     }
 
-    SimulatedKafka(World world) {
+    public SimulatedKafka(World world) {
         this.world = world;
     }
 
@@ -54,7 +56,7 @@ final class SimulatedKafka implements Broker {
         return logs.computeIfAbsent(partition, key -> new ArrayList<>());
     }
 
-    String text() {
+    public String text() {
         return logs.values().stream()
                 .flatMap(List::stream)
                 .map(slot -> slot.record)
@@ -67,7 +69,24 @@ final class SimulatedKafka implements Broker {
                 .collect(joining());
     }
 
-    private long stableEnd(TopicPartition partition) {
+    /** How many records all readers have been given. */
+    public long fetched() {
+        return fetched;
+    }
+
+    /** What is committed, in order. */
+    public List<ConsumerRecord<byte[], byte[]>> records(TopicPartition partition) {
+        return records(partition, 0, stableEnd(partition));
+    }
+
+    private List<ConsumerRecord<byte[], byte[]>> records(TopicPartition partition, long from, long to) {
+        return log(partition).subList((int) from, (int) to).stream()
+                .map(slot -> slot.record)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    long stableEnd(TopicPartition partition) {
         List<Slot> log = log(partition);
         int end = log.size();
         while (end > 0 && log.get(end - 1).open) {
@@ -76,7 +95,20 @@ final class SimulatedKafka implements Broker {
         return end;
     }
 
+    /** Appends a record that is said to have a value of this size, which spares a test the memory. */
+    ConsumerRecord<byte[], byte[]> send(ProducerRecord<byte[], byte[]> sent, int valueBytes) {
+        return append(sent, valueBytes).record;
+    }
+
+    static int size(byte[] bytes) {
+        return bytes == null ? -1 : bytes.length;
+    }
+
     private Slot append(ProducerRecord<byte[], byte[]> sent) {
+        return append(sent, size(sent.value()));
+    }
+
+    private Slot append(ProducerRecord<byte[], byte[]> sent, int valueBytes) {
         List<Slot> log = log(new TopicPartition(sent.topic(), sent.partition()));
         Slot slot = new Slot();
         long time = sent.timestamp() == null ? world.millis() : sent.timestamp();
@@ -86,8 +118,8 @@ final class SimulatedKafka implements Broker {
                 log.size(),
                 time,
                 TimestampType.CREATE_TIME,
-                0,
-                0,
+                size(sent.key()),
+                valueBytes,
                 sent.key(),
                 sent.value(),
                 sent.headers(),
@@ -130,7 +162,11 @@ final class SimulatedKafka implements Broker {
 
     @Override
     public TopicReader reader() {
-        return new Reader(() -> world.random.nextInt(5));
+        return reader(() -> world.random.nextInt(5));
+    }
+
+    TopicReader reader(IntSupplier offsetsPerPoll) {
+        return new Reader(offsetsPerPoll);
     }
 
     @Override
@@ -217,11 +253,8 @@ final class SimulatedKafka implements Broker {
                 long to = stopped.contains(partition)
                         ? from
                         : Math.max(from, Math.min(stableEnd(partition), from + offsetsPerPoll.getAsInt()));
-                List<ConsumerRecord<byte[], byte[]>> records =
-                        log(partition).subList(from.intValue(), (int) to).stream()
-                                .map(slot -> slot.record)
-                                .filter(Objects::nonNull)
-                                .toList();
+                List<ConsumerRecord<byte[], byte[]>> records = records(partition, from, to);
+                fetched += records.size();
                 if (!records.isEmpty()) {
                     polled.put(partition, records);
                 }
