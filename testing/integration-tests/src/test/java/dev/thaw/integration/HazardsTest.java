@@ -1,5 +1,8 @@
 package dev.thaw.integration;
 
+import dev.thaw.operations.check.HangingTransactions;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import dev.thaw.protocol.kafka.FencedWriter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.clickhouse.ClickHouse;
@@ -119,6 +122,21 @@ class HazardsTest {
                 .singleElement()
                 .satisfies(
                         hazard -> assertThat(hazard.fix()).startsWith("GRANT SHOW TABLES ON `" + name + "`.`gone` TO"));
+    }
+
+    @Test
+    void aTransactionThatDoesNotEndIsNamed() {
+        try (KafkaClients kafka = new KafkaClients(Services.environment(), Map.of(), Clock.systemUTC());
+                FencedWriter writer = kafka.fence(name)) {
+            Waiting.result(kafka.admin().createTopics(List.of(new NewTopic(name + ".verdicts", 2, (short) 1))).all());
+            HangingTransactions hanging = new HangingTransactions(kafka, name);
+            Waiting.result(writer.send(new ProducerRecord<>(name + ".verdicts", 1, null, new byte[1])));
+
+            assertThat(hanging.find(Duration.ofMillis(200))).singleElement().extracting(Hazard::fix).asString().endsWith("find-hanging --topic " + name + ".verdicts --partition 1");
+
+            writer.commit();
+            assertThat(hanging.find(Duration.ofMinutes(1))).isEmpty();
+        }
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.thaw.operations.check;
 
+import dev.thaw.protocol.kafka.TopicReader;
 import static dev.thaw.model.Hazard.unless;
 import static java.util.Objects.requireNonNull;
 
@@ -76,7 +77,8 @@ public final class Preflight {
                 "Kafka",
                 "shared topics' retention and replication",
                 () -> durability(TopicSpec.shared(context.name()))));
-        list.check("Schema registry", "connection", () -> {
+        known.filter(all -> !all.isEmpty()).ifPresent(all -> list.check("Kafka", "no transaction hangs", () -> new HangingTransactions(context.kafka(), context.name()).find(TopicReader.STALL)));
+list.check("Schema registry", "connection", () -> {
             context.registry().ping();
             return List.of();
         });

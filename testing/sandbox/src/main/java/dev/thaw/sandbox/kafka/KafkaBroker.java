@@ -59,7 +59,8 @@ public final class KafkaBroker {
             group.initial.rebalance.delay.ms=0
             group.streams.initial.rebalance.delay.ms=0
             group.min.session.timeout.ms=1000
-            transaction.abort.timed.out.transaction.cleanup.interval.ms=1000
+            # Longer than a session. A broker drops the markers that wait while it is fenced after a crash, and their transactions hang.
+            transaction.abort.timed.out.transaction.cleanup.interval.ms=3500
 
             # After a crash, the broker cannot register again until its old session has run out.
             broker.session.timeout.ms=3000
