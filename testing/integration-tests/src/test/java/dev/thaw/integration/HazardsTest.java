@@ -1,8 +1,5 @@
 package dev.thaw.integration;
 
-import dev.thaw.operations.check.HangingTransactions;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.thaw.protocol.kafka.FencedWriter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.clickhouse.ClickHouse;
@@ -16,7 +13,9 @@ import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.TableConfig;
 import dev.thaw.model.table.TargetName;
 import dev.thaw.model.table.Writers;
+import dev.thaw.operations.check.HangingTransactions;
 import dev.thaw.protocol.kafka.Durability;
+import dev.thaw.protocol.kafka.FencedWriter;
 import dev.thaw.protocol.kafka.KafkaClients;
 import dev.thaw.protocol.kafka.TopicSpec;
 import java.time.Clock;
@@ -26,6 +25,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -128,11 +128,17 @@ class HazardsTest {
     void aTransactionThatDoesNotEndIsNamed() {
         try (KafkaClients kafka = new KafkaClients(Services.environment(), Map.of(), Clock.systemUTC());
                 FencedWriter writer = kafka.fence(name)) {
-            Waiting.result(kafka.admin().createTopics(List.of(new NewTopic(name + ".verdicts", 2, (short) 1))).all());
+            Waiting.result(kafka.admin()
+                    .createTopics(List.of(new NewTopic(name + ".verdicts", 2, (short) 1)))
+                    .all());
             HangingTransactions hanging = new HangingTransactions(kafka, name);
             Waiting.result(writer.send(new ProducerRecord<>(name + ".verdicts", 1, null, new byte[1])));
 
-            assertThat(hanging.find(Duration.ofMillis(200))).singleElement().extracting(Hazard::fix).asString().endsWith("find-hanging --topic " + name + ".verdicts --partition 1");
+            assertThat(hanging.find(Duration.ofMillis(200)))
+                    .singleElement()
+                    .extracting(Hazard::fix)
+                    .asString()
+                    .endsWith("find-hanging --topic " + name + ".verdicts --partition 1");
 
             writer.commit();
             assertThat(hanging.find(Duration.ofMinutes(1))).isEmpty();

@@ -1,6 +1,5 @@
 package dev.thaw.operations.check;
 
-import dev.thaw.protocol.kafka.TopicReader;
 import static dev.thaw.model.Hazard.unless;
 import static java.util.Objects.requireNonNull;
 
@@ -27,6 +26,7 @@ import dev.thaw.operations.init.JsonFidelity;
 import dev.thaw.operations.init.Setup;
 import dev.thaw.operations.rebuild.SkippedValues;
 import dev.thaw.protocol.kafka.Durability;
+import dev.thaw.protocol.kafka.TopicReader;
 import dev.thaw.protocol.kafka.TopicSpec;
 import dev.thaw.protocol.progress.PolicyAudit;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
@@ -77,8 +77,12 @@ public final class Preflight {
                 "Kafka",
                 "shared topics' retention and replication",
                 () -> durability(TopicSpec.shared(context.name()))));
-        known.filter(all -> !all.isEmpty()).ifPresent(all -> list.check("Kafka", "no transaction hangs", () -> new HangingTransactions(context.kafka(), context.name()).find(TopicReader.STALL)));
-list.check("Schema registry", "connection", () -> {
+        known.filter(all -> !all.isEmpty())
+                .ifPresent(all -> list.check(
+                        "Kafka",
+                        "no transaction hangs",
+                        () -> new HangingTransactions(context.kafka(), context.name()).find(TopicReader.STALL)));
+        list.check("Schema registry", "connection", () -> {
             context.registry().ping();
             return List.of();
         });
