@@ -208,6 +208,9 @@ public final class SimulatedSession implements SourceHistory, SourceRows, Source
     @Override
     public Cursor<Delta> changes(Instant from, Instant to) {
         query();
+        if (snowflake.refusesChanges) {
+            throw SimulatedSnowflake.failure(904, "invalid identifier METADATA$ACTION");
+        }
         Collection<Stored> before = selected(from);
         Collection<Stored> after = selected(to);
         return World.cursor(Stream.concat(

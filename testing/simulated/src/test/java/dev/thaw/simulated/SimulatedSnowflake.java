@@ -46,6 +46,9 @@ public final class SimulatedSnowflake {
     /** Is told of each row that leaves Snowflake. */
     public Consumer<Row> onFetch = row -> {};
 
+    /** Whether {@code CHANGES} fails, as it does for some views. */
+    public boolean refusesChanges;
+
     private final World world;
     private final NavigableMap<Instant, State> history = new TreeMap<>();
     private int ids;
