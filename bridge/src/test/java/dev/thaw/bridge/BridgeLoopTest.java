@@ -9,8 +9,12 @@ import dev.thaw.simulated.SimulatedMigration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Restarts, gaps in Snowflake's history, DDL and repairs, while Snowflake is the authority. */
 class BridgeLoopTest {
@@ -56,6 +60,26 @@ class BridgeLoopTest {
         assertThat(bridge.catchUp()).containsExactlyInAnyOrder("1 other", "-2", "3 new");
         assertThat(it.bridge().foreignWrites().count()).isEqualTo(3);
         assertThat(it.bridge().notice()).isNull();
+    }
+
+    static IntStream statements() {
+        return IntStream.range(0, 25);
+    }
+
+    @ParameterizedTest
+    @MethodSource("statements")
+    void aReplacementIsCalledThatWhicheverStatementItPrecedes(int statement) {
+        it.writeInSnowflake(it.order(0, "job"));
+        AtomicInteger sent = new AtomicInteger();
+        it.snowflake.betweenStatements = oneIn -> {
+            if (sent.getAndIncrement() == statement) {
+                it.snowflake.replace(Map.of());
+            }
+        };
+
+        bridge.runUntil(() -> it.bridge().notice() != null);
+
+        assertThat(it.bridge().notice()).contains("was replaced in Snowflake");
     }
 
     @Test

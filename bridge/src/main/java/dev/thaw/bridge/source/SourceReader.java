@@ -196,12 +196,15 @@ public final class SourceReader implements AutoCloseable {
                 : "Snowflake cannot list the changes to it.";
     }
 
+    /** A table that was replaced after the facts were read fails in ways that suggest other causes. The next look names the true one. */
     private Optional<SourceEvent> gap(SourceFacts facts, @Nullable String reason) {
-        return firstOffset(facts).map(offset -> {
-            from = offset;
-            resumeTo = null;
-            return new SourceEvent.Gap(offset, reason, state(facts));
-        });
+        return firstOffset(facts)
+                .filter(offset -> !isReplaced(offset, history.facts()))
+                .map(offset -> {
+                    from = offset;
+                    resumeTo = null;
+                    return new SourceEvent.Gap(offset, reason, state(facts));
+                });
     }
 
     /** DDL changes rows without a trace in CHANGES. A query's columns are fixed once it runs, so the look that counts comes after it. */
