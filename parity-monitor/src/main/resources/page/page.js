@@ -8,7 +8,8 @@ const PAUSE_MILLIS = 1000;
 const TIMEOUT_MILLIS = 5000;
 const LISTED_TROUBLES = 4;
 /** Among more tables than this, the monitor gives the detail of only one, and the overview has those first that need attention. */
-const FEW_TABLES = 32;
+/** The monitor gives the detail of so many tables unasked. A longer list also gets a search. */
+const DETAILED = 32;
 const LISTED_TABLES = 50;
 const URGENCY = ['TROUBLED', 'UNKNOWN', 'WAITING', 'READY', 'HEALTHY', 'ENDED'];
 
@@ -71,7 +72,7 @@ function choose(views) {
 }
 
 function showOverview(all, shown) {
-  const many = all.length > FEW_TABLES;
+  const many = all.length > DETAILED;
   const wanted = byId('search').value.trim().toLowerCase();
   const found = all.filter(({ source, target }) => `${source} ${target}`.toLowerCase().includes(wanted));
   if (many) found.sort((one, other) => URGENCY.indexOf(one.state) - URGENCY.indexOf(other.state));
@@ -118,7 +119,7 @@ async function refresh() {
   try {
     const asked = shownTarget;
     let answer = await ask(asked);
-    const chosen = answer.tables.length > FEW_TABLES ? choose(answer.tables).status.target : asked;
+    const chosen = answer.tables.length > DETAILED ? choose(answer.tables).status.target : asked;
     if (chosen !== asked) answer = await ask(chosen);
     snapshot = answer;
     readAt = snapshot.headline ? Date.now() - snapshot.ageSeconds * 1000 : null;
@@ -158,7 +159,7 @@ function openTable(event) {
 const selected = () => (getSelection().isCollapsed ? null : getSelection().anchorNode);
 
 document.querySelector('main').addEventListener('click', openTable);
-addEventListener('hashchange', () => (snapshot.tables.length > FEW_TABLES ? refresh() : snapshot.tables.length > 0 && draw()));
+addEventListener('hashchange', () => (snapshot.tables.length > DETAILED ? refresh() : snapshot.tables.length > 0 && draw()));
 byId('search').addEventListener('input', draw);
 document.addEventListener('visibilitychange', () => document.hidden || refresh());
 follow();

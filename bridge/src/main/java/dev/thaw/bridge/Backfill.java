@@ -1,5 +1,6 @@
 package dev.thaw.bridge;
 
+import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.TableControl;
@@ -31,9 +32,14 @@ final class Backfill {
                 .map(unload -> "The backfill went through the stage " + unload.stage() + ".")
                 .orElse("The backfill shipped " + Formats.count(bridge.shippedRows(), "row") + ".");
         TableControl control = controlLog.current(known.target());
-        if (control.phase() == Phase.BACKFILL) {
-            controlLog.transition(control, Phase.DUAL_WRITE, List.of(shipped), null);
-            LoggerFactory.getLogger(Backfill.class).info("{}: {}", control.table(), shipped);
+        try {
+            if (control.phase() == Phase.BACKFILL) {
+                controlLog.transition(control, Phase.DUAL_WRITE, List.of(shipped), null);
+                LoggerFactory.getLogger(Backfill.class).info("{}: {}", control.table(), shipped);
+            }
+        } catch (ThawException e) {
+            // The table's task and the probe both look, and the first counts.
+            e.rethrowUnless(ThawException.Kind.REFUSED);
         }
     }
 }

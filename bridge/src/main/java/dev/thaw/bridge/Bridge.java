@@ -23,10 +23,10 @@ import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.log.ControlLog;
 import dev.thaw.protocol.log.LiveLog;
 import dev.thaw.protocol.progress.BridgeProgress;
+import dev.thaw.protocol.progress.Heartbeat;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.RebuildPause;
 import dev.thaw.protocol.progress.SplitProgress;
-import dev.thaw.protocol.progress.Standby;
 import dev.thaw.reconcile.Reconciler;
 import dev.thaw.runtime.config.Config;
 import dev.thaw.runtime.role.Role;
@@ -51,7 +51,7 @@ public final class Bridge implements Role {
     private final Function<Table, Settings> settingsOf;
     private final Pool<Snowflake> sessions;
     private final Pool<ClickHouse> servers;
-    private Optional<SourceLookout> lookout = Optional.empty();
+    private Optional<SourceProbe> probe = Optional.empty();
     private final Semaphore snapshots = SnapshotPermit.all();
 
     /**
@@ -98,9 +98,9 @@ public final class Bridge implements Role {
         this.servers = ClickHouse.pool(environment, migration.name() + ":bridge");
     }
 
-    /** For tables that take turns, by what this lookout has seen of them. */
-    public void follow(SourceLookout seen) {
-        lookout = Optional.of(seen);
+    /** Spares a first checkpoint the wait for what this probe has seen already. */
+    public void follow(SourceProbe seen) {
+        probe = Optional.of(seen);
     }
 
     public SplitWorker splitWorker() {
@@ -111,24 +111,16 @@ public final class Bridge implements Role {
     public void run(Lease lease, TableControl control) {
         try (FencedWriter writer = migration.fence(control.table(), RoleName.BRIDGE)) {
             sessions.use(snowflake -> servers.use(
-                    clickhouse -> run(lease, control, writer, sources(lease, control.table(), snowflake, clickhouse))));
+                    clickhouse -> run(lease, control, writer, sources(control.table(), snowflake, clickhouse))));
         }
     }
 
-    /** A turn is too short to start the connector's engine, so it calls the connector's reader itself. */
-    private Sources sources(Lease lease, Table table, Snowflake snowflake, ClickHouse clickhouse) {
+    private Sources sources(Table table, Snowflake snowflake, ClickHouse clickhouse) {
         SourceName positions = table.writers() == Writers.KAFKA ? PositionTable.name(migration.name(), table) : null;
         SourceHistory history = new ChangeTracking(snowflake, table, positions);
-        ChangeStream direct = (active, plan, consumer) -> {
-            try (SourceReader reader = new SourceReader(history, plan, migration.sleeper())) {
-                while (active.getAsBoolean()) {
-                    reader.next().ifPresent(consumer);
-                }
-            }
-        };
         return new Sources(
                 history,
-                lease.isTurn() ? direct : new EmbeddedConnector(environment, migration.name() + ":bridge", positions),
+                new EmbeddedConnector(snowflake, positions),
                 new SourceTable(snowflake, table),
                 new TargetTable(clickhouse, table),
                 stage -> new Stage(snowflake, stage),
@@ -161,10 +153,10 @@ public final class Bridge implements Role {
                     store,
                     migration.heldLog(table),
                     lease);
-            if (lease.isTurn() && backlog.progress().window() == null) {
+            if (backlog.progress().window() == null) {
                 store.get(ProgressStore.health(RoleName.BRIDGE))
-                        .flatMap(health -> Standby.of(migration.verdicts(), RoleName.BRIDGE, health, table.target()))
-                        .flatMap(standby -> standby.extend(
+                        .flatMap(health -> Heartbeat.of(migration.verdicts(), RoleName.BRIDGE, health, table.target()))
+                        .flatMap(heartbeat -> heartbeat.extend(
                                 table.target(), backlog.progress().checkpoint()))
                         .ifPresent(backlog::standUntil);
             }
@@ -189,7 +181,7 @@ public final class Bridge implements Role {
             if (backlog.progress().checkpoint() == null && permit.await(lease)) {
                 try (SourceReader reader = new SourceReader(
                         sources.history, plan(control, backlog.progress(), sources.clickhouse), migration.sleeper())) {
-                    lookout.ifPresent(seen -> seen.tell(table.target(), reader::knownSince));
+                    probe.ifPresent(seen -> seen.tell(table.target(), reader::knownSince));
                     while (backlog.progress().checkpoint() == null && lease.isActive()) {
                         reader.next().ifPresent(loop);
                     }

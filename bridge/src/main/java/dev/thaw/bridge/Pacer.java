@@ -65,7 +65,7 @@ final class Pacer {
             Instant now = clock.instant();
             return isRepairRequested()
                     || tick(now, settings.interval()) > tick(begunAt, settings.interval())
-                    || ((lease.isTurn() || store.isHurried() || isAwaitedSinceStart(now))
+                    || ((lease.isContended() || store.isHurried() || isAwaitedSinceStart(now))
                             && now.isAfter(begunAt.plus(HURRIED_INTERVAL)));
         });
     }
@@ -88,10 +88,7 @@ final class Pacer {
     /** Lets another table's snapshot begin, and moves the table on once ClickHouse has all of this one. */
     void endBackfill() {
         permit.close();
-        // Among many tables the lookout does that, since a turn need not last so long.
-        if (!lease.isTurn()) {
-            Backfill.endIfStored(
-                    controlLog, store, controlLog.recent(backlog.table().target()));
-        }
+        Backfill.endIfStored(
+                controlLog, store, controlLog.recent(backlog.table().target()));
     }
 }

@@ -1,5 +1,7 @@
 package dev.thaw.cli;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.table.TableConfig;
@@ -12,7 +14,6 @@ import dev.thaw.protocol.Survey;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.gate.TableReport;
 import dev.thaw.reconcile.gate.TableStatus;
-import dev.thaw.runtime.config.Config;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,10 +47,11 @@ final class StatusCommand extends TableCommand {
         }
         int exitCode = 0;
         List<TableReport> reports = new ArrayList<>();
-        Survey survey = tables.size() > Config.FEW_TABLES ? context.migration().survey(Duration.ZERO) : null;
+        Survey survey = context.migration()
+                .surveyOf(tables.stream().map(TableConfig::target).collect(toSet()));
         for (TableConfig table : tables) {
             try {
-                Evidence evidence = TableReport.gather(context.migration(), survey, table.source(), table.target());
+                Evidence evidence = TableReport.gather(survey, table.source(), table.target());
                 reports.add(TableStatus.of(
                         evidence, context.config().gate(evidence.table().target())));
             } catch (RuntimeException e) {

@@ -12,7 +12,6 @@ import dev.thaw.reconcile.gate.Gate;
 import dev.thaw.reconcile.gate.TableReport;
 import dev.thaw.reconcile.gate.TableStatus;
 import dev.thaw.reconcile.gate.Trouble;
-import dev.thaw.runtime.config.Config;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,6 +25,10 @@ import java.util.Optional;
 final class StatusText {
 
     private static final int LONGEST_LINE = 2_000;
+
+    /** More tables than this are summed up, since nobody reads them all. */
+    private static final int LONGEST_LIST = 32;
+
     private static final int SHOWN_IN_FULL = 5;
     private static final int NAMED = 3;
 
@@ -34,7 +37,7 @@ final class StatusText {
     /** With several tables, the headline comes last, where it stays on the screen. */
     static List<String> lines(List<? extends TableReport> tables) {
         List<String> lines = new ArrayList<>();
-        if (tables.size() > Config.FEW_TABLES) {
+        if (tables.size() > LONGEST_LIST) {
             lines.addAll(overview(tables));
         } else {
             for (TableReport table : tables) {

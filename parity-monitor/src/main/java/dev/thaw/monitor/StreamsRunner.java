@@ -16,7 +16,6 @@ import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.kafka.KafkaClients;
 import dev.thaw.protocol.kafka.Topics;
 import dev.thaw.protocol.liveness.Liveness;
-import dev.thaw.runtime.config.Config;
 import dev.thaw.runtime.role.RoleRunner;
 import dev.thaw.runtime.role.Supervisor;
 import java.io.IOException;
@@ -102,8 +101,7 @@ public final class StreamsRunner implements AutoCloseable {
 
         CompletableFuture<Void> failed = new CompletableFuture<>();
         KafkaStreams streams = new KafkaStreams(
-                ParityTopology.build(migration.name(), live, maxLag),
-                new StreamsConfig(properties(state, live.size())));
+                ParityTopology.build(migration.name(), live, maxLag), new StreamsConfig(properties(state)));
         try {
             streams.setUncaughtExceptionHandler(thrown -> {
                 failed.completeExceptionally(thrown);
@@ -156,13 +154,12 @@ public final class StreamsRunner implements AutoCloseable {
         return tables.stream().map(TableControl::defined).toList();
     }
 
-    private Map<String, Object> properties(Path state, int topics) {
-        boolean many = topics > 2 * Config.FEW_TABLES;
+    private Map<String, Object> properties(Path state) {
         Map<String, Object> properties = kafka.properties(
                 Map.ofEntries(
                         entry("commit.interval.ms", 100),
                         entry("consumer.session.timeout.ms", 10_000),
-                        entry("consumer.heartbeat.interval.ms", many ? 1_300 : 500),
+                        entry("consumer.heartbeat.interval.ms", RoleRunner.GROUP_HEARTBEAT_MILLIS),
                         entry("producer.compression.type", "lz4"),
                         entry("producer.linger.ms", 5),
                         // A busy broker refuses a transaction's first batch, and then those behind it as out of order.

@@ -62,7 +62,7 @@ record ConnectorSettings(Map<String, String> values) {
             entry("snowflake.key.path", "SNOWFLAKE_PRIVATE_KEY_PATH"),
             entry("snowflake.key.password", "SNOWFLAKE_PRIVATE_KEY_PASSPHRASE")));
 
-    /** Set by the bridge, which commits the offsets with its rows. */
+    /** The name of the bridge's engine. The bridge lends its session, and commits the offsets with its rows. */
     private static final String EMBEDDED = "thaw.embedded";
 
     private static final Pattern COLUMN = Pattern.compile("(\"(?:[^\"]|\"\")++\"|[\\w$]++)(?: (.+?)( NOT NULL)?)?");
@@ -94,10 +94,8 @@ record ConnectorSettings(Map<String, String> values) {
     }
 
     /** The settings with which the connector reads a table of a migration. */
-    static Map<String, String> of(
-            ReadPlan plan, @Nullable SourceName positions, String queryTag, Environment environment) {
+    static Map<String, String> of(ReadPlan plan, @Nullable SourceName positions, String engine) {
         Map<String, String> values = new HashMap<>();
-        LOGIN.forEach((name, variable) -> environment.find(variable).ifPresent(value -> values.put(name, value)));
         Table table = plan.table();
         values.put("table", SnowflakeSql.name(table.source()));
         values.put("key", table.hasKey() ? SnowflakeSql.list(table.identityColumns(), SnowflakeSql::name) : "");
@@ -108,8 +106,7 @@ record ConnectorSettings(Map<String, String> values) {
         values.put("columns", SnowflakeSql.list(table.sourceColumns(), declared));
         Optional.ofNullable(positions).ifPresent(name -> values.put("position.table", SnowflakeSql.name(name)));
         // The bridge sets the pace itself, and deals with gaps.
-        values.putAll(Map.of("topic", "changes", "interval", "0", "on.gap", "report", "query.tag", queryTag));
-        values.put(EMBEDDED, "true");
+        values.putAll(Map.of("topic", "changes", "interval", "0", "on.gap", "report", EMBEDDED, engine));
         values.put("settle", plan.settle().toSeconds() + "s" + plan.settle().toMillisPart() + "ms");
         return values;
     }
@@ -119,8 +116,8 @@ record ConnectorSettings(Map<String, String> values) {
                 (String) requireNonNull(definition().defaultValues().get(name), name));
     }
 
-    boolean isEmbedded() {
-        return values.containsKey(EMBEDDED);
+    Optional<String> bridgeEngine() {
+        return Optional.ofNullable(values.get(EMBEDDED));
     }
 
     Duration duration(String name) {

@@ -8,10 +8,11 @@ import static java.util.stream.Collectors.toMap;
 import dev.thaw.bridge.source.ChangeStream;
 import dev.thaw.bridge.source.ReadPlan;
 import dev.thaw.bridge.source.SourceEvent;
-import dev.thaw.core.config.Environment;
+import dev.thaw.core.ThawException;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.protocol.Json;
+import dev.thaw.snowflake.Snowflake;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.RecordChangeEvent;
@@ -25,6 +26,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -34,10 +36,26 @@ import org.apache.kafka.connect.storage.MemoryOffsetBackingStore;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Runs the connector in Debezium's engine, inside the bridge. */
-public record EmbeddedConnector(
-        Environment environment, String queryTag, @Nullable SourceName positions) implements ChangeStream {
+/** Runs the connector in Debezium's engine, inside the bridge. It lends the connector the bridge's session, so a start costs no login. */
+public record EmbeddedConnector(Snowflake session, @Nullable SourceName positions) implements ChangeStream {
     private static final String OFFSET = "offset.storage.start";
+
+    /** How long a step may take to notice that the run is over, before it is interrupted. */
+    private static final Duration LAST_STEP = Duration.ofSeconds(2);
+
+    /** By the engine's name. An engine makes its tasks itself, and gives them nothing but text. */
+    private static final Map<String, Loan> LOANS = new ConcurrentHashMap<>();
+
+    /**
+     * What the connector's task has from the bridge.
+     *
+     * @param returned the task completes it between two steps, once {@code active} is false, and then reads no more
+     */
+    record Loan(Snowflake session, BooleanSupplier active, CompletableFuture<Void> returned) {}
+
+    static Loan loan(String engine) {
+        return requireNonNull(LOANS.get(engine));
+    }
 
     /** Gives the connector the offset that the bridge committed with its last rows. Connect's own commits go unused. */
     public static final class CommittedOffset extends MemoryOffsetBackingStore {
@@ -63,8 +81,9 @@ public record EmbeddedConnector(
     @Override
     public void run(BooleanSupplier active, ReadPlan plan, Consumer<SourceEvent> consumer) {
         Properties properties = new Properties();
-        properties.putAll(ConnectorSettings.of(plan, positions, queryTag, environment));
-        properties.put("name", "thaw-" + UUID.randomUUID());
+        String name = "thaw-" + UUID.randomUUID();
+        properties.putAll(ConnectorSettings.of(plan, positions, name));
+        properties.put("name", name);
         properties.put("connector.class", SnowflakeSourceConnector.class.getName());
         properties.put("offset.storage", CommittedOffset.class.getName());
         // A resumed window is read whole again, since its echoes and its minutes are not stored.
@@ -82,14 +101,22 @@ public record EmbeddedConnector(
                 .using((success, message, failure) ->
                         ended.completeExceptionally(requireNonNullElse(failure, new IllegalStateException(message))))
                 .build();
+        Loan loan = new Loan(session, active, new CompletableFuture<>());
+        BooleanSupplier atRest = () -> loan.returned.isDone() || ended.isDone();
+        LOANS.put(name, loan);
         Waiting.daemon("debezium " + plan.table().target()).execute(engine);
         try {
-            Waiting.until(() -> !active.getAsBoolean() || ended.isDone());
-            if (active.getAsBoolean()) {
+            Waiting.until(() -> atRest.getAsBoolean() || !active.getAsBoolean());
+            if (!Waiting.until(LAST_STEP, atRest)) {
+                // Failing also closes the session, which the step may still be using.
+                throw ThawException.unavailable(
+                        "The bridge stopped in the middle of a step, which it will take again.");
+            } else if (!loan.returned.isDone()) {
                 Waiting.result(ended);
             }
         } finally {
             stop(engine, ended);
+            LOANS.remove(name);
         }
     }
 

@@ -30,6 +30,7 @@ public final class SnowflakeSourceTask extends SourceTask {
 
     private ConnectorSettings settings = new ConnectorSettings(Map.of());
     private final Stopwatch sinceWindow = new Stopwatch(Clock.systemUTC());
+    private Optional<EmbeddedConnector.Loan> loan = Optional.empty();
     private @Nullable Snowflake session;
     private @Nullable Feed feed;
     private List<SourceRecord> held = List.of();
@@ -40,10 +41,12 @@ public final class SnowflakeSourceTask extends SourceTask {
     @Override
     public void start(Map<String, String> given) {
         settings = new ConnectorSettings(given);
+        loan = settings.bridgeEngine().map(EmbeddedConnector::loan);
     }
 
     private Feed open() {
-        session = new Snowflake(settings.login(), settings.text("query.tag"));
+        session = loan.map(EmbeddedConnector.Loan::session)
+                .orElseGet(() -> new Snowflake(settings.login(), settings.text("query.tag")));
         Table table = settings.table(session);
         if (!table.hasKey() && mayRepeat()) {
             throw new ConnectException(
@@ -65,6 +68,10 @@ public final class SnowflakeSourceTask extends SourceTask {
 
     @Override
     public List<SourceRecord> poll() {
+        if (hasReturnedLoan()) {
+            Waiting.sleep(PAUSE);
+            return List.of();
+        }
         // Opened here, since Debezium's engine reports a failure to start without its cause.
         feed = feed == null ? open() : feed;
         if (!sinceWindow.hasRun(feed.interval)) {
@@ -86,9 +93,15 @@ public final class SnowflakeSourceTask extends SourceTask {
         return records;
     }
 
+    private boolean hasReturnedLoan() {
+        loan.filter(lent -> !lent.returned().isDone() && !lent.active().getAsBoolean())
+                .ifPresent(lent -> lent.returned().complete(null));
+        return loan.filter(lent -> lent.returned().isDone()).isPresent();
+    }
+
     /** Only a worker that leaves the transactions to the task shows that it has any. */
     private boolean mayRepeat() {
-        return !settings.isEmbedded() && context.transactionContext() == null;
+        return loan.isEmpty() && context.transactionContext() == null;
     }
 
     /**
@@ -134,7 +147,9 @@ public final class SnowflakeSourceTask extends SourceTask {
 
     @Override
     public void stop() {
-        if (session != null) {
+        if (feed != null && loan.filter(lent -> lent.returned().isDone()).isPresent()) {
+            feed.reader.close();
+        } else if (session != null && loan.isEmpty()) {
             session.close();
         }
     }

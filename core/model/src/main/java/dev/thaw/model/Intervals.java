@@ -11,4 +11,10 @@ public final class Intervals {
     public static long tick(Instant time, Duration interval) {
         return time.toEpochMilli() / Math.max(1, interval.toMillis());
     }
+
+    /** The time between two passes over some tables that keeps to a rate, as far as the bounds allow. */
+    public static Duration atRate(int tables, int perSecond, Duration shortest, Duration longest) {
+        return Duration.ofMillis(
+                Math.max(shortest.toMillis(), Math.min(longest.toMillis(), tables * 1_000L / perSecond)));
+    }
 }

@@ -25,6 +25,7 @@ import dev.thaw.protocol.wire.ChangeDecoder;
 import dev.thaw.protocol.wire.SchemaLookup;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,7 +48,7 @@ public final class Migration implements AutoCloseable {
     private final ControlLog controlLog;
     private final RulingLog rulings;
     private final CompactedTopic verdicts;
-    private final Surveyor surveyor;
+    private final SurveyReader surveys;
     private final Map<TargetName, ProgressStore> stores = new ConcurrentHashMap<>();
     private final Map<TargetName, HeldLog> heldLogs = new ConcurrentHashMap<>();
 
@@ -59,13 +60,20 @@ public final class Migration implements AutoCloseable {
         this.sleeper = sleeper;
         this.controlLog = new ControlLog(broker, name, clock);
         this.rulings = new RulingLog(broker, name);
-        this.surveyor = new Surveyor(clock);
+        this.surveys = new SurveyReader(clock);
         this.verdicts = new CompactedTopic(broker, Topics.verdicts(name), clock);
     }
 
     /** Every table at a glance, as Kafka had it at most so long ago. */
     public Survey survey(Duration maxAge) {
-        return surveyor.survey(this, maxAge);
+        return surveys.survey(this, maxAge);
+    }
+
+    /** The same for these tables alone, as Kafka has them now. */
+    public Survey surveyOf(Set<TargetName> targets) {
+        Map<TargetName, TableControl> tables = new HashMap<>(controlLog.tables(Duration.ZERO));
+        tables.keySet().retainAll(targets);
+        return new SurveyReader(clock).take(this, tables);
     }
 
     public String name() {
@@ -120,7 +128,7 @@ public final class Migration implements AutoCloseable {
     }
 
     public SchemaGrace grace(TableControl control) {
-        return new SchemaGrace(controlLog, progress(control.table()), control, clock, sleeper);
+        return new SchemaGrace(controlLog, progress(control.table()), verdicts, control, clock, sleeper);
     }
 
     public RecordValidator validator(TableControl control) {

@@ -1,9 +1,9 @@
 package dev.thaw.monitor.view;
 
 import dev.thaw.model.control.GateLimits;
-import dev.thaw.runtime.config.Config;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,20 +25,17 @@ public record Snapshot(
     /** The age from which a reading is not to be acted on. */
     public static final Duration STALE = Duration.ofSeconds(10);
 
-    /** Among many tables, only this one keeps its detail. */
+    /** So many tables always keep their detail, so that the page can show them without asking again. */
+    private static final int DETAILED = 32;
+
+    /** Only this table and the first few keep their detail. */
     public Snapshot focusedOn(String target) {
-        return tables.size() <= Config.FEW_TABLES
-                ? this
-                : new Snapshot(
-                        name,
-                        ageSeconds,
-                        stale,
-                        problem,
-                        maxLagSeconds,
-                        headline,
-                        tables.stream()
-                                .map(view -> view.status().target().equals(target) ? view : view.brief())
-                                .toList());
+        Stream<TableView> rest = tables.stream()
+                .skip(DETAILED)
+                .map(view -> view.status().target().equals(target) ? view : view.brief());
+        List<TableView> all =
+                Stream.concat(tables.stream().limit(DETAILED), rest).toList();
+        return new Snapshot(name, ageSeconds, stale, problem, maxLagSeconds, headline, all);
     }
 
     public static Snapshot of(

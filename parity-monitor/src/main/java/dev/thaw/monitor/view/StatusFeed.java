@@ -2,6 +2,7 @@ package dev.thaw.monitor.view;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.thaw.model.Intervals;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.GateLimits;
 import dev.thaw.model.control.RoleName;
@@ -31,7 +32,8 @@ public final class StatusFeed implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StatusFeed.class);
     private static final Duration PAUSE = Duration.ofSeconds(1);
 
-    private static final Duration LONG_PAUSE = Duration.ofSeconds(4);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(4);
+    private static final int TABLES_PER_SECOND = 32;
 
     /** How long a round waits for a slow table. Two rounds and a pause must fit into {@link Snapshot#STALE}. */
     private static final Duration SLOW_TABLE = Duration.ofSeconds(3);
@@ -89,12 +91,12 @@ public final class StatusFeed implements AutoCloseable {
     private void run() {
         while (!stopping) {
             latest = read(latest);
-            Waiting.until(isCrowded() ? LONG_PAUSE : PAUSE, () -> stopping);
+            Waiting.until(pause(), () -> stopping);
         }
     }
 
-    private boolean isCrowded() {
-        return watchers.size() > Config.FEW_TABLES;
+    private Duration pause() {
+        return Intervals.atRate(watchers.size(), TABLES_PER_SECOND, PAUSE, LONGEST_PAUSE);
     }
 
     private Reading read(Reading before) {
@@ -103,7 +105,7 @@ public final class StatusFeed implements AutoCloseable {
             // If this fails, the fault is Kafka's and not a table's.
             migration.controlLog().tables(Duration.ZERO);
             Set<TargetName> leased = probed.get().stream().map(Table::target).collect(toSet());
-            Survey survey = isCrowded() ? migration.survey(PAUSE.multipliedBy(2)) : null;
+            Survey survey = migration.survey(pause().dividedBy(2));
             watchers.forEach(table -> table.refresh(readers, survey, leased));
             // The first round opens every table's clients, which takes longer.
             Waiting.until(

@@ -68,7 +68,7 @@ final class TableWatcher {
      *
      * @param probed the tables that this instance is at work on, whose lag it is to record
      */
-    void refresh(ExecutorService readers, @Nullable Survey survey, Set<TargetName> probed) {
+    void refresh(ExecutorService readers, Survey survey, Set<TargetName> probed) {
         if (reading.isDone()) {
             reading = readers.submit(() -> latest = readOrExplain(survey, probed));
         }
@@ -88,7 +88,7 @@ final class TableWatcher {
                 : unreadable(ThawException.unavailable("Kafka is slow to give this table's state. Check the brokers."));
     }
 
-    private TableView readOrExplain(@Nullable Survey survey, Set<TargetName> probed) {
+    private TableView readOrExplain(Survey survey, Set<TargetName> probed) {
         try {
             return read(survey, probed);
         } catch (RuntimeException e) {
@@ -103,8 +103,8 @@ final class TableWatcher {
                 migration.clock().instant());
     }
 
-    private TableView read(@Nullable Survey survey, Set<TargetName> probed) {
-        Evidence evidence = TableReport.gather(migration, survey, source, target);
+    private TableView read(Survey survey, Set<TargetName> probed) {
+        Evidence evidence = TableReport.gather(survey, source, target);
         firstRead = requireNonNullElse(firstRead, evidence.now());
         if (evidence.now().isBefore(firstRead.plus(STARTUP))) {
             evidence = evidence.whileStarting(ownRoles);
@@ -114,7 +114,7 @@ final class TableWatcher {
             return TableView.of(evidence, status, LagHistory.EMPTY, List.of());
         }
         Table table = evidence.table();
-        ProgressStore store = survey == null ? migration.progress(table) : survey.progress(table);
+        ProgressStore store = survey.progress(table);
         LagHistory history = store.get(LagHistory.ENTRY).orElse(LagHistory.EMPTY);
         TableView view = TableView.of(evidence, status, history, letters(evidence));
         if (probed.contains(target) && evidence.authority().underWay()) {

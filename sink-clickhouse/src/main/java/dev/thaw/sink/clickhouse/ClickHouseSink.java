@@ -27,6 +27,7 @@ import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.protocol.progress.SnowflakeProgress;
 import dev.thaw.protocol.progress.TruncationGuard;
 import dev.thaw.runtime.role.Role;
+import dev.thaw.runtime.role.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,19 +42,30 @@ import org.apache.kafka.clients.producer.ProducerRecord;
  * Stores each write of the live log and the backlog in ClickHouse once.
  *
  * @param maxLag within which a change to the target must close the gate
- * @param insertInterval as in the config, like the next
+ * @param insertInterval as in the config, like the next two
  */
 public record ClickHouseSink(
-        Migration migration, Pool<ClickHouse> servers, Duration maxLag, Duration insertInterval, int insertThreads)
+        Migration migration,
+        Pool<ClickHouse> servers,
+        Duration maxLag,
+        Duration insertInterval,
+        int insertThreads,
+        int lanes)
         implements Role {
     public ClickHouseSink(
-            Migration migration, Environment environment, Duration maxLag, Duration insertInterval, int insertThreads) {
+            Migration migration,
+            Environment environment,
+            Duration maxLag,
+            Duration insertInterval,
+            int insertThreads,
+            int lanes) {
         this(
                 migration,
                 ClickHouse.pool(environment, migration.name() + ":sink-clickhouse"),
                 maxLag,
                 insertInterval,
-                insertThreads);
+                insertThreads,
+                lanes);
     }
 
     /** @param inserter runs one task at a time, in order */
@@ -123,7 +135,8 @@ public record ClickHouseSink(
         BatchCommitter committer = new BatchCommitter(table, writer, store, guard, inserts, watcher, lease);
         RecordDecoder decoder = decoder(control, snapshot);
         int tables = Math.min(
-                migration.controlLog().tables(Duration.ofMinutes(1)).size(), lease.isTurn() ? 8 : Integer.MAX_VALUE);
+                migration.controlLog().tables(Duration.ofMinutes(1)).size(),
+                Scheduler.Lanes.withSpares(lanes).most());
         try (SinkReader reader = reader(control, committer.progress().applied())) {
             Attempt attempt = committer.progress().attempt();
             if (attempt != null
@@ -139,7 +152,9 @@ public record ClickHouseSink(
                         .run(
                                 unpaused,
                                 new InsertPace(
-                                        insertInterval, () -> lease.isTurn() || store.isHurried(), migration.clock()),
+                                        insertInterval,
+                                        () -> lease.isContended() || store.isHurried(),
+                                        migration.clock()),
                                 migration.clock());
             }
         }

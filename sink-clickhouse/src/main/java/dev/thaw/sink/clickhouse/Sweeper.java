@@ -142,7 +142,7 @@ final class Sweeper implements AutoCloseable {
         return await(() -> {
             Instant now = clock.instant();
             return !progress.get().applied().equals(progress.get().swept())
-                    && (now.isAfter(restedAt) || lease.isTurn() || store.isHurried())
+                    && (now.isAfter(restedAt) || lease.isContended() || store.isHurried())
                     && (now.isAfter(busyAt.plus(CAUGHT_UP)) || now.isAfter(restedAt.plus(MAX_YIELD)));
         });
     }

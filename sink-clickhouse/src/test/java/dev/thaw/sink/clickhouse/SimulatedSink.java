@@ -65,7 +65,7 @@ final class SimulatedSink {
 
     void runUntil(BooleanSupplier condition) {
         ClickHouseSink sink =
-                new ClickHouseSink(it.connect(registry), new Environment(Map.of()), MAX_LAG, insertInterval, 1);
+                new ClickHouseSink(it.connect(registry), new Environment(Map.of()), MAX_LAG, insertInterval, 1, 1);
         if (!it.control().authority().fillsClickHouse()) {
             sink.run(it.leaseUntil(condition), it.control());
             return;

@@ -331,13 +331,7 @@ class ChaosTest {
 
     private Health health(RoleName role) {
         return patiently()
-                .until(
-                        () -> it.context()
-                                .migration()
-                                .progress(it.table())
-                                .get(ProgressStore.health(role))
-                                .orElse(null),
-                        Objects::nonNull);
+                .until(() -> it.context().evidence(it.table()).health().get(role), Objects::nonNull);
     }
 
     private void launch(String role) {

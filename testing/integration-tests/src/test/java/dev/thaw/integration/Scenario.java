@@ -276,8 +276,13 @@ final class Scenario implements AutoCloseable {
     }
 
     RoleRunner runner(RoleName name, Role role, List<Table> tables) {
-        RoleRunner runner =
-                closeLater(new RoleRunner(context().migration(), context().kafka(), name, role));
+        RoleRunner runner = closeLater(new RoleRunner(
+                context().migration(),
+                context().kafka(),
+                name,
+                role,
+                (survey, control) -> store -> false,
+                tables.size()));
         runner.add(tables);
         return runner;
     }

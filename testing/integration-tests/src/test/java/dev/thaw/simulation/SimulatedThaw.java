@@ -130,7 +130,7 @@ final class SimulatedThaw implements AutoCloseable {
     private void sinkIntoClickHouse(SimulatedRole lease, Migration own, TableControl control) {
         clickhouse.inserted = control.table();
         try (FencedWriter writer = own.fence(world.table, RoleName.SINK_CLICKHOUSE)) {
-            new ClickHouseSink(own, NOWHERE, Duration.ofSeconds(2), Duration.ofMillis(200), 1)
+            new ClickHouseSink(own, NOWHERE, Duration.ofSeconds(2), Duration.ofMillis(200), 1, 1)
                     .run(
                             lease,
                             control,

@@ -3,14 +3,14 @@ package dev.thaw.operations.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.bridge.Bridge;
-import dev.thaw.bridge.SourceLookout;
+import dev.thaw.bridge.SourceProbe;
 import dev.thaw.bridge.SplitWorker;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.control.GateLimits;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TableConfig;
-import dev.thaw.monitor.MonitorLookout;
+import dev.thaw.monitor.MonitorProbe;
 import dev.thaw.monitor.ParityMonitor;
 import dev.thaw.monitor.StreamsRunner;
 import dev.thaw.monitor.Trimmer;
@@ -22,16 +22,16 @@ import dev.thaw.operations.init.SchemaFollower;
 import dev.thaw.protocol.Migration;
 import dev.thaw.relay.Forwarder;
 import dev.thaw.relay.Relay;
-import dev.thaw.relay.RelayLookouts;
+import dev.thaw.relay.RelayProbes;
 import dev.thaw.runtime.config.Config;
 import dev.thaw.runtime.http.Endpoint;
-import dev.thaw.runtime.role.Assistants;
-import dev.thaw.runtime.role.Lookout;
+import dev.thaw.runtime.role.Probe;
 import dev.thaw.runtime.role.Role;
 import dev.thaw.runtime.role.RoleRunner;
+import dev.thaw.runtime.role.SplitRunner;
 import dev.thaw.sink.clickhouse.ClickHouseSink;
-import dev.thaw.sink.clickhouse.TargetLookout;
-import dev.thaw.sink.snowflake.MergeLookout;
+import dev.thaw.sink.clickhouse.TargetProbe;
+import dev.thaw.sink.snowflake.MergeProbe;
 import dev.thaw.sink.snowflake.SnowflakeSink;
 import java.net.URI;
 import java.util.ArrayList;
@@ -48,7 +48,7 @@ public final class Roles implements AutoCloseable {
     private final List<RoleRunner> runners = new ArrayList<>();
     private final @Nullable StreamsRunner streams;
     private final Bridge bridge;
-    private final Assistants splitWorkers;
+    private final Optional<SplitRunner> splits;
     private final Endpoint endpoint;
     private final Optional<StatusFeed> feed;
     private final Optional<Trimmer> trimmer;
@@ -71,13 +71,16 @@ public final class Roles implements AutoCloseable {
                 ? new StreamsRunner(migration, context.kafka(), limits.maxLag())
                 : null;
         bridge = new Bridge(migration, context.environment(), table -> Bridge.Settings.of(context.config(), table));
-        names.forEach(name ->
-                runners.add(runner(name, wanted.size() > context.config().lanesPerRole())));
-        splitWorkers = new Assistants(
+        names.forEach(name -> runners.add(new RoleRunner(
                 migration,
-                RoleName.BRIDGE,
-                bridge.splitWorker(),
-                names.contains(RoleName.BRIDGE) ? SplitWorker.perInstance() : 0);
+                context.kafka(),
+                name,
+                role(name),
+                probe(name),
+                context.config().lanesPerRole())));
+        splits = names.contains(RoleName.BRIDGE)
+                ? Optional.of(new SplitRunner(migration, bridge.splitWorker(), SplitWorker.perInstance()))
+                : Optional.empty();
         Optional<RoleRunner> monitor = runners.stream()
                 .filter(runner -> runner.name() == RoleName.PARITY_MONITOR)
                 .findFirst();
@@ -100,7 +103,7 @@ public final class Roles implements AutoCloseable {
     public void serve(List<Table> all) {
         tablesServed = all.size();
         runners.forEach(runner -> runner.add(all));
-        splitWorkers.serve(all);
+        splits.ifPresent(runner -> runner.serve(all));
         if (streams != null) {
             streams.start();
         }
@@ -115,27 +118,22 @@ public final class Roles implements AutoCloseable {
         return endpoint.address();
     }
 
-    private RoleRunner runner(RoleName name, boolean takesTurns) {
+    private Probe probe(RoleName name) {
         Migration migration = context.migration();
         Config config = context.config();
-        if (!takesTurns) {
-            return new RoleRunner(migration, context.kafka(), name, role(name));
-        }
-        Lookout lookout = switch (name) {
+        return switch (name) {
             case BRIDGE -> {
-                SourceLookout source = new SourceLookout(migration, context.environment(), config);
+                SourceProbe source = new SourceProbe(migration, context.environment(), config);
                 bridge.follow(source);
                 yield source;
             }
             case SINK_CLICKHOUSE ->
-                new TargetLookout(
-                        migration, context.environment(), config.gate().maxLag());
-            case SINK_SNOWFLAKE -> new MergeLookout(migration.clock(), SnowflakeSink.Settings.of(config));
-            case PARITY_MONITOR -> new MonitorLookout(migration, context.kafka(), config, context.environment());
-            case FORWARDER -> RelayLookouts.forwarder();
-            case RELAY -> RelayLookouts.relay(context.kafka());
+                new TargetProbe(migration, context.environment(), config.gate().maxLag());
+            case SINK_SNOWFLAKE -> new MergeProbe(migration.clock(), SnowflakeSink.Settings.of(config));
+            case PARITY_MONITOR -> new MonitorProbe(migration, context.kafka(), config, context.environment());
+            case FORWARDER -> RelayProbes.forwarder();
+            case RELAY -> RelayProbes.relay(context.kafka());
         };
-        return new RoleRunner(migration, context.kafka(), name, role(name), lookout, config.lanesPerRole());
     }
 
     private Role role(RoleName name) {
@@ -149,11 +147,11 @@ public final class Roles implements AutoCloseable {
                         environment,
                         context.config().gate().maxLag(),
                         context.config().insertInterval(),
-                        context.config().insertsAtOnce());
+                        context.config().insertsAtOnce(),
+                        context.config().lanesPerRole());
             case SINK_SNOWFLAKE ->
                 new SnowflakeSink(migration, environment, SnowflakeSink.Settings.of(context.config()));
-            case PARITY_MONITOR ->
-                new ParityMonitor(migration, context.kafka(), context.config(), environment, requireNonNull(streams));
+            case PARITY_MONITOR -> new ParityMonitor(migration, environment, requireNonNull(streams));
             case FORWARDER -> new Forwarder(migration);
             case RELAY ->
                 new Relay(
@@ -168,7 +166,7 @@ public final class Roles implements AutoCloseable {
     /** Starts to stop every role at once. */
     public void stop() {
         runners.forEach(RoleRunner::stop);
-        splitWorkers.stop();
+        splits.ifPresent(SplitRunner::stop);
         trimmer.ifPresent(Trimmer::stop);
         if (streams != null) {
             streams.stop();
@@ -184,6 +182,6 @@ public final class Roles implements AutoCloseable {
             streams.close();
         }
         runners.forEach(RoleRunner::close);
-        splitWorkers.awaitEnd();
+        splits.ifPresent(SplitRunner::close);
     }
 }

@@ -17,8 +17,8 @@ public interface Lease {
         return isActive();
     }
 
-    /** Whether the run is one turn among those of many tables, so that it should put nothing off. */
-    default boolean isTurn() {
+    /** Whether another task is waiting for this run's lane, so that it should put nothing off. */
+    default boolean isContended() {
         return false;
     }
 

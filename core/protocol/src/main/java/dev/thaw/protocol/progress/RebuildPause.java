@@ -97,8 +97,8 @@ public final class RebuildPause implements Lease {
     }
 
     @Override
-    public boolean isTurn() {
-        return lease.isTurn();
+    public boolean isContended() {
+        return lease.isContended();
     }
 
     @Override

@@ -5,8 +5,10 @@ import dev.thaw.model.Sleeper;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.version.Checkpoint;
+import dev.thaw.protocol.kafka.CompactedTopic;
 import dev.thaw.protocol.log.ControlLog;
 import dev.thaw.protocol.progress.BridgeProgress;
+import dev.thaw.protocol.progress.Heartbeat;
 import dev.thaw.protocol.progress.ProgressStore;
 import java.time.Clock;
 import java.time.Duration;
@@ -14,7 +16,12 @@ import java.time.Instant;
 
 /** Keeps a record from being given up on just because Thaw has yet to follow a change of the table in Snowflake. */
 public record SchemaGrace(
-        ControlLog controlLog, ProgressStore store, TableControl started, Clock clock, Sleeper sleeper) {
+        ControlLog controlLog,
+        ProgressStore store,
+        CompactedTopic verdicts,
+        TableControl started,
+        Clock clock,
+        Sleeper sleeper) {
     /** The number of the definition from which the bridge cannot go on without the operator, or -1. */
     public static final ProgressStore.Entry<Integer> BLOCKED =
             new ProgressStore.Entry<>("schema.blocked", Integer.class);
@@ -49,7 +56,10 @@ public record SchemaGrace(
         return bridge.issued() < enough
                 && (checkpoint == null || checkpoint.time().isBefore(written))
                 && store.get(ProgressStore.health(RoleName.BRIDGE))
-                        .filter(health -> health.takesTurns() || health.isRunning(clock.instant()))
+                        .map(own -> Heartbeat.of(verdicts, RoleName.BRIDGE, own, started.target())
+                                .map(heartbeat -> heartbeat.beat().extend(own))
+                                .orElse(own))
+                        .filter(health -> health.isRunning(clock.instant()))
                         .isPresent();
     }
 

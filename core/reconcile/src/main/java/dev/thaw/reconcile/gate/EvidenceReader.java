@@ -8,9 +8,9 @@ import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.Hazards;
 import dev.thaw.protocol.progress.Health;
+import dev.thaw.protocol.progress.Heartbeat;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.SourceInputs;
-import dev.thaw.protocol.progress.Standby;
 import dev.thaw.protocol.progress.TargetWatch;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,26 +19,27 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table's evidence. Where a role's {@link Standby} vouches for a piece of it, that piece counts as that recent. */
+/** Reads a table's evidence. Where a role's {@link Heartbeat} says that a piece of it is unchanged, that piece counts as that recent. */
 record EvidenceReader(Migration migration, TableControl control, ProgressStore store) {
     private static final Duration RECENT = Duration.ofMillis(190);
 
     Evidence read() {
         TargetName target = control.target();
         Map<RoleName, Health> health = new EnumMap<>(RoleName.class);
-        Map<RoleName, Standby> standbys = new EnumMap<>(RoleName.class);
+        Map<RoleName, Heartbeat> heartbeats = new EnumMap<>(RoleName.class);
         for (RoleName role : RoleName.values()) {
             store.get(ProgressStore.health(role)).ifPresent(own -> {
-                Optional<Standby> standby = Standby.of(migration.verdicts(), role, own, target);
-                standby.ifPresent(found -> standbys.put(role, found));
-                health.put(role, standby.map(found -> found.beat().extend(own)).orElse(own));
+                Optional<Heartbeat> heartbeat = Heartbeat.of(migration.verdicts(), role, own, target);
+                heartbeat.ifPresent(found -> heartbeats.put(role, found));
+                health.put(
+                        role, heartbeat.map(found -> found.beat().extend(own)).orElse(own));
             });
         }
         Map<RoleName, Instant> starts = new EnumMap<>(RoleName.class);
         Evidence.WATCHERS.forEach(role -> store.get(ProgressStore.started(role)).ifPresent(at -> starts.put(role, at)));
         BridgeProgress bridge = store.get(ProgressStore.BRIDGE).orElse(BridgeProgress.NONE);
-        Optional<Checkpoint> standing = Optional.ofNullable(standbys.get(RoleName.BRIDGE))
-                .flatMap(standby -> standby.extend(target, bridge.checkpoint()));
+        Optional<Checkpoint> standing = Optional.ofNullable(heartbeats.get(RoleName.BRIDGE))
+                .flatMap(heartbeat -> heartbeat.extend(target, bridge.checkpoint()));
         Ledger ledger = Ledger.of(migration.verdicts(), target);
         return new Evidence(
                 migration.clock().instant(),
@@ -58,12 +59,12 @@ record EvidenceReader(Migration migration, TableControl control, ProgressStore s
                                 watch.mark(),
                                 watch.cause(),
                                 watch.looks(),
-                                seenAt(standbys.get(RoleName.SINK_CLICKHOUSE), watch.looks(), watch.at()),
+                                seenAt(heartbeats.get(RoleName.SINK_CLICKHOUSE), watch.looks(), watch.at()),
                                 watch.problem())),
                 store.get(ProgressStore.HAZARDS)
                         .map(seen -> new Hazards(
                                 seenAt(
-                                        standbys.get(RoleName.PARITY_MONITOR),
+                                        heartbeats.get(RoleName.PARITY_MONITOR),
                                         seen.at().toEpochMilli(),
                                         seen.at()),
                                 seen.found(),
@@ -83,9 +84,9 @@ record EvidenceReader(Migration migration, TableControl control, ProgressStore s
                         inputs, migration.controlLog().tables(RECENT).values()));
     }
 
-    private Instant seenAt(@Nullable Standby standby, long number, Instant own) {
-        return Optional.ofNullable(standby)
-                .flatMap(found -> found.vouchesFor(control.target(), number))
+    private Instant seenAt(@Nullable Heartbeat heartbeat, long number, Instant own) {
+        return Optional.ofNullable(heartbeat)
+                .flatMap(found -> found.heldUntil(control.target(), number))
                 .filter(own::isBefore)
                 .orElse(own);
     }

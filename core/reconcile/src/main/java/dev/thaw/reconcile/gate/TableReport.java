@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.TargetName;
-import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.Survey;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +19,9 @@ public sealed interface TableReport permits TableStatus, TableReport.Unreadable 
 
     Assessment assessment();
 
-    /**
-     * @param survey null where there are few tables, and each is better asked by itself
-     * @throws ThawException if the table is not set up as the config names it
-     */
-    static Evidence gather(Migration migration, @Nullable Survey survey, SourceName source, TargetName target) {
-        Evidence evidence = survey == null ? Evidence.gather(migration, target) : Evidence.gather(survey, target);
+    /** @throws ThawException if the table is not set up as the config names it */
+    static Evidence gather(Survey survey, SourceName source, TargetName target) {
+        Evidence evidence = Evidence.gather(survey, target);
         evidence.control().requireSource(source);
         return evidence;
     }

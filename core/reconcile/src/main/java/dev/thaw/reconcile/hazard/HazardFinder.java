@@ -39,7 +39,7 @@ public record HazardFinder(
                                         Stream.of(
                                                         views.hazards(clickhouse, policies.table(), policies.store()),
                                                         topics.hazards(),
-                                                        writtenEarly())
+                                                        writtenEarly(kafka, names, policies.table(), policies.store()))
                                                 .flatMap(List::stream),
                                         policies,
                                         newSession),
@@ -47,9 +47,7 @@ public record HazardFinder(
     }
 
     /** Such records are read after all of {@code dual}, so at the cutover they would replace any later writes of their keys. */
-    private List<Hazard> writtenEarly() {
-        Table table = policies.table();
-        ProgressStore store = policies.store();
+    public static List<Hazard> writtenEarly(KafkaClients kafka, Topics names, Table table, ProgressStore store) {
         // In this order, since the forwarder commits its progress before it writes there.
         boolean early = table.partitions() > 0
                 && store.get(ProgressStore.FORWARDER).isEmpty()

@@ -69,10 +69,8 @@ public record Config(
         Map<String, String> kafka) {
     public static final int MAX_TABLES = 2_000;
 
-    /** Up to so many tables each keep their own threads and connections. */
-    public static final int FEW_TABLES = 32;
-
-    private static final int USUAL_LANES = 3;
+    private static final int FEWEST_LANES = 3;
+    private static final int MOST_LANES = 32;
     private static final int LAST_PORT = 65_535;
 
     /** @param suites files of checks that have to pass at a cutover, relative to the config */
@@ -191,8 +189,13 @@ public record Config(
                 insertThreads, Math.max(1, Math.min(4, Runtime.getRuntime().availableProcessors() / 2)));
     }
 
+    /**
+     * The default gives each of 32 tables a lane. It falls as they grow beyond that, since hundreds of tables are mostly idle, and would
+     * fill every lane with its threads and connections only at a start.
+     */
     public int lanesPerRole() {
-        return requireNonNullElse(lanes, tables.size() <= FEW_TABLES ? tables.size() : USUAL_LANES);
+        int shared = Math.max(FEWEST_LANES, MOST_LANES * MOST_LANES / Math.max(1, tables.size()));
+        return requireNonNullElse(lanes, Math.min(MOST_LANES, shared));
     }
 
     /** Whether the tables have to take turns. */

@@ -2,27 +2,31 @@ package dev.thaw.runtime.role;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.model.Formats;
+import dev.thaw.model.Stopwatch;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.kafka.KafkaClients;
 import dev.thaw.protocol.progress.Health;
-import dev.thaw.runtime.config.Config;
+import dev.thaw.protocol.progress.ProgressStore;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs a role on this instance's share of the tables.
@@ -34,8 +38,16 @@ public final class RoleRunner implements AutoCloseable {
     /** How long a step may go on after a stop. With leaving the group, it fits the 10 s that {@code run} has. */
     public static final Duration GRACE = Duration.ofSeconds(7);
 
-    private static final Duration HEARTBEAT = Duration.ofSeconds(1);
-    private static final Duration POLL = Duration.ofMillis(100);
+    /** Each costs the consumer a pass over all of its partitions, so they are no closer than a session of 4 s needs. */
+    public static final int GROUP_HEARTBEAT_MILLIS = 1_300;
+
+    /** The time between two looks and two heartbeats, and the same once no table has had work for a while. */
+    private static final Duration BUSY = Duration.ofSeconds(1);
+
+    private static final Duration IDLE = Duration.ofSeconds(3);
+    private static final Duration IDLE_AFTER = Duration.ofSeconds(10);
+
+    private static final Duration BETWEEN_DISPATCHES = Duration.ofMillis(200);
     private static final Duration LEAVING = Duration.ofSeconds(2);
     private static final String ASSIGNOR = CooperativeStickyAssignor.class.getName();
 
@@ -43,31 +55,27 @@ public final class RoleRunner implements AutoCloseable {
     private final KafkaClients kafka;
     private final RoleName name;
     private final Role role;
+    private final Probe probe;
+    private final TableTasks tasks;
     private final Map<String, Table> byTopic = new ConcurrentHashMap<>();
-    private final Duty duty;
-    private final Crew crew;
     private final Supervisor lease;
+    private final Supervisor looking;
+    private final Stopwatch sinceWork;
+    private final AtomicBoolean hasNewTables = new AtomicBoolean();
     private volatile Supplier<Optional<String>> dependency = Optional::empty;
+    private volatile Runnable wakeUp = () -> {};
 
-    /** Gives each table a thread of its own. */
-    public RoleRunner(Migration migration, KafkaClients kafka, RoleName name, Role role) {
-        this(migration, kafka, name, role, DedicatedCrew::new);
-    }
-
-    /** Lets the tables take turns on so many threads. */
-    public RoleRunner(Migration migration, KafkaClients kafka, RoleName name, Role role, Lookout lookout, int lanes) {
-        this(migration, kafka, name, role, duty -> new LaneCrew(duty, lookout, lanes));
-    }
-
-    private RoleRunner(
-            Migration migration, KafkaClients kafka, RoleName name, Role role, Function<Duty, Crew> crewFor) {
-        this.duty = new Duty(migration, name, role, () -> dependency.get());
-        this.crew = crewFor.apply(duty);
-        this.kafka = kafka;
+    /** @param lanes how many tables it works on at a time */
+    public RoleRunner(Migration migration, KafkaClients kafka, RoleName name, Role role, Probe probe, int lanes) {
         this.migration = migration;
+        this.kafka = kafka;
         this.name = name;
         this.role = role;
+        this.probe = probe;
+        this.tasks = new TableTasks(migration, name, role, probe, lanes, Waiting.daemon(name.toString()));
         this.lease = new Supervisor(name.toString(), "its consumer group", migration.clock(), this::lease);
+        this.looking = new Supervisor(name.toString(), "looking at its tables", migration.clock(), this::keepLooking);
+        this.sinceWork = new Stopwatch(migration.clock());
     }
 
     /** Takes a share of these tables too. The work on the others goes on. */
@@ -89,12 +97,15 @@ public final class RoleRunner implements AutoCloseable {
 
     /** The health of each table that this instance works on now. */
     public Map<Table, Health> health() {
-        return crew.health();
+        Optional<String> shared = sharedProblem();
+        Map<Table, Health> health = new HashMap<>(tasks.health());
+        health.replaceAll((table, own) -> own.orProblem(shared.orElse(null)));
+        return health;
     }
 
     /** Those of them that a thread is at work on. */
     public Set<Table> working() {
-        return crew.working();
+        return tasks.working();
     }
 
     /** What is wrong with the role as a whole, even if it has no table. */
@@ -102,18 +113,45 @@ public final class RoleRunner implements AutoCloseable {
         return lease.problem().or(dependency);
     }
 
+    private Optional<String> sharedProblem() {
+        return looking.problem().or(dependency);
+    }
+
+    private Duration pace() {
+        return sinceWork.hasRun(IDLE_AFTER) ? IDLE : BUSY;
+    }
+
+    /** It has a thread of its own, so that a warehouse that does not answer costs neither the leases nor the heartbeat. */
+    private void keepLooking() {
+        while (!looking.isStopping()) {
+            tasks.look(
+                    hasNewTables.getAndSet(false)
+                            ? Duration.ZERO
+                            : pace().multipliedBy(2).dividedBy(3));
+            looking.worked();
+            looking.alive();
+            Stopwatch sinceLook = new Stopwatch(migration.clock()).restart();
+            do {
+                if (!tasks.scheduler().isQuiet()) {
+                    sinceWork.restart();
+                }
+                Waiting.sleep(BETWEEN_DISPATCHES);
+                if (!sinceWork.hasRun(IDLE_AFTER)) {
+                    tasks.scheduler().dispatch();
+                }
+            } while (!sinceLook.hasRun(pace()) && !hasNewTables.get());
+        }
+    }
+
     private void lease() {
         String id = migration.name() + "." + name;
         KafkaConsumer<byte[], byte[]> group = kafka.consumer(
-                Map.of(
-                        "session.timeout.ms",
-                        10_000,
-                        "heartbeat.interval.ms",
-                        byTopic.size() > Config.FEW_TABLES ? 1_300 : 500),
+                Map.of("session.timeout.ms", 10_000, "heartbeat.interval.ms", GROUP_HEARTBEAT_MILLIS),
                 Map.of("group.id", id, "group.protocol", "classic", "partition.assignment.strategy", ASSIGNOR));
+        wakeUp = group::wakeup;
         try {
             Leases leases = new Leases(group);
-            long beatAt = System.nanoTime();
+            Stopwatch sinceBeat = new Stopwatch(migration.clock());
             while (!lease.isStopping()) {
                 lease.alive();
                 if (group.subscription().size() != byTopic.size()) {
@@ -125,24 +163,41 @@ public final class RoleRunner implements AutoCloseable {
                             .keySet());
                     group.subscribe(topics, leases);
                 }
-                group.poll(byTopic.size() > Config.FEW_TABLES ? HEARTBEAT : POLL);
-                if (System.nanoTime() - beatAt >= 0 && !group.assignment().isEmpty()) {
-                    crew.beat();
-                    beatAt = System.nanoTime() + HEARTBEAT.toNanos();
+                group.poll(BUSY);
+                if (sinceBeat.hasRun(pace().minus(BUSY.dividedBy(2)))
+                        && !group.assignment().isEmpty()) {
+                    sinceBeat.restart();
+                    beat();
                 }
             }
         } finally {
-            try {
-                crew.stop(migration.clock().instant().plus(GRACE));
-            } finally {
-                group.close(CloseOptions.timeout(LEAVING));
-            }
+            leave(group);
         }
     }
 
+    /** It also starts the tasks whose pause is over, in case the probe fails or hangs. */
+    private void beat() {
+        tasks.scheduler().dispatch();
+        tasks.beat(sharedProblem());
+    }
+
+    /** Lets the steps that are under way finish, and says that the role has stopped. */
+    private void leave(KafkaConsumer<byte[], byte[]> group) {
+        try {
+            tasks.removeAll();
+            Waiting.until(GRACE, tasks.scheduler()::isQuiet);
+            tasks.sayStopped();
+        } finally {
+            group.close(CloseOptions.timeout(LEAVING));
+        }
+    }
+
+    /** Tells the gate that these tables may have gone unwatched until now. */
     private void announce(Collection<String> topics) {
         topics.stream()
-                .map(topic -> duty.postStart(requireNonNull(byTopic.get(topic))))
+                .map(topic -> migration.progress(requireNonNull(byTopic.get(topic))))
+                .map(store -> kafka.send(store.record(
+                        ProgressStore.started(name), migration.clock().instant())))
                 .toList()
                 .forEach(Waiting::result);
     }
@@ -159,25 +214,35 @@ public final class RoleRunner implements AutoCloseable {
             group.pause(partitions);
             announce(partitions.stream().map(TopicPartition::topic).toList());
             lease.worked();
-            partitions.forEach(partition -> crew.add(requireNonNull(byTopic.get(partition.topic()))));
+            if (!partitions.isEmpty()) {
+                partitions.forEach(partition -> tasks.add(requireNonNull(byTopic.get(partition.topic()))));
+                LoggerFactory.getLogger(RoleRunner.class)
+                        .info("{} takes {}", name, Formats.count(partitions.size(), "table"));
+                sinceWork.restart();
+                hasNewTables.set(true);
+                looking.start();
+                beat();
+            }
         }
 
         @Override
         public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-            partitions.forEach(partition -> crew.remove(requireNonNull(byTopic.get(partition.topic()))));
+            partitions.forEach(partition -> tasks.remove(requireNonNull(byTopic.get(partition.topic()))));
         }
     }
 
     /** Starts to stop, so that several runners can do so at the same time. */
     public void stop() {
+        looking.stop();
         lease.stop();
+        wakeUp.run();
     }
 
     @Override
     public void close() {
         stop();
         lease.awaitEnd(migration.clock().instant().plus(GRACE).plus(LEAVING));
-        crew.close();
+        probe.close();
         role.close();
     }
 }

@@ -34,13 +34,11 @@ public final class Supervisor {
     private volatile @Nullable Throwable failure;
     private volatile boolean backingOff;
     private volatile boolean workedSinceFailure;
-    private volatile Instant workedAt;
     private @Nullable String logged;
 
     /** @param subject what the task works on, for the log */
     public Supervisor(String name, String subject, Clock clock, Runnable task) {
         this.clock = clock;
-        this.workedAt = clock.instant();
         this.name = name;
         this.subject = subject;
         this.task = task;
@@ -104,7 +102,6 @@ public final class Supervisor {
     public void worked() {
         failure = null;
         workedSinceFailure = true;
-        workedAt = clock.instant();
     }
 
     /** Why the task is not working, with the next step. The log tells of each change that a call of this finds. */
@@ -127,14 +124,6 @@ public final class Supervisor {
             Optional.ofNullable(failure).ifPresent(thrown -> LOG.debug("The last failure in full", thrown));
         }
         logged = problem;
-    }
-
-    Liveness liveness() {
-        return liveness;
-    }
-
-    Instant workedAt() {
-        return workedAt;
     }
 
     public boolean isStopping() {

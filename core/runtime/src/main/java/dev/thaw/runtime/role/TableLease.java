@@ -5,33 +5,53 @@ import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.liveness.Lease;
-import dev.thaw.protocol.liveness.Liveness;
 import java.time.Duration;
 
-/** The lease of one run of a role. */
+/** A task's lease, which also ends when its table gets a new definition or no longer needs the role. */
 final class TableLease implements Lease {
     private static final Duration TOPIC_CHECK = Duration.ofSeconds(5);
 
     private final Migration migration;
     private final RoleName role;
-    private final Supervisor supervisor;
-    private final Liveness liveness;
     private final TableControl started;
+    private final Lease lane;
     private final Stopwatch sinceTopicCheck;
+    private volatile boolean outdated;
 
-    TableLease(Migration migration, RoleName role, Supervisor supervisor, TableControl started) {
+    private TableLease(Migration migration, RoleName role, TableControl started, Lease lane) {
         this.migration = migration;
         this.role = role;
-        this.supervisor = supervisor;
-        this.liveness = supervisor.liveness();
         this.started = started;
+        this.lane = lane;
         this.sinceTopicCheck = new Stopwatch(migration.clock()).restart();
+    }
+
+    /** Runs the role on a task's table, as the control log has that now. */
+    static Step step(Migration migration, RoleName name, Role role) {
+        return (task, lane) -> {
+            Thread.currentThread().setName(name + " on " + task.target());
+            TableControl control = migration.controlLog().current(task.target());
+            if (name.serves(control)) {
+                migration.requireSameTopics(control);
+                new TableLease(migration, name, control, lane).run(role);
+            }
+        };
+    }
+
+    private void run(Role work) {
+        try {
+            work.run(this, started);
+        } catch (RuntimeException e) {
+            // A step that is cut short may fail for that reason alone.
+            if (!outdated) {
+                throw e;
+            }
+        }
     }
 
     @Override
     public synchronized boolean isActive() {
-        liveness.sign();
-        if (supervisor.isStopping()) {
+        if (!lane.isActive()) {
             return false;
         }
         TableControl control = migration.controlLog().recent(started.target());
@@ -39,12 +59,17 @@ final class TableLease implements Lease {
             migration.requireSameTopics(control);
             sinceTopicCheck.restart();
         }
-        return role.goesOn(started, control);
+        outdated = !role.goesOn(started, control);
+        return !outdated;
+    }
+
+    @Override
+    public boolean isContended() {
+        return lane.isContended();
     }
 
     @Override
     public void worked() {
-        liveness.sign();
-        supervisor.worked();
+        lane.worked();
     }
 }

@@ -1,7 +1,10 @@
 package dev.thaw.sink.clickhouse;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.TargetStates;
+import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.Pool;
 import dev.thaw.model.Stopwatch;
@@ -15,7 +18,7 @@ import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.protocol.progress.TargetWatch;
-import dev.thaw.runtime.role.Lookout;
+import dev.thaw.runtime.role.Probe;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,7 +32,7 @@ import java.util.Optional;
  * Finds the tables that have records to store, and those whose parts or definition in ClickHouse are no longer as the sink last saw
  * them. One query covers all targets on a server.
  */
-public final class TargetLookout implements Lookout {
+public final class TargetProbe implements Probe {
     private final Pool<ClickHouse> servers;
     private final Clock clock;
     private final Duration interval;
@@ -41,7 +44,7 @@ public final class TargetLookout implements Lookout {
     private record Seen(String state, Instant since) {}
 
     /** @param maxLag within which a change to a target must close its gate */
-    public TargetLookout(Migration migration, Environment environment, Duration maxLag) {
+    public TargetProbe(Migration migration, Environment environment, Duration maxLag) {
         this.servers = ClickHouse.pool(environment, migration.name() + ":sink-clickhouse");
         this.clock = migration.clock();
         this.interval = Collections.min(List.of(Duration.ofSeconds(10), maxLag.dividedBy(4)));
@@ -49,7 +52,7 @@ public final class TargetLookout implements Lookout {
     }
 
     @Override
-    public Outlook look(Survey survey, List<TableControl> tables) {
+    public void look(Survey survey, List<TableControl> tables) {
         List<Table> watched = tables.stream()
                 .filter(control -> control.authority().underWay())
                 .map(TableControl::table)
@@ -58,46 +61,61 @@ public final class TargetLookout implements Lookout {
                 || !watched.stream().map(Table::target).allMatch(seen::containsKey)) {
             list(watched);
         }
-        Map<TargetName, Goal> goals = new HashMap<>();
-        Map<String, Long> unchanged = new HashMap<>();
-        for (TableControl control : tables) {
-            ProgressStore store = survey.progress(control.table());
-            BridgeProgress bridge = store.get(ProgressStore.BRIDGE).orElse(BridgeProgress.NONE);
-            if (control.authority().fillsClickHouse()
-                    && (bridge.first() == null
-                            || store.get(SnapshotPlan.ENTRY)
-                                    .filter(SnapshotPlan::occupiesTarget)
-                                    .isPresent())) {
-                continue;
-            }
-            Positions end = survey.logEnd(control.table());
-            long backlogEnd = control.authority().underWay() ? bridge.backlogEnd() : 0;
-            Seen state = seen.get(control.target());
-            // A command may be waiting for one more look.
-            long looks = store.isHurried()
-                    ? store.get(ProgressStore.TARGET).map(TargetWatch::looks).orElse(0L)
-                    : 0;
-            goals.put(
-                    control.target(),
-                    later -> later.get(ProgressStore.CLICKHOUSE)
-                                    .filter(sink -> sink.attempt() == null
-                                            && sink.settled().reached(end, backlogEnd))
-                                    .isPresent()
-                            && (state == null
-                                    || watchOf(later, state)
-                                            .filter(watch -> watch.looks() > looks)
-                                            .isPresent()));
-            if (state != null) {
-                watchOf(store, state)
-                        .ifPresent(watch -> unchanged.put(control.target().toString(), watch.looks()));
-            }
+    }
+
+    @Override
+    public Goal goal(Survey survey, TableControl control) {
+        ProgressStore store = survey.progress(control.table());
+        BridgeProgress bridge = store.get(ProgressStore.BRIDGE).orElse(BridgeProgress.NONE);
+        if (control.authority().fillsClickHouse()
+                && (bridge.first() == null
+                        || store.get(SnapshotPlan.ENTRY)
+                                .filter(SnapshotPlan::occupiesTarget)
+                                .isPresent())) {
+            return Goal.NONE;
         }
-        return new Outlook(goals, unchanged, listedAt);
+        Positions end = survey.logEnd(control.table());
+        long backlogEnd = control.authority().underWay() ? bridge.backlogEnd() : 0;
+        Seen state = seen.get(control.target());
+        // A command may be waiting for one more look.
+        long looks = store.isHurried()
+                ? store.get(ProgressStore.TARGET).map(TargetWatch::looks).orElse(0L)
+                : 0;
+        return later -> later.get(ProgressStore.CLICKHOUSE)
+                        .filter(sink -> sink.attempt() == null && sink.settled().reached(end, backlogEnd))
+                        .isPresent()
+                && (state == null
+                        || watchOf(later, state)
+                                .filter(watch -> watch.looks() > looks)
+                                .isPresent());
+    }
+
+    @Override
+    public Optional<Long> unchanged(Survey survey, TableControl control) {
+        return Optional.ofNullable(seen.get(control.target()))
+                .flatMap(state -> watchOf(survey.progress(control.table()), state))
+                .map(TargetWatch::looks);
+    }
+
+    @Override
+    public Instant unchangedAt() {
+        return listedAt;
+    }
+
+    /** Without the right to list them, every target counts as changed. Its task then closes the gate, and goes on storing rows. */
+    private Map<TargetName, String> states(ClickHouse server, List<Table> tables) {
+        try {
+            return TargetStates.of(server, tables);
+        } catch (ThawException e) {
+            e.rethrowUnless(ThawException.Kind.MISCONFIGURED);
+            String unknown = clock.instant().toString();
+            return tables.stream().collect(toMap(Table::target, table -> unknown));
+        }
     }
 
     private void list(List<Table> tables) {
         Instant begun = clock.instant();
-        Map<TargetName, String> states = servers.apply(server -> TargetStates.of(server, tables));
+        Map<TargetName, String> states = tables.isEmpty() ? Map.of() : servers.apply(server -> states(server, tables));
         Instant ended = clock.instant();
         seen.keySet().retainAll(states.keySet());
         states.forEach((target, state) ->

@@ -17,7 +17,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a {@link Survey} with a few requests, however many tables there are. All who ask in a process share it. */
-final class Surveyor {
+final class SurveyReader {
 
     private static final Duration BETWEEN_ID_CHECKS = Duration.ofSeconds(20);
 
@@ -27,22 +27,21 @@ final class Surveyor {
     private Map<String, String> ids = Map.of();
     private @Nullable Survey latest;
 
-    Surveyor(Clock clock) {
+    SurveyReader(Clock clock) {
         sinceSurvey = new Stopwatch(clock);
         sinceIds = new Stopwatch(clock);
     }
 
     synchronized Survey survey(Migration migration, Duration maxAge) {
         if (latest == null || sinceSurvey.hasRun(maxAge)) {
-            latest = take(migration);
+            latest = take(migration, migration.controlLog().tables(Duration.ZERO));
             sinceSurvey.restart();
         }
         return latest;
     }
 
-    private Survey take(Migration migration) {
-        Map<TargetName, TableControl> tables = migration.controlLog().tables(Duration.ZERO);
-        if (tables.size() != idsFor.size() || sinceIds.hasRun(BETWEEN_ID_CHECKS)) {
+    synchronized Survey take(Migration migration, Map<TargetName, TableControl> tables) {
+        if (!tables.values().stream().allMatch(this::hasIdsFor) || sinceIds.hasRun(BETWEEN_ID_CHECKS)) {
             ids = migration
                     .broker()
                     .topicIds(tables.values().stream()
@@ -73,6 +72,13 @@ final class Surveyor {
         }
         CompactedTopic.advanceAll(migration.broker(), due);
         return new Survey(migration, tables, faults, ends);
+    }
+
+    /** A table that was started over has new topics under the old names. */
+    private boolean hasIdsFor(TableControl control) {
+        TableControl asked = idsFor.get(control.target());
+        return asked != null
+                && asked.defined().topicIds().equals(control.defined().topicIds());
     }
 
     /** The backlog's end is in the bridge's progress. */

@@ -4,6 +4,7 @@ import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.TargetStates;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.Hazard;
+import dev.thaw.model.Intervals;
 import dev.thaw.model.Pool;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.model.Waiting;
@@ -24,7 +25,7 @@ import dev.thaw.reconcile.hazard.HazardFinder;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
 import dev.thaw.reconcile.hazard.ViewAuditor;
 import dev.thaw.runtime.config.Config;
-import dev.thaw.runtime.role.Lookout;
+import dev.thaw.runtime.role.Probe;
 import dev.thaw.snowflake.Snowflake;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,9 +40,13 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 
 /** Finds the tables that have a checkpoint to read at, and looks for the hazards of all tables at once. */
-public final class MonitorLookout implements Lookout {
-    /** The gate goes by a look for 30 s at the least. */
-    private static final Duration BETWEEN_SEARCHES = Duration.ofSeconds(20);
+public final class MonitorProbe implements Probe {
+    private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(5);
+
+    /** The gate goes by a search for 30 s at the least. */
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(20);
+
+    private static final int TABLES_PER_SECOND = 10;
 
     private final Migration migration;
     private final KafkaClients kafka;
@@ -50,10 +55,10 @@ public final class MonitorLookout implements Lookout {
     private final Pool<ClickHouse> servers;
     private final Stopwatch sinceSearch;
     private final ViewAuditor views;
-    private Map<String, Long> unchanged = Map.of();
+    private Map<TargetName, Long> unchanged = Map.of();
     private Instant searchedAt = Instant.EPOCH;
 
-    public MonitorLookout(Migration migration, KafkaClients kafka, Config config, Environment environment) {
+    public MonitorProbe(Migration migration, KafkaClients kafka, Config config, Environment environment) {
         this.migration = migration;
         this.kafka = kafka;
         this.config = config;
@@ -64,34 +69,47 @@ public final class MonitorLookout implements Lookout {
     }
 
     @Override
-    public Outlook look(Survey survey, List<TableControl> tables) {
-        if (sinceSearch.hasRun(BETWEEN_SEARCHES) || unchanged.size() != tables.size()) {
+    public void look(Survey survey, List<TableControl> tables) {
+        Duration pause = Intervals.atRate(tables.size(), TABLES_PER_SECOND, SHORTEST_PAUSE, LONGEST_PAUSE);
+        if (sinceSearch.hasRun(pause)
+                || !tables.stream().map(TableControl::target).allMatch(unchanged::containsKey)) {
             servers.use(server -> search(
                     server, survey, tables.stream().map(TableControl::table).toList()));
             sinceSearch.restart();
         }
-        Map<TargetName, Goal> goals = new HashMap<>();
-        for (TableControl control : tables) {
-            ProgressStore store = survey.progress(control.table());
-            Checkpoint checkpoint = ledger(control).checkpoint();
-            String mark = store.get(ProgressStore.TARGET).map(TargetWatch::mark).orElse(null);
-            // A turn that had to wait for the sink would keep its lane from the others.
-            if (checkpoint != null
-                    && mark != null
-                    && store.get(ProgressStore.CLICKHOUSE)
-                            .filter(sink -> sink.settled().reached(checkpoint))
-                            .isPresent()) {
-                long readings = ledger(control).readings();
-                goals.put(control.target(), later -> {
-                    Ledger ledger = ledger(control);
-                    Ledger.Proof proof = ledger.proof();
-                    return proof != null
-                            && proof.checkpoint().number() >= checkpoint.number()
-                            && (ledger.accountsFor(mark) || ledger.readings() > readings);
-                });
-            }
+    }
+
+    @Override
+    public Goal goal(Survey survey, TableControl control) {
+        ProgressStore store = survey.progress(control.table());
+        Checkpoint checkpoint = ledger(control).checkpoint();
+        String mark = store.get(ProgressStore.TARGET).map(TargetWatch::mark).orElse(null);
+        // A task that had to wait for the sink would keep its lane from the others.
+        if (checkpoint == null
+                || mark == null
+                || store.get(ProgressStore.CLICKHOUSE)
+                        .filter(sink -> sink.settled().reached(checkpoint))
+                        .isEmpty()) {
+            return Goal.NONE;
         }
-        return new Outlook(goals, unchanged, searchedAt);
+        long readings = ledger(control).readings();
+        return later -> {
+            Ledger ledger = ledger(control);
+            Ledger.Proof proof = ledger.proof();
+            return proof != null
+                    && proof.checkpoint().number() >= checkpoint.number()
+                    && (ledger.accountsFor(mark) || ledger.readings() > readings);
+        };
+    }
+
+    @Override
+    public Optional<Long> unchanged(Survey survey, TableControl control) {
+        return Optional.ofNullable(unchanged.get(control.target()));
+    }
+
+    @Override
+    public Instant unchangedAt() {
+        return searchedAt;
     }
 
     private Ledger ledger(TableControl control) {
@@ -110,13 +128,19 @@ public final class MonitorLookout implements Lookout {
                         .toList());
         Map<String, List<Hazard>> byTopic = topics.hazardsByTopic();
         Optional<String> ofCluster = topics.remark();
-        Map<String, Long> found = new HashMap<>();
+        Map<TargetName, Long> found = new HashMap<>();
         List<Future<?>> writes = new ArrayList<>();
         for (Table table : tables) {
             ProgressStore store = survey.progress(table);
-            Stream<Hazard> hazards = Stream.concat(
-                    withViews.contains(table.target()) ? views.hazards(server, table, store).stream() : Stream.empty(),
-                    specs(table).stream().flatMap(spec -> byTopic.getOrDefault(spec.name(), List.of()).stream()));
+            Stream<Hazard> hazards = Stream.of(
+                            withViews.contains(table.target())
+                                    ? views.hazards(server, table, store)
+                                    : List.<Hazard>of(),
+                            specs(table).stream()
+                                    .flatMap(spec -> byTopic.getOrDefault(spec.name(), List.of()).stream())
+                                    .toList(),
+                            HazardFinder.writtenEarly(kafka, migration.topics(table), table, store))
+                    .flatMap(List::stream);
             List<String> problems = HazardFinder.describe(
                     hazards.distinct(),
                     new PolicyAuditor(store, config.policyRules(table), table),
@@ -129,7 +153,7 @@ public final class MonitorLookout implements Lookout {
             if (stored == null) {
                 writes.add(kafka.send(store.record(ProgressStore.HAZARDS, new Hazards(now, problems, remarks))));
             }
-            found.put(table.target().toString(), (stored == null ? now : stored.at()).toEpochMilli());
+            found.put(table.target(), (stored == null ? now : stored.at()).toEpochMilli());
         }
         writes.forEach(Waiting::result);
         unchanged = found;

@@ -20,7 +20,7 @@ import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.TargetWatch;
 import dev.thaw.reconcile.gate.Ledger;
 import dev.thaw.runtime.config.Config;
-import dev.thaw.runtime.role.Lookout;
+import dev.thaw.runtime.role.Probe;
 import dev.thaw.snowflake.Catalog;
 import dev.thaw.snowflake.ColumnIdentity;
 import dev.thaw.snowflake.PositionTable;
@@ -42,7 +42,7 @@ import java.util.stream.Stream;
  * Finds the tables that need a new checkpoint. Once an interval it asks Snowflake for the state of all of them. A checkpoint that was
  * taken after a table got into its state stands for as long as that state does.
  */
-public final class SourceLookout implements Lookout {
+public final class SourceProbe implements Probe {
     /** No one statement gives the columns of all tables, so each table's are read at one look in so many. */
     private static final int LOOKS_PER_DESCRIBE = 12;
 
@@ -71,7 +71,7 @@ public final class SourceLookout implements Lookout {
      */
     private record Seen(List<Object> state, Instant since, String createdOn, Instant createdSince, Instant dueAt) {}
 
-    public SourceLookout(Migration migration, Environment environment, Config config) {
+    public SourceProbe(Migration migration, Environment environment, Config config) {
         this.migration = migration;
         this.config = config;
         this.sessions = Snowflake.pool(environment, migration.name() + ":bridge");
@@ -86,7 +86,7 @@ public final class SourceLookout implements Lookout {
     }
 
     @Override
-    public Outlook look(Survey survey, List<TableControl> tables) {
+    public void look(Survey survey, List<TableControl> tables) {
         Instant now = migration.clock().instant();
         if (tick(now, interval) != tick
                 || !tables.stream().map(TableControl::target).allMatch(seen::containsKey)) {
@@ -98,35 +98,47 @@ public final class SourceLookout implements Lookout {
             tick = tick(now, interval);
             lookedAt = now;
         }
-        Map<TargetName, Goal> goals = new HashMap<>();
-        Map<String, Long> unchanged = new HashMap<>();
-        for (TableControl control : tables) {
-            ProgressStore store = survey.progress(control.table());
-            Backfill.endIfStored(migration.controlLog(), store, control);
-            Seen last = requireNonNull(seen.get(control.target()));
-            Seen due = owed.merge(
-                    control.target(), last, (old, next) -> covers(control, old).isMet(store) ? next : old);
-            Optional<BridgeProgress> bridge = store.get(ProgressStore.BRIDGE);
-            if (covers(control, last).isMet(store)) {
-                unchanged.put(
-                        control.target().toString(),
-                        requireNonNull(bridge.orElseThrow().checkpoint()).number());
-            }
-            if (store.isHurried()) {
-                // The command needs a checkpoint that is later than its own start, or than a record.
-                long issued = bridge.map(BridgeProgress::issued).orElse(0L);
-                goals.put(
-                        control.target(),
-                        later -> later.get(ProgressStore.BRIDGE)
-                                .filter(next -> next.issued() > issued && isCurrent(next, Instant.EPOCH))
-                                .isPresent());
-            } else if (!now.isBefore(due.dueAt)
-                    || bridge.filter(known -> known.repaired() < control.repairRequested())
-                            .isPresent()) {
-                goals.put(control.target(), covers(control, due));
-            }
+    }
+
+    @Override
+    public Goal goal(Survey survey, TableControl control) {
+        ProgressStore store = survey.progress(control.table());
+        // The table's task need not last until ClickHouse has the snapshot.
+        Backfill.endIfStored(migration.controlLog(), store, control);
+        Seen last = requireNonNull(seen.get(control.target()));
+        Seen due = owed.merge(
+                control.target(), last, (old, next) -> covers(control, old).isMet(store) ? next : old);
+        Optional<BridgeProgress> bridge = store.get(ProgressStore.BRIDGE);
+        if (store.isHurried()) {
+            // The command needs a checkpoint that is later than its own start, or than a record.
+            long issued = bridge.map(BridgeProgress::issued).orElse(0L);
+            return later -> later.get(ProgressStore.BRIDGE)
+                    .filter(next -> next.issued() > issued && isCurrent(next, Instant.EPOCH))
+                    .isPresent();
         }
-        return new Outlook(goals, unchanged, unchangedAt);
+        boolean repairs = bridge.filter(known -> known.repaired() < control.repairRequested())
+                .isPresent();
+        return repairs || !migration.clock().instant().isBefore(due.dueAt) ? covers(control, due) : Goal.NONE;
+    }
+
+    /** A command gets a new checkpoint and not an older one extended, since only that takes a look at the table's DDL. */
+    @Override
+    public Optional<Long> unchanged(Survey survey, TableControl control) {
+        ProgressStore store = survey.progress(control.table());
+        return store.isHurried()
+                        || !covers(control, requireNonNull(seen.get(control.target())))
+                                .isMet(store)
+                ? Optional.empty()
+                : checkpoint(store).map(Checkpoint::number);
+    }
+
+    @Override
+    public Instant unchangedAt() {
+        return unchangedAt;
+    }
+
+    private static Optional<Checkpoint> checkpoint(ProgressStore store) {
+        return store.get(ProgressStore.BRIDGE).map(BridgeProgress::checkpoint);
     }
 
     private static Goal covers(TableControl control, Seen state) {
@@ -158,7 +170,8 @@ public final class SourceLookout implements Lookout {
                 SourceStates.of(catalog).ifPresent(state -> states.put(table.source(), state));
             }
             if (Math.floorMod(table.target().hashCode() + looks, LOOKS_PER_DESCRIBE) == 0
-                    && seen.containsKey(table.target())) {
+                    && seen.containsKey(table.target())
+                    && !hasRecentCheckpoint(survey.progress(table))) {
                 altered.put(table.target(), isAltered(catalog, table, survey.progress(table)));
             }
         }
@@ -171,12 +184,18 @@ public final class SourceLookout implements Lookout {
         unchangedAt = before.minus(config.settle());
     }
 
+    /** The columns were checked for it. */
+    private boolean hasRecentCheckpoint(ProgressStore store) {
+        return checkpoint(store)
+                .filter(last -> last.time().isAfter(unchangedAt.minus(interval)))
+                .isPresent();
+    }
+
     private boolean isAltered(Catalog catalog, Table table, ProgressStore store) {
         try {
             catalog.requireAsDefined(table);
             DdlWatch watch = ddlWatches.computeIfAbsent(table.target(), target -> new DdlWatch(migration.clock()));
-            return store.get(ProgressStore.BRIDGE)
-                    .map(BridgeProgress::checkpoint)
+            return checkpoint(store)
                     .filter(last -> watch.isOutdated(new ColumnIdentity(catalog, table), last.offset()))
                     .isPresent();
         } catch (ThawException e) {

@@ -19,10 +19,10 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One instance's word for all tables that wait for a turn of its role, so that an idle table needs no record of its own. It is in the
- * verdicts topic, as a heartbeat and a roster that is written only when it changes.
+ * Covers all tables of one instance of a role, so that an idle table needs no record of its own. It is in the verdicts topic, as a beat
+ * and a roster that is written only when it changes.
  */
-public record Standby(Beat beat, Roster roster) {
+public record Heartbeat(Beat beat, Roster roster) {
     private static final Duration RECENT = Duration.ofMillis(190);
 
     /**
@@ -32,8 +32,7 @@ public record Standby(Beat beat, Roster roster) {
     public record Beat(
             Instant at, boolean stopped, @Nullable String problem, Instant unchangedAt) {
         public Health extend(Health own) {
-            return new Health(
-                    own.instance(), at, own.workedAt(), stopped, own.problem() == null ? problem : own.problem(), true);
+            return new Health(own.instance(), at, own.workedAt(), stopped, own.problem(), true).orProblem(problem);
         }
     }
 
@@ -41,28 +40,28 @@ public record Standby(Beat beat, Roster roster) {
      * @param tables the targets that the instance has the lease on
      * @param unchanged for each whose stored evidence has been seen to hold
      */
-    public record Roster(Set<String> tables, Map<String, Vouch> unchanged) {}
+    public record Roster(Set<String> tables, Map<String, Unchanged> unchanged) {}
 
     /**
      * @param number tells the evidence from earlier and later evidence
      * @param until null while it still holds, and the beat has the time
      */
-    public record Vouch(
+    public record Unchanged(
             long number,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
             Instant until) {}
 
     /** Of the instance that last wrote this health, if it still answers for the table. */
-    public static Optional<Standby> of(CompactedTopic verdicts, RoleName role, Health health, TargetName target) {
-        if (!health.takesTurns()) {
+    public static Optional<Heartbeat> of(CompactedTopic verdicts, RoleName role, Health health, TargetName target) {
+        if (!health.hasHeartbeat()) {
             return Optional.empty();
         }
-        // In this order, since a roster is written before the beat that vouches for it.
+        // In this order, since a roster is written before the beat that relies on it.
         Optional<Beat> beat = verdicts.get(key(role, health.instance(), "beat"), Beat.class, RECENT);
         return beat.flatMap(found -> verdicts.get(key(role, health.instance(), "roster"), Roster.class, RECENT)
                 .filter(roster -> roster.tables.contains(target.toString()))
-                .map(roster -> new Standby(found, roster)));
+                .map(roster -> new Heartbeat(found, roster)));
     }
 
     /** @param value a beat or a roster */
@@ -81,16 +80,16 @@ public record Standby(Beat beat, Roster roster) {
     }
 
     /** Until when the evidence with this number is known to have held. */
-    public Optional<Instant> vouchesFor(TargetName target, long number) {
+    public Optional<Instant> heldUntil(TargetName target, long number) {
         return Optional.ofNullable(roster.unchanged.get(target.toString()))
-                .filter(vouch -> vouch.number == number)
-                .map(vouch -> requireNonNullElse(vouch.until, beat.unchangedAt));
+                .filter(seen -> seen.number == number)
+                .map(seen -> requireNonNullElse(seen.until, beat.unchangedAt));
     }
 
     /** The same checkpoint at a later time, if Snowflake's table has not changed since. */
     public Optional<Checkpoint> extend(TargetName target, @Nullable Checkpoint checkpoint) {
         return Optional.ofNullable(checkpoint)
-                .flatMap(last -> vouchesFor(target, last.number())
+                .flatMap(last -> heldUntil(target, last.number())
                         .filter(last.time()::isBefore)
                         .map(last::standingUntil));
     }
