@@ -10,7 +10,6 @@ import com.clickhouse.client.api.Client;
 import com.clickhouse.client.api.ClientConfigProperties;
 import com.clickhouse.client.api.DataStreamWriter;
 import com.clickhouse.client.api.insert.InsertSettings;
-import com.clickhouse.client.api.query.QueryResponse;
 import com.clickhouse.client.api.query.QuerySettings;
 import com.clickhouse.data.ClickHouseFormat;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,7 +23,6 @@ import dev.thaw.model.Waiting;
 import dev.thaw.model.scan.Cursor;
 import dev.thaw.model.table.Sharding;
 import dev.thaw.protocol.Json;
-import dev.thaw.protocol.liveness.Liveness;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -45,10 +43,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** A client of ClickHouse's HTTP interface. Safe for several threads. */
-@SuppressWarnings("try") // A watch is only opened and closed.
 public final class ClickHouse implements AutoCloseable {
     /** For one of the replicas behind a load balancer, which has yet to fetch a part. Its refusal comes before any row. */
     private static final RetryPolicy<Object> AFTER_LAG = RetryPolicy.builder()
@@ -112,6 +108,8 @@ public final class ClickHouse implements AutoCloseable {
                 environment.find("CLICKHOUSE_PASSWORD").orElse(""));
         set(ClientConfigProperties.CONNECTION_TIMEOUT, 10_000);
         set(ClientConfigProperties.SOCKET_OPERATION_TIMEOUT, 3_600_000);
+        // Long queries must leave connections for the probes that vouch for them.
+        set(ClientConfigProperties.HTTP_MAX_OPEN_CONNECTIONS, 256);
         set(ClientConfigProperties.HTTP_KEEP_ALIVE_TIMEOUT, 2_000);
         // Only the sink can tell whether an insert may be sent again.
         set(ClientConfigProperties.RETRY_ON_FAILURE, 0);
@@ -150,12 +148,7 @@ public final class ClickHouse implements AutoCloseable {
 
     /** Clients that the runs of a role take in turn. */
     public static Pool<ClickHouse> pool(Environment environment, String purpose) {
-        return new Pool<>(() -> new ClickHouse(environment, purpose), ClickHouse::adopt, ClickHouse::close);
-    }
-
-    private void adopt() {
-        queries.adopt();
-        shards.values().forEach(nodes -> nodes.forEach(ClickHouse::adopt));
+        return new Pool<>(() -> new ClickHouse(environment, purpose), ClickHouse::close);
     }
 
     Environment environment() {
@@ -271,13 +264,14 @@ public final class ClickHouse implements AutoCloseable {
             out.write(statement);
             rows.onOutput(out);
         };
-        call(id, () -> {
+        Io<String> request = () -> {
             // The client's own statement goes in the URL, which has no room for a wide table's.
             // The server reads on into the body, so the rest of that line is made a comment.
             Waiting.result(client.insert("--", body, ClickHouseFormat.RowBinary, settings.setQueryId(id)))
                     .close();
             return into;
-        });
+        };
+        queries.await(id, () -> call(request), late -> {});
     }
 
     private QuerySettings readSettings() {
@@ -297,13 +291,15 @@ public final class ClickHouse implements AutoCloseable {
 
     private <T> Cursor<T> open(String sql, QuerySettings settings, Parser<T> parser) {
         String id = requireNonNullElse(settings.getQueryId(), UUID.randomUUID().toString());
-        QueryResponse response = Failsafe.with(AFTER_LAG)
-                .get(() -> call(id, () -> Waiting.result(client.query(sql, settings.setQueryId(id)))));
-        Io<T> rows = call(id, () -> parser.over(response.getInputStream()));
+        Io<ResponseBody> request =
+                () -> new ResponseBody(Waiting.result(client.query(sql, settings.setQueryId(id))), queries, id);
+        ResponseBody body =
+                Failsafe.with(AFTER_LAG).get(() -> queries.await(id, () -> call(request), ResponseBody::close));
+        Io<T> rows = call(() -> parser.over(body));
         return new Cursor<>() {
             @Override
             public @Nullable T next() {
-                try (Liveness.Watched unused = queries.watch(id)) {
+                try {
                     return rows.run();
                 } catch (IOException | UncheckedIOException | ClickHouseException e) {
                     throw explain(e);
@@ -312,19 +308,9 @@ public final class ClickHouse implements AutoCloseable {
 
             @Override
             public void close() {
-                try (Liveness.Watched unused = queries.watch(id)) {
-                    response.close();
-                } catch (Exception e) {
-                    LoggerFactory.getLogger(ClickHouse.class).debug("Could not close a response", e);
-                }
+                body.close();
             }
         };
-    }
-
-    private <T> T call(String queryId, Io<T> call) {
-        try (Liveness.Watched unused = queries.watch(queryId)) {
-            return call(call);
-        }
     }
 
     private <T> T call(Io<T> call) {

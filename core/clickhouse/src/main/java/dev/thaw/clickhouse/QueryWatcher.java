@@ -5,39 +5,39 @@ import com.clickhouse.client.api.ServerException;
 import com.clickhouse.client.api.query.GenericRecord;
 import com.clickhouse.client.api.query.QuerySettings;
 import dev.thaw.protocol.Failures;
-import dev.thaw.protocol.liveness.Liveness;
-import dev.thaw.protocol.liveness.Liveness.Reply;
+import dev.thaw.protocol.liveness.NoAnswerException;
+import dev.thaw.protocol.liveness.ServerCall;
+import dev.thaw.protocol.liveness.ServerCall.Reply;
 import java.net.URI;
 import java.time.temporal.ChronoUnit;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
-/** Lets a role's health tell a query that takes long from one that will never be answered. */
+/** Tells a query that takes long from one that will never be answered, and ends the wait for the latter. */
 final class QueryWatcher {
     private static final int PROBE_SECONDS = 10;
 
     private final Client client;
-    private final URI url;
-    private volatile Liveness.CallWatcher calls;
+    private final ServerCall.Server server;
     private final Set<String> hosts = ConcurrentHashMap.newKeySet();
 
     QueryWatcher(Client client, URI url) {
         this.client = client;
-        this.url = url;
-        this.calls = watcher(url);
+        this.server =
+                new ServerCall.Server("ClickHouse", "Check that the server at " + url + " is up, and the network.");
     }
 
-    private static Liveness.CallWatcher watcher(URI url) {
-        return Liveness.watcher("ClickHouse", "Check that the server at " + url + " is up, and the network.");
-    }
-
-    /** From now on, queries count for the calling thread's run. */
-    void adopt() {
-        calls = watcher(url);
-    }
-
-    Liveness.Watched watch(String queryId) {
-        return calls.begin(() -> probe(queryId));
+    /** @param discard closes a result that comes too late */
+    <T> T await(String queryId, Supplier<T> request, Consumer<T> discard) {
+        try {
+            return new ServerCall(server, ServerCall.PATIENCE, () -> probe(queryId)).run(request, discard);
+        } catch (NoAnswerException e) {
+            // An insert must not go on sending rows that its caller believes to be its own again.
+            client.cancelTransportRequest(queryId);
+            throw e;
+        }
     }
 
     private Reply probe(String queryId) {
@@ -45,13 +45,15 @@ final class QueryWatcher {
         settings.setNetworkTimeout(PROBE_SECONDS, ChronoUnit.SECONDS);
         try {
             GenericRecord row = client.queryAll(
-                            "SELECT hostName(), count() FROM system.processes WHERE query_id = "
+                            "SELECT hostName(), count(), (SELECT count() FROM system.clusters WHERE NOT is_local)"
+                                    + " FROM system.processes WHERE query_id = "
                                     + ClickHouseSql.literal(queryId),
                             settings)
                     .get(0);
             hosts.add(row.getString(1));
-            // Behind a load balancer, the query may be running on a replica that this probe did not reach.
-            return row.getLong(2) > 0 || hosts.size() > 1 ? Reply.WORKING_ON_IT : Reply.NOT_WORKING_ON_IT;
+            // A load balancer may send every probe to another replica than the one that is busy with the query.
+            boolean hasPeers = hosts.size() > 1 || row.getLong(3) > 0;
+            return row.getLong(2) > 0 || hasPeers ? Reply.WORKING_ON_IT : Reply.NOT_WORKING_ON_IT;
         } catch (RuntimeException e) {
             // A refusal, as for a lack of rights or for too many queries, is an answer too.
             if (Failures.root(e) instanceof ServerException refusal

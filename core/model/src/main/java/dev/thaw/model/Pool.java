@@ -11,15 +11,12 @@ import java.util.stream.Stream;
 /** Keeps connections between two uses. One whose use has failed is closed, since its state is not known. */
 public final class Pool<T> implements AutoCloseable {
     private final Supplier<T> open;
-    private final Consumer<T> reuse;
     private final Consumer<T> close;
     private final Deque<T> idle = new ArrayDeque<>();
     private boolean closed;
 
-    /** @param reuse readies a connection for its next user */
-    public Pool(Supplier<T> open, Consumer<T> reuse, Consumer<T> close) {
+    public Pool(Supplier<T> open, Consumer<T> close) {
         this.open = open;
-        this.reuse = reuse;
         this.close = close;
     }
 
@@ -34,7 +31,6 @@ public final class Pool<T> implements AutoCloseable {
         T connection = take().orElseGet(open);
         boolean kept = false;
         try {
-            reuse.accept(connection);
             R result = work.apply(connection);
             kept = keep(connection);
             return result;

@@ -6,6 +6,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
@@ -43,10 +44,14 @@ public final class Waiting {
 
     /** Runs each task on a new thread, which does not keep the process alive. */
     public static Executor daemon(String name) {
+        return task -> daemons(name).newThread(task).start();
+    }
+
+    public static ThreadFactory daemons(String name) {
         return task -> {
             Thread thread = new Thread(task, name);
             thread.setDaemon(true);
-            thread.start();
+            return thread;
         };
     }
 

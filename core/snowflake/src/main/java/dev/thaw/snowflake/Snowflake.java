@@ -5,33 +5,47 @@ import static java.util.stream.Collectors.joining;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.Pool;
 import dev.thaw.model.scan.Cursor;
-import dev.thaw.protocol.liveness.Liveness;
+import dev.thaw.protocol.liveness.NoAnswerException;
+import dev.thaw.protocol.liveness.ServerCall;
+import dev.thaw.protocol.liveness.ServerCall.Reply;
 import java.net.URI;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Properties;
+import java.util.function.Supplier;
 import net.snowflake.client.api.driver.SnowflakeDriver;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** A Snowflake session. */
-@SuppressWarnings("try") // A watch is only opened and closed.
 public final class Snowflake implements AutoCloseable {
     private static final int HEARTBEAT_SECONDS = 10;
+    private static final ServerCall.Server SERVER =
+            new ServerCall.Server("Snowflake", "Check the network, and Snowflake's status page.");
 
-    private volatile Liveness.CallWatcher calls = watcher();
+    /** Leaves the driver the time to finish its retries and name a cause, also on a busy machine. */
+    private static final Duration FOR_LOGIN = Duration.ofSeconds(45);
+
+    /** The driver does not tell how a download is getting on, so this has to be enough for a chunk over a slow link. */
+    private static final Duration FOR_CHUNK = Duration.ofMinutes(10);
+
     private final URI url;
     private final Connection connection;
 
     /** The parameters that Thaw has given the session. */
     private final Map<String, String> given;
+
+    /** Set once a statement is given up. It may still arrive, so no later one may overtake it, least of all a ROLLBACK. */
+    private volatile @Nullable NoAnswerException givenUp;
 
     static {
         // The driver changes the case of its settings' names in the default locale. Where I is not the capital of i, it
@@ -58,22 +72,27 @@ public final class Snowflake implements AutoCloseable {
         SnowflakeLogin login = SnowflakeLogin.from(environment);
         url = login.url();
         given = new HashMap<>(parameters.pinned);
-        try (Liveness.Watched unused = calls.begin(() -> Liveness.Reply.NONE)) {
-            connection = new SnowflakeDriver()
-                    .connect(login.jdbcUrl(), login.driverProperties("thaw:" + purpose, parameters));
+        Properties properties = login.driverProperties("thaw:" + purpose, parameters);
+        try {
+            // The driver's `loginTimeout` only limits its retries, and not the wait for an answer.
+            connection = new ServerCall(SERVER, FOR_LOGIN, () -> Reply.NONE)
+                    .run(() -> connect(login, properties), Snowflake::release);
+        } catch (NoAnswerException e) {
+            throw SnowflakeException.of(e);
+        }
+    }
+
+    private static Connection connect(SnowflakeLogin login, Properties properties) {
+        try {
+            return new SnowflakeDriver().connect(login.jdbcUrl(), properties);
         } catch (SQLException e) {
-            throw SnowflakeException.atLogin(url, e);
+            throw SnowflakeException.atLogin(login.url(), e);
         }
     }
 
     /** Sessions that the runs of a role take in turn. Each run must end its transactions and close its cursors. */
     public static Pool<Snowflake> pool(Environment environment, String purpose) {
-        return new Pool<>(
-                () -> new Snowflake(environment, purpose), session -> session.calls = watcher(), Snowflake::close);
-    }
-
-    private static Liveness.CallWatcher watcher() {
-        return Liveness.watcher("Snowflake", "Check the network, and Snowflake's status page.");
+        return new Pool<>(() -> new Snowflake(environment, purpose), Snowflake::close);
     }
 
     /**
@@ -151,12 +170,7 @@ public final class Snowflake implements AutoCloseable {
         return new Cursor<>() {
             @Override
             public @Nullable T next() {
-                // The query is over, so a heartbeat cannot vouch for the download of its result.
-                try (Liveness.Watched unused = calls.begin(() -> heartbeat(Liveness.Reply.NOT_WORKING_ON_IT))) {
-                    return result != null && result.next() ? mapper.map(result) : null;
-                } catch (SQLException e) {
-                    throw SnowflakeException.of(url, e);
-                }
+                return result != null && advance(result) ? call(() -> mapper.map(result)) : null;
             }
 
             @Override
@@ -178,62 +192,83 @@ public final class Snowflake implements AutoCloseable {
 
     /** One INSERT with an array bind, which the driver sends through a stage when it is large. */
     void insertAll(String sql, List<List<@Nullable String>> rows) {
-        try (Liveness.Watched unused = watch();
-                PreparedStatement statement = connection.prepareStatement(sql)) {
+        PreparedStatement statement = call(() -> connection.prepareStatement(sql));
+        send(statement, () -> {
             for (List<@Nullable String> row : rows) {
                 for (int i = 0; i < row.size(); i++) {
                     statement.setString(i + 1, row.get(i));
                 }
                 statement.addBatch();
             }
-            statement.executeBatch();
-        } catch (SQLException e) {
-            throw SnowflakeException.of(url, e);
-        }
+            return statement.executeBatch();
+        });
+        release(statement);
     }
 
     private Statement run(String sql, List<?> parameters) {
-        Statement statement =
-                call(() -> parameters.isEmpty() ? connection.createStatement() : connection.prepareStatement(sql));
-        try (Liveness.Watched unused = watch()) {
-            if (statement instanceof PreparedStatement prepared) {
-                for (int i = 0; i < parameters.size(); i++) {
-                    prepared.setObject(i + 1, parameters.get(i));
-                }
-                prepared.execute();
-            } else {
-                statement.execute(sql);
-            }
-            return statement;
-        } catch (SQLException e) {
-            release(statement);
-            throw SnowflakeException.of(url, e);
+        if (parameters.isEmpty()) {
+            Statement statement = call(connection::createStatement);
+            return send(statement, () -> statement.execute(sql));
         }
+        PreparedStatement statement = call(() -> connection.prepareStatement(sql));
+        return send(statement, () -> {
+            for (int i = 0; i < parameters.size(); i++) {
+                statement.setObject(i + 1, parameters.get(i));
+            }
+            return statement.execute();
+        });
     }
 
     private interface Call<T> {
         T run() throws SQLException;
     }
 
+    /** For what the driver does without asking Snowflake. */
     private <T> T call(Call<T> call) {
-        try (Liveness.Watched unused = watch()) {
+        try {
             return call.run();
         } catch (SQLException e) {
             throw SnowflakeException.of(url, e);
         }
     }
 
-    private Liveness.Watched watch() {
-        return calls.begin(() -> heartbeat(Liveness.Reply.WORKING_ON_IT));
+    /** Executes the statement and returns it, or closes it if that fails. */
+    private Statement send(Statement statement, Call<?> execution) {
+        Supplier<Statement> request = () -> {
+            try {
+                execution.run();
+                return statement;
+            } catch (SQLException e) {
+                release(statement);
+                throw SnowflakeException.of(url, e);
+            }
+        };
+        NoAnswerException earlier = givenUp;
+        if (earlier != null) {
+            throw SnowflakeException.of(earlier);
+        }
+        try {
+            return new ServerCall(SERVER, ServerCall.PATIENCE, () -> heartbeat(Reply.WORKING_ON_IT))
+                    .run(request, Snowflake::release);
+        } catch (NoAnswerException e) {
+            givenUp = e;
+            throw SnowflakeException.of(e);
+        }
+    }
+
+    /** Moves to the next row, which may wait for a chunk. The query is over, so a heartbeat cannot vouch for that. */
+    private boolean advance(ResultSet result) {
+        try {
+            return new ServerCall(SERVER, FOR_CHUNK, () -> heartbeat(Reply.NOT_WORKING_ON_IT))
+                    .runInterruptibly(() -> call(result::next));
+        } catch (NoAnswerException e) {
+            throw SnowflakeException.of(e);
+        }
     }
 
     /** The driver's heartbeat needs no warehouse, and does not wait for the statement that is running. */
-    private Liveness.Reply heartbeat(Liveness.Reply ifAnswered) {
-        try {
-            return connection.isValid(HEARTBEAT_SECONDS) ? ifAnswered : Liveness.Reply.NONE;
-        } catch (SQLException e) {
-            throw SnowflakeException.of(url, e);
-        }
+    private Reply heartbeat(Reply ifAnswered) {
+        return call(() -> connection.isValid(HEARTBEAT_SECONDS)) ? ifAnswered : Reply.NONE;
     }
 
     /** A failure to close changes no outcome, and must not hide the failure that led to it. */
@@ -249,8 +284,6 @@ public final class Snowflake implements AutoCloseable {
     /** Ends the session, which rolls back an open transaction. */
     @Override
     public void close() {
-        try (Liveness.Watched unused = watch()) {
-            release(connection);
-        }
+        release(() -> new ServerCall(SERVER, ServerCall.SILENT, () -> Reply.NONE).run(() -> release(connection)));
     }
 }

@@ -2,8 +2,10 @@ package dev.thaw.snowflake;
 
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
+import dev.thaw.protocol.liveness.NoAnswerException;
 import java.net.URI;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -88,6 +90,11 @@ public final class SnowflakeException extends ThawException {
         Kind kind =
                 code == NO_PRIVILEGE || code == NOT_FOUND || code == NO_CONTAINER ? Kind.MISCONFIGURED : Kind.REFUSED;
         return new SnowflakeException(kind, "Snowflake: " + oneLine(failure) + advice, failure);
+    }
+
+    static SnowflakeException of(NoAnswerException silence) {
+        String message = String.valueOf(silence.getMessage());
+        return new SnowflakeException(Kind.UNAVAILABLE, message, new SQLTimeoutException(silence));
     }
 
     private static SnowflakeException unreachable(URI url, SQLException failure) {

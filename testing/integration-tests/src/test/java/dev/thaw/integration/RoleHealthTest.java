@@ -84,18 +84,15 @@ class RoleHealthTest extends ScenarioTest {
 
     @Tag("slow")
     @Test
-    void aStuckThreadOrALostQueryIsUnhealthyAndALongQueryIsNot() throws IOException {
+    void aStuckStepOrALostQueryIsUnhealthyAndALongQueryIsNot() throws IOException {
         it.orders().insertOrders(1).init();
         TcpProxy proxy = it.closeLater(new TcpProxy(it.environment, "CLICKHOUSE_URL"));
         CompletableFuture<Void> never = new CompletableFuture<>();
         CompletableFuture<Void> queried = new CompletableFuture<>();
-        RoleRunner stuck = run(
-                RoleName.BRIDGE,
-                once(lease -> new Thread(() -> {
-                            lease.worked();
-                            never.join();
-                        })
-                        .start()));
+        RoleRunner stuck = run(RoleName.BRIDGE, once(lease -> {
+            lease.worked();
+            never.join();
+        }));
         RoleRunner lost = run(RoleName.SINK_CLICKHOUSE, once(lease -> {
             try (ClickHouse server = new ClickHouse(proxy.insteadIn(it.environment), "test")) {
                 server.now();
@@ -105,8 +102,8 @@ class RoleHealthTest extends ScenarioTest {
         }));
         RoleRunner honest = run(RoleName.PARITY_MONITOR, once(lease -> {
             try (ClickHouse server = new ClickHouse(it.environment, "test")) {
-                Waiting.result(CompletableFuture.runAsync(() ->
-                        server.execute("SELECT sum(sleepEachRow(1)) FROM numbers(72) SETTINGS max_block_size = 1")));
+                String sql = "SELECT sum(sleepEachRow(1)) FROM numbers(72) SETTINGS max_block_size = 1";
+                Waiting.result(CompletableFuture.runAsync(() -> server.execute(sql), Waiting.daemon("query")));
                 queried.complete(null);
             }
         }));
@@ -129,7 +126,7 @@ class RoleHealthTest extends ScenarioTest {
             });
             assertThat(waitedForLock.join()).isGreaterThan(Duration.ofSeconds(25));
             eventually().atMost(Duration.ofSeconds(20)).untilAsserted(() -> {
-                assertThat(problem(stuck)).contains("has been stuck for 1m", "RoleHealthTest");
+                assertThat(problem(stuck)).contains("has been stuck for 1m");
                 assertThat(problem(lost)).contains("ClickHouse is up, but");
             });
         } finally {

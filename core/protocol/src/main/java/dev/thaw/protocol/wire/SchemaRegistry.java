@@ -22,6 +22,10 @@ import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
@@ -139,7 +143,6 @@ public final class SchemaRegistry implements SchemaLookup {
 
     private HttpRequest.Builder request(String path) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path))
-                .timeout(TIMEOUT)
                 .header("Content-Type", "application/vnd.schemaregistry.v1+json");
         authorization.ifPresent(value -> request.header("Authorization", value));
         return request;
@@ -168,17 +171,24 @@ public final class SchemaRegistry implements SchemaLookup {
         }
     }
 
+    /** A request's own timeout ends with the headers, so it would wait for ever for the rest of a body. */
     private HttpResponse<String> send(HttpRequest.Builder request) {
+        Future<HttpResponse<String>> response = http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString());
         try {
-            return http.send(request.build(), HttpResponse.BodyHandlers.ofString());
-        } catch (IOException e) {
+            return response.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException e) {
             throw unreachable(e);
+        } catch (TimeoutException e) {
+            throw ThawException.unavailable("The schema registry at " + url + " has not answered for "
+                    + Formats.duration(TIMEOUT) + ". Check SCHEMA_REGISTRY_URL, and that the registry is up.");
         } catch (InterruptedException e) {
             throw ThawException.interrupted(e);
+        } finally {
+            response.cancel(true);
         }
     }
 
-    private ThawException unreachable(IOException e) {
+    private ThawException unreachable(Exception e) {
         if (TlsTrust.isRefused(e)) {
             return TlsTrust.refusal("the schema registry at " + url, CA_FILE, e);
         }
