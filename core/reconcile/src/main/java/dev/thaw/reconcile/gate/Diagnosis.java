@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * and effects that add nothing to it are left out.
  */
 record Diagnosis(Evidence evidence, Gate gate) {
-    private static final String CHECK_WAREHOUSES = "Check Kafka and both warehouses, with `thaw check`.";
+    private static final String CHECK_WAREHOUSES = "Check Kafka, ClickHouse and Snowflake, with `thaw check`.";
     private static final Pattern QUOTED_ERROR = Pattern.compile(" is waiting: (ClickHouse|Snowflake): ");
 
     /** Until everything has been compared once, it is normal that little is known. */
