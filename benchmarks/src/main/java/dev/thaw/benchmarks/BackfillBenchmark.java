@@ -21,7 +21,7 @@ import java.util.Properties;
 import java.util.TimeZone;
 import java.util.concurrent.atomic.LongAdder;
 
-/** From Snowflake into ClickHouse: through Kafka, by the loop that anyone would write first, and reading alone. */
+/** From Snowflake into ClickHouse: by Thaw, by the loop that anyone would write first, and reading alone. */
 final class BackfillBenchmark {
     private static final int BATCH = 50_000;
 
@@ -35,7 +35,7 @@ final class BackfillBenchmark {
 
                 contest.time("thaw", () -> {
                     trial.launch(RoleName.BRIDGE, RoleName.SINK_CLICKHOUSE);
-                    Rig.await(() -> trial.storedRows() >= rows);
+                    trial.awaitSnapshot();
                 });
                 trial.stop();
                 rig.checkAndEmpty(trial.table, rows);

@@ -48,7 +48,7 @@ final class ScaleBenchmark {
             trial.start(RoleName.values());
             Future<?> sampling =
                     clock.scheduleWithFixedDelay(this::sampleHeap, 1, HEAP_SAMPLE.toSeconds(), TimeUnit.SECONDS);
-            time("backfill", () -> Rig.await(() -> trial.storedRows() >= rows));
+            time("backfill", trial::awaitSnapshot);
             time("firstProof", trial::awaitOpenGate);
             long readPerCheckpoint = readPerCheckpoint(trial);
 

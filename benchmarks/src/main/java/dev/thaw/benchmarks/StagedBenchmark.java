@@ -7,8 +7,6 @@ import dev.thaw.model.control.RoleName;
 import dev.thaw.model.scan.StagedFile;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
-import dev.thaw.protocol.progress.BridgeProgress;
-import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.snowflake.Stage;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -27,11 +25,7 @@ final class StagedBenchmark {
             try (Trial trial = rig.trial(Map.of("stage", STAGE.toString()))) {
                 contest.time("thaw", () -> {
                     trial.launch(RoleName.BRIDGE);
-                    Rig.await(() -> trial.migration
-                            .progress(trial.table)
-                            .get(ProgressStore.BRIDGE)
-                            .map(BridgeProgress::checkpoint)
-                            .isPresent());
+                    trial.awaitSnapshot();
                 });
                 trial.stop();
                 rig.checkAndEmpty(trial.table, rows);

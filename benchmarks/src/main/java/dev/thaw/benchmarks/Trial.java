@@ -12,6 +12,7 @@ import dev.thaw.operations.run.Roles;
 import dev.thaw.operations.verify.Verification;
 import dev.thaw.producer.TableProducer;
 import dev.thaw.protocol.Migration;
+import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ProgressStore;
 import java.nio.file.Path;
@@ -67,12 +68,22 @@ final class Trial implements AutoCloseable {
         return TableProducer.open(migration.name(), table.target().toString(), context.environment(), Map.of());
     }
 
+    /** Those that the sink has stored. */
     long storedRows() {
         return migration
                 .progress(table)
                 .get(ProgressStore.CLICKHOUSE)
                 .map(ClickHouseProgress::rows)
                 .orElse(0L);
+    }
+
+    /** Until ClickHouse has every split. */
+    void awaitSnapshot() {
+        Rig.await(() -> migration
+                .progress(table)
+                .get(ProgressStore.BRIDGE)
+                .map(BridgeProgress::checkpoint)
+                .isPresent());
     }
 
     void awaitOpenGate() {

@@ -33,7 +33,7 @@ final class VerifyBenchmark {
         History.fill(rig.snowflake, rows);
         try (Trial trial = rig.trial()) {
             trial.start(RoleName.BRIDGE, RoleName.SINK_CLICKHOUSE);
-            Rig.await(() -> trial.storedRows() >= rows);
+            trial.awaitSnapshot();
             String target = trial.table.target().toString();
             rig.clickhouse.execute("OPTIMIZE TABLE " + target + " FINAL");
             String victims =

@@ -23,6 +23,7 @@ import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.BridgeProgress.ForeignWrites;
 import dev.thaw.protocol.progress.BridgeProgress.Window;
 import dev.thaw.protocol.progress.ClickHouseProgress.SinkOffsets;
+import dev.thaw.protocol.progress.InsertAttempt;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.protocol.wire.ChangeDecoder;
@@ -90,9 +91,20 @@ final class BacklogWriter {
     /** A row that ClickHouse cannot hold exactly is dead-lettered. */
     void add(Write write) {
         Row row = write.row();
-        if (!chunks.add(write) && row != null && unfit.size() < MAX_REMEMBERED) {
+        if (!chunks.add(write) && row != null) {
+            rememberUnfit(row);
+        }
+    }
+
+    void rememberUnfit(Row row) {
+        if (unfit.size() < MAX_REMEMBERED) {
             unfit.add(RowDigest.digest(table, row));
         }
+    }
+
+    void doubtViews(InsertAttempt attempt, String reason) {
+        writer.add(DeadLetter.ofView(topics, attempt, reason));
+        output = output.plus(new BacklogOutput(0, 1, 0));
     }
 
     /** Moves the last checkpoint on to a time up to which nothing has changed. Time Travel may no longer reach its own. */
@@ -101,7 +113,7 @@ final class BacklogWriter {
         commit(committed.at(later));
     }
 
-    /** Takes all that the splits of the snapshot have sent so far as the bridge's own, from the next commit on. */
+    /** Takes all that the splits of the snapshot have shipped so far as the bridge's own, from the next commit on. */
     void adopt(BacklogOutput ofSplits) {
         output = ofSplits;
     }
@@ -109,6 +121,12 @@ final class BacklogWriter {
     /** Stores the plan with the next commit. */
     void add(SnapshotPlan plan) {
         writer.add(store.record(SnapshotPlan.ENTRY, plan));
+    }
+
+    /** Stores the plan at once, with how far it is. */
+    void commit(SnapshotPlan plan, @Nullable Window window) {
+        add(plan);
+        commit(plan.target(), window, null);
     }
 
     /** Whether the row has had a dead letter lately. Each comparison finds it again. */

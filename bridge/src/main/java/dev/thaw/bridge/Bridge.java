@@ -1,11 +1,11 @@
 package dev.thaw.bridge;
 
 import dev.thaw.bridge.connector.EmbeddedConnector;
+import dev.thaw.bridge.snapshot.SplitLoader;
 import dev.thaw.bridge.source.ChangeStream;
 import dev.thaw.bridge.source.ReadPlan;
 import dev.thaw.bridge.source.SourceReader;
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.StagedLoad;
 import dev.thaw.clickhouse.TargetRows;
 import dev.thaw.clickhouse.TargetTable;
 import dev.thaw.core.config.Environment;
@@ -26,7 +26,6 @@ import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.Heartbeat;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.RebuildPause;
-import dev.thaw.protocol.progress.SplitProgress;
 import dev.thaw.reconcile.Reconciler;
 import dev.thaw.runtime.config.Config;
 import dev.thaw.runtime.role.Role;
@@ -39,12 +38,11 @@ import dev.thaw.snowflake.SourceTable;
 import dev.thaw.snowflake.Stage;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Replays into the backlog topic what only Snowflake has: a snapshot, and then the changes that the connector reads. */
+/** Brings to ClickHouse what only Snowflake has: a {@link Snapshot}, and then, through the backlog, the changes that the connector reads. */
 public final class Bridge implements Role {
     private final Migration migration;
     private final Environment environment;
@@ -52,7 +50,7 @@ public final class Bridge implements Role {
     private final Pool<Snowflake> sessions;
     private final Pool<ClickHouse> servers;
     private Optional<SourceProbe> probe = Optional.empty();
-    private final Semaphore snapshots = SnapshotPermit.all();
+    private final SplitWorker splitWorker;
 
     /**
      * All but the last are as in the config.
@@ -77,18 +75,14 @@ public final class Bridge implements Role {
         }
     }
 
-    /**
-     * What the bridge reads.
-     *
-     * @param loads says whether ClickHouse can no longer be reading a file
-     */
+    /** What the bridge reads, and what it loads the snapshot with. */
     public record Sources(
             SourceHistory history,
             ChangeStream changes,
             SourceRows snowflake,
             TargetRows clickhouse,
             Function<SourceName, Stage> stages,
-            Predicate<SplitProgress.Load> loads) {}
+            SplitLoader splits) {}
 
     public Bridge(Migration migration, Environment environment, Function<Table, Settings> settingsOf) {
         this.migration = migration;
@@ -96,6 +90,7 @@ public final class Bridge implements Role {
         this.settingsOf = settingsOf;
         this.sessions = Snowflake.pool(environment, migration.name() + ":bridge");
         this.servers = ClickHouse.pool(environment, migration.name() + ":bridge");
+        this.splitWorker = new SplitWorker(migration, environment, settingsOf, sessions, servers);
     }
 
     /** Spares a first checkpoint the wait for what this probe has seen already. */
@@ -104,7 +99,7 @@ public final class Bridge implements Role {
     }
 
     public SplitWorker splitWorker() {
-        return new SplitWorker(migration, environment, sessions, servers, snapshots);
+        return splitWorker;
     }
 
     @Override
@@ -124,7 +119,7 @@ public final class Bridge implements Role {
                 new SourceTable(snowflake, table),
                 new TargetTable(clickhouse, table),
                 stage -> new Stage(snowflake, stage),
-                load -> StagedLoad.isOver(clickhouse, table, load.token(), load.deadline()));
+                splitWorker.loader(table, snowflake, clickhouse));
     }
 
     @Override
@@ -143,8 +138,7 @@ public final class Bridge implements Role {
         ProgressStore store = migration.progress(table);
         ControlLog controlLog = migration.controlLog();
         Settings settings = settingsOf.apply(table);
-        try (SnapshotPermit permit = new SnapshotPermit(snapshots);
-                LiveLog log = migration.liveLog(table);
+        try (LiveLog log = migration.liveLog(table);
                 Reconciler reconciler = new Reconciler(migration, control, sources.snowflake, sources.clickhouse)) {
             BacklogWriter backlog = new BacklogWriter(
                     migration.decoder(control),
@@ -162,7 +156,7 @@ public final class Bridge implements Role {
             }
             Repairer repairer = new Repairer(controlLog, backlog, reconciler, sources.clickhouse);
             LostHistory lostHistory = new LostHistory(controlLog, backlog, reconciler);
-            Pacer pacer = new Pacer(lease, store, controlLog, backlog, permit, settings, migration.clock());
+            Pacer pacer = new Pacer(lease, store, controlLog, backlog, settings, migration.clock());
             var inputs =
                     new WindowShipper.Inputs(log, migration.validator(control), sources.snowflake, settings.listBytes);
             DdlWatch ddl = new DdlWatch(migration.clock());
@@ -174,40 +168,39 @@ public final class Bridge implements Role {
             };
             BridgeLoop loop =
                     new BridgeLoop(lease, controlLog, backlog, inputs, repairer, lostHistory, pacer, isOutdated);
-            if (backlog.progress().checkpoint() == null
-                    && !new SplitSnapshot(migration, control, lease, backlog, sources, settings).run()) {
-                return;
-            }
-            if (backlog.progress().checkpoint() == null && permit.await(lease)) {
-                try (SourceReader reader = new SourceReader(
-                        sources.history, plan(control, backlog.progress(), sources.clickhouse), migration.sleeper())) {
+            if (backlog.progress().checkpoint() == null) {
+                try (SourceReader reader =
+                        new SourceReader(sources.history, plan(control, backlog.progress()), migration.sleeper())) {
                     probe.ifPresent(seen -> seen.tell(table.target(), reader::knownSince));
+                    String folder = migration
+                            .topics(table)
+                            .stageFolder(control.defined().topicIds());
+                    var planner = new SnapshotPlanner(backlog, sources, settings, folder, migration.clock());
+                    if (!new Snapshot(lease, controlLog, planner, splitWorker).run(reader::firstOffset)) {
+                        return;
+                    }
+                    // With no checkpoint to read on from, the reader's first event is a gap, which a comparison closes.
                     while (backlog.progress().checkpoint() == null && lease.isActive()) {
                         reader.next().ifPresent(loop);
                     }
                 }
             }
             if (loop.isActive()) {
-                sources.changes.run(loop::isActive, plan(control, backlog.progress(), sources.clickhouse), loop);
+                sources.changes.run(loop::isActive, plan(control, backlog.progress()), loop);
             }
         }
     }
 
-    /** A target that has rows before the bridge has shipped any gets a comparison in place of the snapshot. */
-    private ReadPlan plan(TableControl control, BridgeProgress progress, TargetRows target) {
+    private ReadPlan plan(TableControl control, BridgeProgress progress) {
         Table table = control.table();
         Checkpoint last = progress.checkpoint();
         BridgeProgress.Window window = progress.window();
-        boolean snapshot = progress.first() == null ? target.isEmpty() : last == null && window != null;
+
         return new ReadPlan(
                 table,
                 settingsOf.apply(table).settle,
                 last == null ? null : last.offset(),
                 window == null ? null : window.target().offset(),
-                snapshot
-                        ? new ReadPlan.Snapshot(
-                                window == null ? 0 : window.done(), settingsOf.apply(table).backfillRate)
-                        : null,
                 migration.progress(table).skipConfirmed(control));
     }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.thaw.bridge.source.SourceEvent;
 import dev.thaw.core.ThawException;
-import dev.thaw.model.Formats;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.SourceOffset;
@@ -16,12 +15,9 @@ import java.time.Instant;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Decides what becomes of each event from Snowflake. The next one is read only when this returns. */
 final class BridgeLoop implements Consumer<SourceEvent> {
-    private static final Logger LOG = LoggerFactory.getLogger(BridgeLoop.class);
 
     private final Lease lease;
     private final ControlLog controlLog;
@@ -67,7 +63,7 @@ final class BridgeLoop implements Consumer<SourceEvent> {
         }
         if (event instanceof SourceEvent.Rows rows) {
             requireNonNull(shipper).ship(rows.changes());
-            pacer.throttle(rows.changes().size());
+
         } else if (event instanceof SourceEvent.End end) {
             end(requireNonNull(shipper), end.behind());
         } else if (event instanceof SourceEvent.Begin begin) {
@@ -99,13 +95,9 @@ final class BridgeLoop implements Consumer<SourceEvent> {
         Window window = backlog.progress().window();
         if (window == null) {
             boolean afterCutover = control.authority().holdsSnowflakeChanges();
-            window = new Window(backlog.issue(begin.offset()), 0, begin.rows(), afterCutover, now);
+            window = new Window(backlog.issue(begin.offset()), 0, 0, afterCutover, now);
         }
-        if (backlog.progress().checkpoint() == null) {
-            long left = window.total() - window.done();
-            LOG.info("{}: backfilling{}", backlog.table(), left <= 0 ? "" : " about " + Formats.count(left, "row"));
-            backlog.commit(window.target(), window, null);
-        }
+
         return new WindowShipper(inputs, backlog, window, backlog.holds(control));
     }
 

@@ -11,7 +11,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 
-/** Says when the bridge may read on: at the backfill's rate, and then once an interval or when someone asks. */
+/** Says when the bridge may read on: once an interval or when someone asks. */
 final class Pacer {
 
     private static final Duration HURRIED_INTERVAL = Duration.ofMillis(250);
@@ -20,25 +20,23 @@ final class Pacer {
     private final ProgressStore store;
     private final ControlLog controlLog;
     private final BacklogWriter backlog;
-    private final SnapshotPermit permit;
+
     private final Bridge.Settings settings;
     private final Clock clock;
     private Instant begunAt = Instant.EPOCH;
-    private long rowsSinceBegin;
 
     Pacer(
             Lease lease,
             ProgressStore store,
             ControlLog controlLog,
             BacklogWriter backlog,
-            SnapshotPermit permit,
             Bridge.Settings settings,
             Clock clock) {
         this.lease = lease;
         this.store = store;
         this.controlLog = controlLog;
         this.backlog = backlog;
-        this.permit = permit;
+
         this.settings = settings;
         this.clock = clock;
     }
@@ -46,16 +44,8 @@ final class Pacer {
     /** Notes that a window begins, and returns the time. */
     Instant begin() {
         begunAt = clock.instant();
-        rowsSinceBegin = 0;
-        return begunAt;
-    }
 
-    void throttle(int rows) {
-        rowsSinceBegin += rows;
-        if (settings.backfillRate() > 0 && backlog.progress().checkpoint() == null) {
-            Instant due = begunAt.plusMillis(rowsSinceBegin * 1_000 / settings.backfillRate());
-            lease.await(() -> clock.instant().isAfter(due));
-        }
+        return begunAt;
     }
 
     void awaitNextWindow() {
@@ -85,9 +75,8 @@ final class Pacer {
                 > backlog.progress().repaired();
     }
 
-    /** Lets another table's snapshot begin, and moves the table on once ClickHouse has all of this one. */
+    /** Moves the table on once ClickHouse has all of its snapshot. */
     void endBackfill() {
-        permit.close();
         Backfill.endIfStored(
                 controlLog, store, controlLog.recent(backlog.table().target()));
     }

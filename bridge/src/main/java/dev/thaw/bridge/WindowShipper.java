@@ -1,5 +1,7 @@
 package dev.thaw.bridge;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thaw.model.Formats;
 import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Minutes;
@@ -23,10 +25,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Ships the snapshot, or the changes between two checkpoints less their echoes. After the cutover it holds them.
+ * Ships the changes between two checkpoints less their echoes. After the cutover it holds them.
  *
  * <p>Without a key, only ClickHouse knows the id of a row that Snowflake has deleted. So from the first deletion on, such
  * a window is shipped by comparing the minutes that it touches. So is one that is resumed, since that ships no row twice.
@@ -39,11 +40,11 @@ final class WindowShipper {
     private final List<Write> refused = new ArrayList<>();
     private final BacklogWriter backlog;
     private final Window window;
-    private final @Nullable Checkpoint last;
+    private final Checkpoint last;
     private final EchoFilter echoes;
     private final HoldBuilder held;
     private final Set<Long> looseMinutes = new HashSet<>();
-    private Minutes touched;
+    private Minutes touched = Minutes.EMPTY;
     private ForeignWrites foreign = ForeignWrites.NONE;
     private long examined;
     private boolean byComparison;
@@ -51,29 +52,24 @@ final class WindowShipper {
     /** @param listBytes see {@link HoldBuilder} */
     record Inputs(LiveLog log, RecordValidator validator, SourceRows source, int listBytes) {}
 
-    /**
-     * A resumed snapshot is read from where it stopped. Resumed changes are read whole again, for their minutes and
-     * counts, and only the rest is shipped.
-     */
+    /** A window that is resumed is read whole again, for its minutes and counts, and only the rest is shipped. */
     WindowShipper(Inputs inputs, BacklogWriter backlog, Window window, Holds earlier) {
         this.table = backlog.table();
         this.inputs = inputs;
         this.backlog = backlog;
         this.window = window;
-        this.last = backlog.progress().checkpoint();
+        this.last = requireNonNull(backlog.progress().checkpoint());
         this.echoes = table.hasKey()
                 ? new KeyEchoFilter(table, inputs.source, target().offset())
                 : new MultisetEchoFilter(table, kept -> readLive(kept, write -> {}));
         this.held = new HoldBuilder(table, earlier, inputs.listBytes);
-        this.touched = last == null ? Minutes.ALL : Minutes.EMPTY;
-        this.examined = last == null ? window.done() : 0;
-        this.byComparison =
-                !table.hasKey() && last != null && backlog.progress().window() != null;
+
+        this.byComparison = !table.hasKey() && backlog.progress().window() != null;
         readLive(this::live, refused::add);
     }
 
     private void readLive(Consumer<Write> kept, Consumer<Write> notKept) {
-        if (last != null && !last.positions().equals(target().positions())) {
+        if (!last.positions().equals(target().positions())) {
             RecordValidator validator = inputs.validator;
             validator.refresh();
             inputs.log.read(
@@ -95,8 +91,7 @@ final class WindowShipper {
     void ship(List<RowChange> changes) {
         List<Write> writes = new ArrayList<>();
         for (RowChange change : changes) {
-            EchoFilter.Action action =
-                    last == null ? EchoFilter.Action.SHIP : explain(change).action(window);
+            EchoFilter.Action action = explain(change).action(window);
             if (action == EchoFilter.Action.HOLD) {
                 held.add(change);
             }
@@ -151,11 +146,8 @@ final class WindowShipper {
      */
     void finish(long cutover, Repairer repairer) {
         echoes.hidden(this::ship);
-        Checkpoint from = last;
-        if (from != null) {
-            held.build(cutover, from, target(), identities -> rowsAt(from, identities))
-                    .ifPresent(backlog::hold);
-        }
+        held.build(cutover, last, target(), identities -> rowsAt(last, identities))
+                .ifPresent(backlog::hold);
         Minutes minutes = touched.plus(Minutes.around(looseMinutes));
         Optional<Checkpoint> end = byComparison ? repairer.ship(window, minutes) : Optional.of(target());
         end.ifPresent(checkpoint -> backlog.complete(checkpoint, minutes, foreign));

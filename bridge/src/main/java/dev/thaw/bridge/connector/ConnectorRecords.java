@@ -117,7 +117,7 @@ public final class ConnectorRecords {
         String reason = first.getString("reason");
         String state = first.getString("source_state");
         return switch (first.getString("status")) {
-            case "BEGIN" -> new SourceEvent.Begin(at, 0);
+            case "BEGIN" -> new SourceEvent.Begin(at);
             case "END" -> new SourceEvent.End(first.getBoolean("behind"));
             case "GAP" -> new SourceEvent.Gap(at, reason, state);
             default -> {

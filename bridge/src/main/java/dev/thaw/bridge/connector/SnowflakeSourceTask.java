@@ -58,7 +58,7 @@ public final class SnowflakeSourceTask extends SourceTask {
         SourceOffset to = offset.map(ConnectorOffset::to).orElse(null);
         // Whoever starts the connector vouches for the table as it is then.
         Instant confirmed = settings.skipConfirmed().orElse(from == null ? session.now() : Instant.EPOCH);
-        ReadPlan plan = new ReadPlan(table, settings.duration("settle"), from, to, null, confirmed);
+        ReadPlan plan = new ReadPlan(table, settings.duration("settle"), from, to, confirmed);
         long done = offset.map(ConnectorOffset::done).orElse(0L);
         return new Feed(
                 new SourceReader(new ChangeTracking(session, table, settings.positions()), plan, Waiting::sleep),

@@ -8,11 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What is read from Snowflake: {@code Begin}, any {@code Rows} and {@code End} for each window, or one of the other two. */
 public sealed interface SourceEvent {
-    /**
-     * @param offset where the window ends
-     * @param rows about how many a snapshot has
-     */
-    record Begin(SourceOffset offset, long rows) implements SourceEvent {}
+    /** @param offset where the window ends */
+    record Begin(SourceOffset offset) implements SourceEvent {}
 
     record Rows(List<RowChange> changes) implements SourceEvent {}
 

@@ -1,14 +1,12 @@
 package dev.thaw.bridge.source;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.thaw.bridge.source.CheckpointPlanner.Reach;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Sleeper;
 import dev.thaw.model.scan.Cursor;
-import dev.thaw.model.scan.Slice;
-import dev.thaw.model.table.Minutes;
-import dev.thaw.model.table.Row;
 import dev.thaw.model.version.RowChange;
 import dev.thaw.model.version.SchemaStamp;
 import dev.thaw.model.version.SourceOffset;
@@ -26,14 +24,17 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a snapshot, and then the changes from each offset to the next. */
+/** Reads the changes from each offset to the next. */
 public final class SourceReader implements AutoCloseable {
 
-    /** A snapshot can take hours, and records that have a new column wait until it is noticed. */
+    /** A window can be large, and records that have a new column wait until it is noticed. */
     private static final int BATCHES_PER_CHECK = 160;
 
     /** An event is in memory several times over on its way through the connector, and each collection copies it. */
     private static final int MAX_CHANGES = 5_000;
+
+    private static final int MAX_CELLS = 400_000;
+    private static final int MAX_CHARACTERS = 16 << 20;
 
     private static final String ALTERED = "It was altered in Snowflake, so a name may now stand for another column.";
 
@@ -72,7 +73,7 @@ public final class SourceReader implements AutoCloseable {
         }
     }
 
-    /** Where a snapshot that someone else reads is to be taken. Empty while there is no such offset. */
+    /** Where a snapshot is to be taken. Empty while there is no such offset. */
     public Optional<SourceOffset> firstOffset() {
         SourceFacts facts = history.facts();
         requireReadable(facts);
@@ -150,15 +151,14 @@ public final class SourceReader implements AutoCloseable {
                             ? "The view, or something that it reads, was replaced or altered in Snowflake, or its user has other session parameters."
                             : "The table was replaced in Snowflake.");
         }
-        if (from == null && plan.snapshot() == null) {
+        if (from == null) {
             return gap(facts, null);
         }
         try {
             Optional<CheckpointPlanner.Next> next = resumeTo != null
                     ? Optional.of(new CheckpointPlanner.Next(resumeTo, Reach.SOME_CHANGES))
                     : planner.after(from, facts);
-            if (from != null
-                    && facts.tracking() != Tracking.CHANGES
+            if (facts.tracking() != Tracking.CHANGES
                     && next.filter(end -> end.reach() != Reach.NOTHING).isPresent()) {
                 return gap(facts, untracked(facts));
             }
@@ -170,7 +170,7 @@ public final class SourceReader implements AutoCloseable {
                         facts.tracking() == Tracking.CHANGES
                                 ? "Snowflake's history no longer reaches back to the last checkpoint."
                                 : untracked(facts));
-            } else if (from == null || !e.isRefusal()) {
+            } else if (!e.isRefusal()) {
                 throw e;
             }
             return afterRefusal(facts, e);
@@ -210,10 +210,9 @@ public final class SourceReader implements AutoCloseable {
     /** DDL changes rows without a trace in CHANGES. A query's columns are fixed once it runs, so the look that counts comes after it. */
     private Optional<SourceEvent> begin(CheckpointPlanner.Next next, SourceFacts facts) {
         if (next.reach() == Reach.NOTHING) {
-            return begin(new Window(next, () -> null, () -> {}), facts);
+            return begin(new Window(next, () -> null, () -> {}));
         }
-        SourceOffset known = known();
-        SourceOffset since = known == null ? next.offset().stamped(look(null).stamp()) : known;
+        SourceOffset since = requireNonNull(known());
         if (!plan.table().skipped().isEmpty() && !look(since).isSame()) {
             return gap(facts, ALTERED);
         }
@@ -221,7 +220,7 @@ public final class SourceReader implements AutoCloseable {
         try {
             ColumnIdentity.Look look = look(since);
             if (look.isSame()) {
-                return begin(resumeTo != null ? opened : opened.stamped(look.stamp()), facts);
+                return begin(resumeTo != null ? opened : opened.stamped(look.stamp()));
             }
         } finally {
             if (window == null) {
@@ -231,29 +230,34 @@ public final class SourceReader implements AutoCloseable {
         return gap(facts, ALTERED);
     }
 
-    private Optional<SourceEvent> begin(Window opened, SourceFacts facts) {
+    private Optional<SourceEvent> begin(Window opened) {
         window = opened;
         resumeTo = null;
-        return Optional.of(new SourceEvent.Begin(opened.end.offset(), facts.rows()));
+        return Optional.of(new SourceEvent.Begin(opened.end.offset()));
     }
 
     private Window open(CheckpointPlanner.Next end) {
 
-        Instant time = end.offset().time();
-        if (from == null) {
-            Cursor<Row> rows = history.snapshot(
-                    time, Slice.of(Minutes.ALL), requireNonNull(plan.snapshot()).done());
-            return new Window(end, Batches.inserted(plan.table(), rows), rows::close);
-        }
-        Cursor<SourceHistory.Delta> deltas = history.changes(from.time(), time);
+        Cursor<SourceHistory.Delta> deltas =
+                history.changes(requireNonNull(from).time(), end.offset().time());
         return new Window(end, new NetChanges(plan.table(), deltas::next)::next, deltas::close);
     }
 
-    private SourceEvent read(Window open) {
-        int rate = from == null ? requireNonNull(plan.snapshot()).rate() : 0;
+    /** As many changes as one Kafka transaction should carry. */
+    private List<RowChange> take(Supplier<@Nullable RowChange> source) {
+        int limit = Math.min(MAX_CHANGES, MAX_CELLS / plan.table().columns().size());
         List<RowChange> changes = new ArrayList<>();
-        Batches.visit(
-                plan.table(), open.changes, rate > 0 ? Math.min(MAX_CHANGES, rate / 4 + 1) : MAX_CHANGES, changes::add);
+        long characters = 0;
+        for (RowChange change;
+                changes.size() < limit && characters < MAX_CHARACTERS && (change = source.get()) != null; ) {
+            changes.add(change);
+            characters += requireNonNullElse(change.after(), change.before()).characters();
+        }
+        return changes;
+    }
+
+    private SourceEvent read(Window open) {
+        List<RowChange> changes = take(open.changes);
         if (!changes.isEmpty()) {
             return new SourceEvent.Rows(changes);
         }

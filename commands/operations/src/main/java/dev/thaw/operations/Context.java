@@ -17,6 +17,7 @@ import dev.thaw.protocol.log.ControlLog;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.RebuildProgress;
 import dev.thaw.protocol.progress.SnapshotPlan;
+import dev.thaw.protocol.progress.SplitProgress;
 import dev.thaw.protocol.wire.SchemaRegistry;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.gate.Gate;
@@ -177,15 +178,16 @@ public record Context(
         });
     }
 
-    /** For whatever alters the target, since a statement that reads a file was made for the columns as they are. */
+    /** For whatever renames a column of the target, since a split's insert was made for the names as they are. */
     public void requireNoLoad(Table table) {
-        if (migration
-                .progress(table)
-                .getSettled(SnapshotPlan.ENTRY)
+        ProgressStore store = migration.progress(table);
+        if (store.getSettled(SnapshotPlan.ENTRY)
                 .filter(SnapshotPlan::occupiesTarget)
+                .filter(plan ->
+                        plan.splits() == 0 || !plan.progress(store).stream().allMatch(SplitProgress::finished))
                 .isPresent()) {
-            throw ThawException.refused(
-                    table + " is being loaded from its stage. Rename the column once that has ended.");
+            throw ThawException.refused("The snapshot of " + table
+                    + " is being loaded. Keep `thaw run` going, and rename the column once that has ended.");
         }
     }
 

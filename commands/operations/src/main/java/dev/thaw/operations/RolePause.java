@@ -4,7 +4,7 @@ import dev.thaw.model.Waiting;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.kafka.FencedWriter;
-import dev.thaw.protocol.liveness.Renewal;
+import dev.thaw.protocol.liveness.Claim;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ProgressStore;
@@ -25,14 +25,13 @@ import org.jspecify.annotations.Nullable;
  * fences this one, and so does a role once this one has been silent for long.
  */
 public final class RolePause implements AutoCloseable {
-    private static final Duration BEAT = Duration.ofSeconds(1);
 
     private final Context context;
     private final Table table;
     private final FencedWriter writer;
     private final ProgressStore store;
     private RebuildProgress progress;
-    private volatile boolean closed;
+    private Optional<Claim> claim = Optional.empty();
 
     public RolePause(Context context, Table table) {
         this.context = context;
@@ -54,20 +53,20 @@ public final class RolePause implements AutoCloseable {
         writer.commit(store.record(ProgressStore.REBUILD, progress));
     }
 
-    /** Gives a sign of life every second, with the rows that have been copied, until this is closed. */
+    /** Keeps up the claim on the table until this is closed. Each renewal tells how many rows have been copied. */
     public void keepAlive(long total, LongSupplier rows, Consumer<RebuildProgress> listener) {
         AtomicLong copied = new AtomicLong();
-        beat(0, total).ifPresent(listener);
-        Renewal.start("pause of the roles", BEAT, () -> closed, () -> {
-            if (progress().stage() == Stage.COPYING) {
-                copied.set(rows.getAsLong());
-            }
-            beat(copied.get(), total).ifPresent(listener);
-        });
+        claim = Optional.of(new Claim(RebuildProgress.SILENCE, context.clock(), until -> {
+                    if (progress().stage() == Stage.COPYING) {
+                        copied.set(rows.getAsLong());
+                    }
+                    beat(copied.get(), total).ifPresent(listener);
+                })
+                .hold(Waiting.daemon("pause of the roles")));
     }
 
     private synchronized Optional<RebuildProgress> beat(long rows, long total) {
-        if (closed || progress.stage() == Stage.OVER) {
+        if (progress.stage() == Stage.OVER) {
             return Optional.empty();
         }
         progress = new RebuildProgress(
@@ -107,8 +106,8 @@ public final class RolePause implements AutoCloseable {
     }
 
     @Override
-    public synchronized void close() {
-        closed = true;
+    public void close() {
+        claim.ifPresent(Claim::close);
         writer.close();
     }
 }

@@ -1,12 +1,16 @@
 package dev.thaw.clickhouse;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.thaw.model.scan.StagedFile;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.type.RowIdType;
 import dev.thaw.model.version.Version;
+import dev.thaw.protocol.progress.InsertAttempt;
+import dev.thaw.protocol.progress.SnapshotPlan;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,7 +21,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Has ClickHouse read one file of a stage into the target. A row that does not fit is left out. */
-public final class StagedLoad {
+public final class StagedLoad implements InsertRecovery.Rows {
     private static final Duration MAX_RUN = Duration.ofMinutes(15);
 
     /** Row ids count the file's rows, so each reading has to give them in the same order. */
@@ -32,21 +36,23 @@ public final class StagedLoad {
     private final List<String> conditions = new ArrayList<>();
     private final Map<Column, String> values = new LinkedHashMap<>();
     private final String file;
+    private final Version version;
 
-    /** @param columns how many the table had when it was unloaded */
-    public StagedLoad(ClickHouse server, Table table, int columns, Bucket bucket, StagedFile file, int split) {
+    public StagedLoad(ClickHouse server, Table table, Bucket bucket, SnapshotPlan plan, int split) {
+        SnapshotPlan.Unload unload = requireNonNull(plan.unload());
         this.server = server;
         this.table = table;
         this.bucket = bucket;
 
-        this.file = file.name();
+        this.file = unload.files().get(split).name();
+        this.version = plan.target().snapshotVersion();
         if (!table.hasKey()) {
             long first = RowIdType.ofSplitRow(split, 0);
             values.put(
                     table.columns().get(0),
                     "toInt64(%s + _place * %s)".formatted(first, RowIdType.ofSplitRow(split, 1) - first));
         }
-        IntStream.range(0, columns)
+        IntStream.range(0, unload.columns())
                 .filter(i -> StagedFile.has(table.columns().get(i)))
                 .forEach(this::add);
     }
@@ -89,32 +95,36 @@ public final class StagedLoad {
                 .formatted(aliases, ClickHouseSql.names(identity), ClickHouseSql.name(table.target()), rows());
     }
 
-    /** See {@link TargetInserts#isOver}. */
-    public static boolean isOver(ClickHouse server, Table table, String token, Instant deadline) {
-        return new TargetWriter(server, table).isOver(token, deadline, MAX_RUN);
+    /** The same as {@link #isOver(InsertAttempt)}, for whoever has no keys to the bucket. */
+    public static boolean isOver(ClickHouse server, Table table, InsertAttempt attempt) {
+        return new TargetWriter(server, table).isOver(attempt.token(), attempt.deadline(), MAX_RUN);
     }
 
-    /** How many of the file's rows the target has. */
-    public long stored() {
-        String sql = "SELECT count() FROM " + rows() + " WHERE " + isStored();
-        return bucket.hidingKeys(() -> new Replicas(server.with(reading()), table.target())
-                .rows(sql)
-                .get(0)
-                .get(0)
-                .asLong());
+    @Override
+    public boolean isOver(InsertAttempt attempt) {
+        return isOver(server, table, attempt);
     }
 
-    /** See {@link TargetInserts#insert}. */
-    public void insertAll(Version version, String token, Instant deadline) {
-        insert(version, "TRUE", token, deadline);
+    @Override
+    public InsertRecovery.Found find() {
+        String sql = "SELECT count(), countIf(" + isStored() + ") FROM " + rows();
+        JsonNode counts = bucket.hidingKeys(() ->
+                new Replicas(server.with(reading()), table.target()).rows(sql).get(0));
+        long rows = counts.get(0).asLong();
+        long stored = counts.get(1).asLong();
+        return new InsertRecovery.Found(
+                rows,
+                stored,
+                rows - stored,
+                stored == 0 ? all() : (token, deadline) -> insert("NOT " + isStored(), token, deadline));
     }
 
-    /** The same for the rows that the target lacks. */
-    public void insertRest(Version version, String token, Instant deadline) {
-        insert(version, "NOT " + isStored(), token, deadline);
+    @Override
+    public InsertJournal.Insert all() {
+        return (token, deadline) -> insert("TRUE", token, deadline);
     }
 
-    private void insert(Version version, String condition, String token, Instant deadline) {
+    private void insert(String condition, String token, Instant deadline) {
         String sql = "INSERT INTO %s (%s, _version, _deleted) SELECT *, toUInt128('%s'), 0 FROM %s WHERE %s AND %s"
                 .formatted(
                         ClickHouseSql.name(table.target()),

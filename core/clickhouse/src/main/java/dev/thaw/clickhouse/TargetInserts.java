@@ -5,7 +5,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** Inserts into a target table, and what the sink needs to learn an insert's outcome. */
+/** Inserts into a target table, and what it takes to learn an insert's outcome. */
 public interface TargetInserts {
     /** How long an insert has to reach the server. A successor waits this long before it looks at what landed. */
     Duration TO_ARRIVE = Duration.ofSeconds(5);
@@ -14,7 +14,7 @@ public interface TargetInserts {
     Instant now();
 
     /**
-     * Any failure leaves the outcome unknown.
+     * Any failure but an {@link InsertRefusedException} leaves the outcome unknown.
      *
      * @param token the deduplication token and query id. Never use one for two different sets of rows
      * @param deadline on the server's clock; the server refuses rows that reach it later
@@ -29,11 +29,6 @@ public interface TargetInserts {
     /** The same as {@link #insert}, in so many inserts at once. Any of them may land without the others. */
     default void insert(RowBinaryWriter rows, int pieces, String token, Instant deadline) {
         insert(rows, token, deadline);
-    }
-
-    /** Whether an insert that failed in this way is known to be over already. Some of its rows may have landed. */
-    default boolean hasEndedWith(RuntimeException failure) {
-        return false;
     }
 
     /** Whether an insert can no longer add a row. It may be running on another replica, out of sight. */

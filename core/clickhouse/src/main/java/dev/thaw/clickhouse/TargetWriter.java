@@ -4,6 +4,7 @@ import static java.util.Map.entry;
 
 import com.clickhouse.client.api.DataStreamWriter;
 import com.clickhouse.client.api.insert.InsertSettings;
+import dev.thaw.core.ThawException;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.table.Table;
 import java.time.Duration;
@@ -82,7 +83,12 @@ public final class TargetWriter implements TargetInserts {
 
     @Override
     public void insert(RowBinaryWriter rows, String token, Instant deadline) {
-        send(rows::writeTo, token, deadline);
+        try {
+            send(rows::writeTo, token, deadline);
+        } catch (ThawException e) {
+            // A shard may go on after the server that passes the rows on has given up.
+            throw table.sharding() == null && ServerErrors.isPlainRefusal(e) ? new InsertRefusedException(e) : e;
+        }
     }
 
     private void send(DataStreamWriter rows, String token, Instant deadline) {
@@ -114,12 +120,6 @@ public final class TargetWriter implements TargetInserts {
             settings.put("insert_quorum", "auto");
         }
         return settings;
-    }
-
-    /** A shard may go on after the server that passes the rows on has given up. */
-    @Override
-    public boolean hasEndedWith(RuntimeException failure) {
-        return table.sharding() == null && ServerErrors.isPlainRefusal(failure);
     }
 
     @Override

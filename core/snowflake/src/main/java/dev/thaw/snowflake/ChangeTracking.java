@@ -7,8 +7,6 @@ import static dev.thaw.snowflake.SnowflakeSql.values;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.model.scan.Cursor;
-import dev.thaw.model.scan.Grouping;
-import dev.thaw.model.scan.Slice;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.SourceName;
@@ -18,10 +16,7 @@ import dev.thaw.model.type.GeospatialType;
 import dev.thaw.model.version.Positions;
 import dev.thaw.snowflake.SourceHistory.Delta;
 import java.time.Instant;
-import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -81,28 +76,6 @@ public final class ChangeTracking implements SourceHistory {
         return positions == null
                 ? Optional.of(Positions.start(0))
                 : PositionTable.read(session, SnowflakeSql.at(positions, time));
-    }
-
-    @Override
-    public Cursor<Row> snapshot(Instant time, Slice slice, long skip) {
-        String sql = "SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT NULL OFFSET %s"
-                .formatted(
-                        columns(),
-                        SnowflakeSql.at(table.source(), time),
-                        SnowflakeSql.where(table, slice),
-                        order(),
-                        skip);
-        return reader().query(sql, row -> new Row(values(table.columns(), row)));
-    }
-
-    @Override
-    public SortedMap<Long, Long> counts(Instant time, Grouping.ByTime grouping) {
-        String sql = "SELECT %s, COUNT(*) FROM %s GROUP BY 1"
-                .formatted(SnowflakeSql.group(table, grouping), SnowflakeSql.at(table.source(), time));
-        SortedMap<Long, Long> counts = new TreeMap<>();
-        reader().query(sql, row -> Map.entry(row.getLong(1), row.getLong(2)))
-                .drain(group -> counts.put(group.getKey(), group.getValue()));
-        return counts;
     }
 
     @Override

@@ -117,6 +117,10 @@ public final class Snowflake implements AutoCloseable {
         return value.matches("(?i)true|false|\\d+") ? value : SnowflakeSql.literal(value);
     }
 
+    URI url() {
+        return url;
+    }
+
     /** Snowflake's own clock, to the millisecond. */
     public Instant now() {
         return Instant.ofEpochMilli(

@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 
 /** A failure that Snowflake or its driver reported. */
 public final class SnowflakeException extends ThawException {
+    private static final String NO_DATA = "02000";
     private static final int NOT_FOUND = 2003;
     /** What SHOW says of a schema or a database that is gone. */
     private static final int NO_CONTAINER = 2043;
@@ -140,6 +141,11 @@ public final class SnowflakeException extends ThawException {
     /** The statement itself may be the cause, so that it would fail in the same way each time. */
     public boolean isRefusal() {
         return kind() == Kind.REFUSED || String.valueOf(failure.getSQLState()).startsWith("XX");
+    }
+
+    /** The result that was asked for has expired, or is another user's. */
+    boolean isResultGone() {
+        return NO_DATA.equals(failure.getSQLState());
     }
 
     /** The time asked for is beyond Time Travel, before the table was created, or before changes were tracked. */

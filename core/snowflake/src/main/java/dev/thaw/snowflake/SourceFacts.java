@@ -1,9 +1,7 @@
 package dev.thaw.snowflake;
 
-import dev.thaw.model.table.Column;
 import dev.thaw.model.table.SourceName;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
  * What Snowflake's catalogue says about a table or a view. None of it takes a running warehouse.
@@ -77,17 +75,6 @@ public record SourceFacts(
                     case VIEW -> "Set DATA_RETENTION_TIME_IN_DAYS to 1 or more on the tables that it reads.";
                     case MATERIALIZED_VIEW -> "Move a plain view of the same query instead.";
                 });
-    }
-
-    /** Whether the clustering key begins with the column, or with a function of it. */
-    public boolean isClusteredBy(Column column) {
-        String first = clusterBy
-                .replaceFirst("(?i)^LINEAR\\(", "")
-                .replaceAll("'[^']*',?", "")
-                .split(",", -1)[0];
-        return Pattern.compile("(?i)(?<![\\w$])" + Pattern.quote(column.sourceName()) + "(?![\\w$(])")
-                .matcher(first)
-                .find();
     }
 
     public String trackChangesStatement(SourceName name) {

@@ -1,13 +1,10 @@
 package dev.thaw.snowflake;
 
 import dev.thaw.model.scan.Cursor;
-import dev.thaw.model.scan.Grouping;
-import dev.thaw.model.scan.Slice;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.version.Positions;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.SortedMap;
 
 /** How a source table has changed. It is all that the bridge's reader asks of Snowflake. */
 public interface SourceHistory {
@@ -33,12 +30,6 @@ public interface SourceHistory {
 
     /** Where the Snowflake sink stood in the live log. Empty if that was not recorded yet. */
     Optional<Positions> positionsAt(Instant time);
-
-    /** The rows of a slice in a fixed order, less the first ones. One scan, however often it is resumed. */
-    Cursor<Row> snapshot(Instant time, Slice slice, long skip);
-
-    /** How many rows each group has. It reads only the time column. */
-    SortedMap<Long, Long> counts(Instant time, Grouping.ByTime grouping);
 
     /** Whether Time Travel still reaches back to a time. */
     boolean reaches(Instant time);

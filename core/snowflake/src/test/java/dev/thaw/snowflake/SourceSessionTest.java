@@ -13,6 +13,8 @@ import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TableConfig;
 import dev.thaw.model.table.TargetName;
 import dev.thaw.model.table.Writers;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
@@ -49,7 +51,7 @@ class SourceSessionTest extends StandInTest {
     }
 
     @Test
-    void everyReadOfAViewGivesWhatItsUserSees() {
+    void everyReadOfAViewGivesWhatItsUserSees() throws SQLException {
         session.execute("ALTER USER SET DATE_OUTPUT_FORMAT = 'DD/MM/YYYY'");
         Table view = define("V", Writers.SNOWFLAKE);
         Row seen = Row.of(1L, PAID, "[null]", LocalDate.of(2024, 3, 1), "01/03/2024", "[undefined]");
@@ -57,7 +59,11 @@ class SourceSessionTest extends StandInTest {
         ChangeTracking history = new ChangeTracking(session, view, null);
         SourceTable source = new SourceTable(session, view);
 
-        assertThat(afterATable(history).snapshot(before, ALL, 0).toList()).containsExactly(seen);
+        try (ResultSet scanned =
+                ScanResult.scan(afterATable(session), view, before, 1).open(0)) {
+            scanned.next();
+            assertThat(new Row(SnowflakeSql.values(view.columns(), scanned))).isEqualTo(seen);
+        }
         assertThat(afterATable(source).rows(before, ALL).toList()).containsExactly(seen);
         assertThat(afterATable(source).find(before, List.of(view.identityOf(seen))))
                 .containsValue(seen);
@@ -112,7 +118,7 @@ class SourceSessionTest extends StandInTest {
         session.execute("UPDATE D.S.T SET PAID = '1850-01-01 00:00:30 +00:00'");
         TableConfig config = config("V", Writers.SNOWFLAKE).sortedBy(List.of("PAID"), "PAID");
 
-        assertThat(new ChangeTracking(session, define(config), null).counts(session.now(), new Grouping.ByTime(1)))
+        assertThat(new SourceTable(session, define(config)).fingerprints(session.now(), ALL, new Grouping.ByTime(1)))
                 .containsOnlyKeys(Minutes.of(LocalDate.of(1850, 1, 1)));
     }
 

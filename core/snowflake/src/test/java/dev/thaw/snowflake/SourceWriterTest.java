@@ -18,6 +18,7 @@ import dev.thaw.model.version.Version;
 import dev.thaw.model.version.Write;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -94,9 +95,9 @@ class SourceWriterTest extends StandInTest {
 
         new SourceWriter(session, table, null).insert(rows);
 
-        assertThat(new ChangeTracking(session, table, null)
-                        .snapshot(session.now(), Slice.of(Minutes.ALL), 0)
-                        .toList())
+        assertThat(new SourceTable(session, table)
+                        .rows(session.now(), Slice.of(Minutes.ALL)).toList().stream()
+                                .sorted(Comparator.comparing(row -> (Long) row.get(0))))
                 .isEqualTo(rows);
     }
 

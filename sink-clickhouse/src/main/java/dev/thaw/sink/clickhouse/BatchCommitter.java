@@ -1,6 +1,6 @@
 package dev.thaw.sink.clickhouse;
 
-import dev.thaw.clickhouse.RowBinaryWriter;
+import dev.thaw.clickhouse.InsertJournal;
 import dev.thaw.clickhouse.TargetInserts;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.kafka.FencedWriter;
@@ -9,21 +9,19 @@ import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ClickHouseProgress.Attempt;
 import dev.thaw.protocol.progress.ClickHouseProgress.SinkOffsets;
+import dev.thaw.protocol.progress.InsertAttempt;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.TruncationGuard;
-import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Stores one batch at a time: it records the attempt with a fenced write, inserts, and then commits the progress.
  *
- * <p>So no row reaches the table unless the stored progress covers it, either as applied or as the attempt. A successor
- * that finds an attempt has {@link BatchRecovery} finish it before anything else is inserted.
+ * <p>A successor that finds an attempt has {@link BatchRecovery} finish it before anything else is inserted.
  */
 final class BatchCommitter {
     private final Table table;
@@ -80,9 +78,14 @@ final class BatchCommitter {
         }
         byte[] chunk = sweep == null ? null : sweep.tombstones();
         String tombstones = chunk == null ? null : Base64.getEncoder().encodeToString(chunk);
-        Attempt attempt = attempt(upTo, watcher.blocks(), tombstones);
-        int pieces = target.piecesFor(batch.rows().rows());
-        insert(batch.rows(), pieces, pieces == 1 ? attempt : attempt.forRemainder());
+        if (batch.rows().rows() > 0) {
+            InsertJournal journal = journal(upTo, tombstones);
+            int pieces = target.piecesFor(batch.rows().rows());
+            InsertAttempt attempt = journal.begin(watcher.blocks());
+            journal.send(
+                    pieces == 1 ? attempt : attempt.unrepeatable(),
+                    (token, deadline) -> target.insert(batch.rows(), pieces, token, deadline));
+        }
         SinkOffsets swept = sweep == null || sweep.sweptTo() == null ? progress.swept() : sweep.sweptTo();
         commit(batch.deadLetters(), batch.rows().rows(), upTo, swept);
         if (sweep != null) {
@@ -93,35 +96,9 @@ final class BatchCommitter {
         }
     }
 
-    /** A first attempt at a batch, under a new token. */
-    Attempt attempt(SinkOffsets upTo, long blocksBefore, @Nullable String tombstones) {
-        Instant now = target.now();
-        return new Attempt(
-                upTo, "thaw-" + UUID.randomUUID(), now.plus(TargetInserts.TO_ARRIVE), now, blocksBefore, tombstones);
-    }
-
-    /** Another attempt under the same token. */
-    Attempt again(Attempt earlier) {
-        return earlier.until(target.now().plus(TargetInserts.TO_ARRIVE));
-    }
-
-    void insert(RowBinaryWriter rows, Attempt attempt) {
-        insert(rows, 1, attempt);
-    }
-
-    private void insert(RowBinaryWriter rows, int pieces, Attempt attempt) {
-        if (rows.rows() > 0) {
-            save(progress.attempting(attempt));
-            try {
-                target.insert(rows, pieces, attempt.token(), attempt.deadline());
-            } catch (RuntimeException e) {
-                // The recovery then has nothing to wait for. Of several pieces, only one has told how it ended.
-                if (pieces == 1 && target.hasEndedWith(e)) {
-                    save(progress.attempting(attempt.until(Instant.EPOCH)));
-                }
-                throw e;
-            }
-        }
+    /** For the inserts of the batch that ends at this place. */
+    InsertJournal journal(SinkOffsets upTo, @Nullable String tombstones) {
+        return new InsertJournal(target, insert -> save(progress.attempting(new Attempt(upTo, insert, tombstones))));
     }
 
     void commit(

@@ -121,12 +121,9 @@ public record ClickHouseSink(
         rows.requireAsDefined();
         Supplier<Optional<SourceOffset>> first =
                 () -> store.get(ProgressStore.BRIDGE).map(BridgeProgress::first);
-        // Files are loaded first. The sweep then finds each key's row from them, and the watcher sees only this sink's
-        // inserts.
-        if (!lease.await(() -> first.get().isPresent()
-                && store.get(SnapshotPlan.ENTRY)
-                        .filter(SnapshotPlan::occupiesTarget)
-                        .isEmpty())) {
+        // The snapshot is loaded first. The sweep then finds each key's row from it, and the watcher sees only this
+        // sink's inserts.
+        if (!lease.await(() -> first.get().isPresent() && !awaitsSnapshot(lease, store))) {
             return;
         }
         Positions snapshot = first.get().orElseThrow().positions();
@@ -139,8 +136,7 @@ public record ClickHouseSink(
                 Scheduler.Lanes.withSpares(lanes).most());
         try (SinkReader reader = reader(control, committer.progress().applied())) {
             Attempt attempt = committer.progress().attempt();
-            if (attempt != null
-                    && !new BatchRecovery(committer, reader, decoder, rows, inserts).finish(lease, attempt)) {
+            if (attempt != null && !new BatchRecovery(committer, reader, decoder, rows).finish(lease, attempt)) {
                 return;
             } else if (attempt != null && !unpaused.admits()) {
                 return;
@@ -158,6 +154,16 @@ public record ClickHouseSink(
                                 migration.clock());
             }
         }
+    }
+
+    private static boolean awaitsSnapshot(Lease lease, ProgressStore store) {
+        boolean loading = store.get(SnapshotPlan.ENTRY)
+                .filter(SnapshotPlan::occupiesTarget)
+                .isPresent();
+        if (loading) {
+            lease.worked();
+        }
+        return loading;
     }
 
     /** After an abort, ClickHouse gets nothing more. The Snowflake sink still skips bad records, and they must not vanish. */

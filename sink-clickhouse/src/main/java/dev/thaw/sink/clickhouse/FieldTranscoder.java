@@ -1,19 +1,16 @@
 package dev.thaw.sink.clickhouse;
 
 import dev.thaw.clickhouse.RowBinaryWriter;
+import dev.thaw.clickhouse.UnitCopier;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Writers;
 import dev.thaw.model.type.ColumnType;
 import dev.thaw.model.type.PlainJson;
 import dev.thaw.model.type.TargetType;
-import dev.thaw.model.type.Values;
 import dev.thaw.model.type.VarcharType;
 import dev.thaw.protocol.wire.AvroInput;
 import dev.thaw.protocol.wire.WireType;
-import java.time.DateTimeException;
-import java.time.LocalDate;
-import java.util.function.LongFunction;
-import java.util.function.LongPredicate;
+import java.util.Optional;
 
 /**
  * Copies one value from Avro to RowBinary without making an object of it. It never refuses a value: it returns false,
@@ -30,10 +27,10 @@ interface FieldTranscoder {
         ColumnType source = column.sourceType();
         TargetType target = column.targetType();
         return switch (WireType.of(column)) {
-            case LONG -> integer(column, 1, 1, number -> number);
-            case DATE -> target.kind() == TargetType.Kind.DATE32 ? integer(column, 1, 1, LocalDate::ofEpochDay) : NONE;
-            case TIMESTAMP_MICROS -> timestamp(column, 6);
-            case TIMESTAMP_NANOS -> timestamp(column, 9);
+            case LONG -> integer(UnitCopier.ofNumber(column));
+            case DATE -> integer(UnitCopier.ofDate(column));
+            case TIMESTAMP_MICROS -> integer(UnitCopier.ofTimestamp(column, 6));
+            case TIMESTAMP_NANOS -> integer(UnitCopier.ofTimestamp(column, 9));
             case DOUBLE -> target.bytes() == Double.BYTES ? FieldTranscoder::copyDouble : NONE;
             case STRING -> {
                 if (source instanceof VarcharType) {
@@ -47,47 +44,9 @@ interface FieldTranscoder {
         };
     }
 
-    private static FieldTranscoder timestamp(Column column, int wireScale) {
-        TargetType target = column.targetType();
-        int scale = Math.min(wireScale, Math.min(column.sourceType().scale(), target.scale()));
-        return target.isString()
-                ? NONE
-                : integer(
-                        column,
-                        Values.powerOfTen(wireScale - scale),
-                        Values.powerOfTen(target.scale() - scale),
-                        ticks -> Values.fromTicks(ticks, scale));
-    }
-
-    /** For a value that is a whole number of units on both sides. Its bounds are found by asking the general path. */
-    private static FieldTranscoder integer(
-            Column column, long wirePerUnit, long targetPerUnit, LongFunction<Object> ofUnits) {
-        long min = -furthest(units -> fits(column, ofUnits, -units));
-        long max = furthest(units -> fits(column, ofUnits, units));
-        int width = column.targetType().bytes();
-        return (in, out) -> {
-            long wire = in.readLong();
-            long units = wirePerUnit == 1 ? wire : wire / wirePerUnit;
-            out.fixed(units * targetPerUnit, width);
-            return units >= min && units <= max && units * wirePerUnit == wire;
-        };
-    }
-
-    /** The largest number that passes a test which every smaller one, down to zero, passes too. */
-    private static long furthest(LongPredicate test) {
-        long found = 0;
-        for (long bit = 1L << 62; bit > 0; bit >>= 1) {
-            found = test.test(found | bit) ? found | bit : found;
-        }
-        return found;
-    }
-
-    private static boolean fits(Column column, LongFunction<Object> ofUnits, long units) {
-        try {
-            return column.fits(ofUnits.apply(units));
-        } catch (DateTimeException | ArithmeticException e) {
-            return false;
-        }
+    private static FieldTranscoder integer(Optional<UnitCopier> units) {
+        return units.<FieldTranscoder>map(copier -> (in, out) -> copier.copy(in.readLong(), out))
+                .orElse(NONE);
     }
 
     private static boolean copyDouble(AvroInput in, RowBinaryWriter out) {

@@ -32,7 +32,7 @@ class DeliveryTest extends ScenarioTest {
 
     @BeforeEach
     void takeTheFirstCheckpoint() {
-        it.orders().init().start(RoleName.BRIDGE).clickhouse("SYSTEM STOP MERGES $C.orders");
+        it.orders("insertThreads: 3").init().start(RoleName.BRIDGE).clickhouse("SYSTEM STOP MERGES $C.orders");
         eventually().until(() -> it.context().evidence(it.table()).bridge().checkpoint() != null);
         it.stop(RoleName.BRIDGE);
         producer = it.producer();
@@ -54,6 +54,12 @@ class DeliveryTest extends ScenarioTest {
         it.stop(RoleName.SINK_CLICKHOUSE).start(RoleName.SINK_CLICKHOUSE);
 
         awaitOnce(800_001);
+        it.clickhouse("SYSTEM FLUSH LOGS");
+        assertThat(
+                        it.clickhouse(
+                                "SELECT count() > 0 FROM system.query_log WHERE match(query_id, '^thaw-.{36}-1$') AND log_comment LIKE '%$C%'"))
+                .as("a batch went in pieces")
+                .isEqualTo("1");
     }
 
     @Test
@@ -69,7 +75,7 @@ class DeliveryTest extends ScenarioTest {
         it.awaitGateReason("Too many parts");
         Set<String> attempts = new HashSet<>();
         eventually().until(() -> {
-            attempts.add(progress().attempt().token());
+            attempts.add(progress().attempt().insert().token());
             return attempts.size() >= 3;
         });
         it.clickhouse("ALTER TABLE $C.orders RESET SETTING parts_to_throw_insert");

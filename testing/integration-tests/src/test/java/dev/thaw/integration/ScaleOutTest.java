@@ -4,13 +4,11 @@ import static dev.thaw.integration.Scenario.eventually;
 import static dev.thaw.integration.Scenario.order;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.bridge.Bridge;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
-import dev.thaw.operations.Context;
 import dev.thaw.producer.TableProducer;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.SnapshotPlan;
@@ -23,7 +21,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -38,6 +35,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Splits, a stage and shards, in a sandbox that has an S3 server and two ClickHouse servers. */
 @Tag("slow")
@@ -45,6 +44,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 class ScaleOutTest {
     private static final String ORDERS =
             "{source: $S.ORDERS, target: $C.orders, key: [ID], time: PLACED, orderBy: [PLACED]%s}";
+    private static final String KEYLESS = "{source: $S.ORDERS, target: $C.orders, time: PLACED%s}";
     private static final String STAGE = ", stage: $S.UNLOAD";
 
     @TempDir
@@ -74,51 +74,52 @@ class ScaleOutTest {
         it.close();
     }
 
-    @Test
-    void twoInstancesShareTheSplitsAndOneIsKilled() {
-        it.orders()
-                .insertOrders(1_200_000)
-                .config("insertThreads: 3\nsplitRows: 100000\ntables: [" + ORDERS.formatted("") + "]")
-                .init();
-        try (ThawProcess first = new ThawProcess(it, "run", "bridge");
-                ThawProcess second = new ThawProcess(it, "run", "bridge")) {
-            // Each instance has two workers.
-            often().until(() -> splits().filter(split -> claim(split).isPresent()
-                                            && !progress(split).finished())
-                                    .count()
-                            > 2
-                    && splits().anyMatch(split -> progress(split).done() > 0));
-            first.close();
-            assertThat(splits().filter(split -> !progress(split).finished())).hasSizeGreaterThan(2);
-            it.start(RoleName.SINK_CLICKHOUSE, RoleName.SINK_SNOWFLAKE).awaitPhase(Phase.DUAL_WRITE);
-            assertThat(it.context().evidence(it.table()).storedRows()).isEqualTo(1_200_000);
-            assertOnce(1_200_000);
-            it.clickhouse("SYSTEM FLUSH LOGS");
-            assertThat(
-                            it.clickhouse(
-                                    "SELECT count() > 0 FROM system.query_log WHERE match(query_id, '^thaw-.{36}-1$') AND log_comment LIKE '%$C%'"))
-                    .as("a batch went in pieces")
-                    .isEqualTo("1");
-            assertThat(second.isAlive()).isTrue();
+    @ParameterizedTest
+    @ValueSource(strings = {ORDERS, KEYLESS})
+    void twoInstancesShareTheSplitsAndOneIsKilled(String table) throws IOException {
+        it.orders().insertOrders(1_200_000).config("splitRows: 100000\ntables: [" + table.formatted("") + "]");
+        // A merge would hide a repeat.
+        it.init().clickhouse("SYSTEM STOP MERGES $C.orders");
+        TcpProxy server = it.closeLater(new TcpProxy(it.environment, "CLICKHOUSE_URL"));
+        try (ThawProcess first = new ThawProcess(it, server.insteadIn(it.environment), "run", "bridge")) {
+            often().until(() -> splits().anyMatch(split -> progress(split).attempt() != null));
+            // The first instance now keeps the splits that it has, with their inserts wherever they have got to.
+            server.pause();
+            try (ThawProcess second = new ThawProcess(it, "run", "bridge")) {
+                long finished = finishedSplits();
+                often().until(() -> finishedSplits() > finished + 3);
+                first.close();
+                server.resume();
+                assertThat(finishedSplits()).isLessThan(splits().count());
+
+                it.start(RoleName.SINK_CLICKHOUSE, RoleName.SINK_SNOWFLAKE).awaitPhase(Phase.DUAL_WRITE);
+                assertOnce(1_200_000);
+                assertThat(it.context().evidence(it.table()).storedRows())
+                        .as("rows that went through Kafka")
+                        .isZero();
+                assertThat(second.isAlive()).isTrue();
+            }
         }
+    }
+
+    private long finishedSplits() {
+        return splits().filter(split -> progress(split).finished()).count();
     }
 
     @Test
     void aSnapshotWhoseTableIsReplacedEndsInAComparison() {
         it.orders()
                 .insertOrders(2_000)
-                .config("splitRows: 100\ntables: [" + ORDERS.formatted("") + "]")
-                .init();
-        Context context = it.context();
-        it.runner(
-                RoleName.BRIDGE,
-                new Bridge(context.migration(), it.environment, table -> Bridge.Settings.of(context.config(), table)),
-                List.of(it.table()));
-        often().until(() -> splits().findAny().isPresent());
+                .config("backfillRate: 1\ntables: [" + ORDERS.formatted("") + "]")
+                .init()
+                .start(RoleName.BRIDGE);
+        often().until(() -> splits().anyMatch(split -> progress(split).done() > 0));
         it.snowflake(
                 "CREATE OR REPLACE TABLE $S.ORDERS (ID NUMBER(18,0) NOT NULL, PLACED TIMESTAMP_NTZ(3) NOT NULL, NOTE VARCHAR(100)) CHANGE_TRACKING = TRUE AS SELECT * FROM $S.ORDERS WHERE ID < 700");
         it.start().awaitPhase(Phase.DUAL_WRITE);
-        assertOnce(700);
+        assertThat(it.clickhouse("SELECT count(), max(id) FROM $C.orders_current"))
+                .isEqualTo("700\t699");
+        assertThat(it.verifyEqual().get("rows").asLong()).isEqualTo(700);
     }
 
     @Test
@@ -160,7 +161,7 @@ class ScaleOutTest {
         it.start(RoleName.BRIDGE, RoleName.SINK_CLICKHOUSE).awaitPhase(Phase.DUAL_WRITE);
 
         assertThat(it.context().evidence(it.table()).bridge().shippedRows())
-                .as("rows that went through Kafka")
+                .as("rows that Thaw carried itself")
                 .isEqualTo(10);
         assertThat(it.clickhouse("SELECT count() FROM $C.ids")).isEqualTo("10");
     }
@@ -208,10 +209,11 @@ class ScaleOutTest {
                         "1\t2024-01-01 00:00:00\t2024-01-01\t0.5");
     }
 
-    @Test
-    void twoInstancesLoadTheFilesOfAStageAndOneIsKilled() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {ORDERS, KEYLESS})
+    void twoInstancesLoadTheFilesOfAStageAndOneIsKilled(String table) throws IOException {
         // Notes that do not compress, for more files than one instance has workers.
-        it.orders().config("tables: [" + ORDERS.formatted(STAGE) + "]").snowflake("""
+        it.orders().config("tables: [" + table.formatted(STAGE) + "]").snowflake("""
                 INSERT INTO $S.ORDERS SELECT SEQ8(), DATEADD(SECOND, SEQ8(), '2024-01-01'::TIMESTAMP_NTZ), MD5(SEQ8()) || MD5(-SEQ8() - 1) || MD5(SEQ8() || 'x')
                 FROM TABLE(GENERATOR(ROWCOUNT => 2500000))""");
         // A merge would hide a repeat.
@@ -227,17 +229,18 @@ class ScaleOutTest {
                             > 2);
             storage.resume();
             first.close();
+            boolean hasKey = it.table().hasKey();
             it.producer().upsert(order(7, Instant.EPOCH, "moved")).join();
 
             it.start(RoleName.SINK_CLICKHOUSE, RoleName.SINK_SNOWFLAKE).awaitPhase(Phase.DUAL_WRITE);
 
             assertThat(second.isAlive()).isTrue();
-            assertThat(it.verifyEqual().get("rows").asLong()).isEqualTo(2_500_000);
+            assertThat(it.verifyEqual().get("rows").asLong()).isEqualTo(hasKey ? 2_500_000 : 2_500_001);
             assertThat(it.clickhouse("SELECT count() FROM $C.orders WHERE length(note) = 96"))
                     .isEqualTo("2500000");
             it.clickhouse("SYSTEM FLUSH LOGS");
-            assertThat(it.clickhouse("SELECT note FROM $C.orders_current WHERE id = 7"))
-                    .isEqualTo("moved");
+            assertThat(it.clickhouse("SELECT count(), countIf(note = 'moved') FROM $C.orders_current WHERE id = 7"))
+                    .isEqualTo(hasKey ? "1\t1" : "2\t1");
             assertThat(it.snowflake("LIST '@$S.UNLOAD'")).isEmpty();
             assertThat(first.output()
                             + it.clickhouse("SELECT query, exception FROM system.query_log WHERE query LIKE '%s3(%'"))
@@ -264,20 +267,17 @@ class ScaleOutTest {
     void eachShardHasEachOfItsRowsOnceThoughOneIsKilled() {
         it.orders()
                 .insertOrders(600_000)
-                .config("cluster: main\ninsertThreads: 2\nsplitRows: 100000\ntables: [" + ORDERS.formatted("") + "]");
+                .config("cluster: main\nsplitRows: 100000\ntables: [" + ORDERS.formatted("") + "]");
         it.thaw("check").exits(0);
         it.init().clickhouse("SYSTEM STOP MERGES $C.orders_local");
         try (ThawProcess first = new ThawProcess(it, "run", "bridge");
                 ThawProcess second = new ThawProcess(it, "run", "bridge")) {
             it.start(RoleName.SINK_CLICKHOUSE, RoleName.SINK_SNOWFLAKE, RoleName.FORWARDER, RoleName.PARITY_MONITOR);
-            often().until(() -> it.context()
-                    .evidence(it.table())
-                    .clickhouse()
-                    .filter(sink -> sink.rows() > 0 && sink.attempt() != null)
-                    .isPresent());
+            often().until(() -> finishedSplits() > 0
+                    && splits().anyMatch(split -> progress(split).attempt() != null));
             sandbox.kill(Sandbox.Service.SECOND_SHARD);
             first.close();
-            it.awaitGateReason("sink-clickhouse is waiting");
+            it.awaitGateReason("has failed, and is tried again");
             sandbox.restart(Sandbox.Service.SECOND_SHARD);
             // libchdb can abort when a peer resets a native connection.
             if (ProcessHandle.of(sandbox.pid(Sandbox.Service.CLICKHOUSE)).isEmpty()) {
@@ -364,7 +364,7 @@ class ScaleOutTest {
         return store().get(SplitProgress.entry(split)).orElse(SplitProgress.NONE);
     }
 
-    private Optional<SplitProgress.Claim> claim(int split) {
-        return store().get(SplitProgress.claim(split));
+    private Optional<SplitProgress.Holder> claim(int split) {
+        return store().get(SplitProgress.holder(split));
     }
 }

@@ -7,7 +7,6 @@ import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.StagedLoad;
 import dev.thaw.clickhouse.TargetTable;
 import dev.thaw.model.scan.Slice;
-import dev.thaw.model.scan.StagedFile;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.SourceName;
@@ -16,6 +15,7 @@ import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
 import dev.thaw.model.version.SourceOffset;
 import dev.thaw.model.version.Write;
+import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SourceTable;
 import dev.thaw.snowflake.Stage;
@@ -83,10 +83,14 @@ final class StagedTypes {
         Stage stage = new Stage(snowflake, SourceName.parse(it.expand("$S.UNLOAD")));
         Checkpoint at = new Checkpoint(1, new SourceOffset(snowflake.now(), Positions.start(0), ""), 0);
 
-        StagedFile file = stage.unload(table, at.time(), 0, "types/").get(0);
+        var unload = new SnapshotPlan.Unload(
+                stage.name(),
+                stage.url() + "types/",
+                table.columns().size(),
+                stage.unload(table, at.time(), 0, "types/"));
         StagedLoad load = new StagedLoad(
-                clickhouse, table, table.columns().size(), Bucket.of(it.environment, stage.url() + "types/"), file, 0);
-        load.insertAll(at.stagedVersion(), it.name, clickhouse.now().plusSeconds(60));
+                clickhouse, table, Bucket.of(it.environment, unload.url()), SnapshotPlan.of(at, unload), 0);
+        load.all().send(it.name, clickhouse.now().plusSeconds(60));
 
         Slice whole = Slice.of(Minutes.ALL);
         List<Row> unloaded =
@@ -95,7 +99,7 @@ final class StagedTypes {
                 .map(Write::row)
                 .hasSize(3)
                 .containsExactlyInAnyOrderElementsOf(unloaded);
-        assertThat(load.stored()).isEqualTo(3);
+        assertThat(load.find().landed()).isEqualTo(3);
     }
 
     /** @param target empty for the default */

@@ -23,14 +23,17 @@ import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.log.ControlLog;
 import dev.thaw.protocol.parity.Difference;
 import dev.thaw.protocol.parity.ParityEvent;
+import dev.thaw.protocol.progress.BacklogOutput;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ForwarderProgress;
 import dev.thaw.protocol.progress.Health;
+import dev.thaw.protocol.progress.InsertAttempt;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.protocol.progress.SnowflakeProgress;
 import dev.thaw.protocol.progress.SourceInputs;
+import dev.thaw.protocol.progress.SplitProgress;
 import dev.thaw.protocol.wire.ChangeDecoder;
 import dev.thaw.protocol.wire.SchemaRegistry;
 import dev.thaw.reconcile.gate.Ledger;
@@ -100,7 +103,14 @@ class StoredFormatsTest {
                 Map.entry(
                         "sink-clickhouse",
                         new ClickHouseProgress(
-                                place, null, new ClickHouseProgress.Attempt(place, "token", AT, AT, 0, null), 100, 1)),
+                                place,
+                                null,
+                                new ClickHouseProgress.Attempt(
+                                        place,
+                                        new InsertAttempt("token", AT, InsertAttempt.Outcome.UNKNOWN, AT, 0),
+                                        null),
+                                100,
+                                1)),
                 Map.entry("sink-snowflake", new SnowflakeProgress(POSITIONS, 2L, "17", false, 0)),
                 Map.entry("forwarder", new ForwarderProgress(2, AT, POSITIONS, 3, AT)),
                 Map.entry("health", new Health("instance", AT, AT, true, "problem")),
@@ -134,7 +144,6 @@ class StoredFormatsTest {
     /** Every field of each sample has a value, so a renamed or dropped one shows. */
     @ParameterizedTest
     @CsvSource({
-        "sink-clickhouse, protocol.progress.ClickHouseProgress",
         "sink-snowflake, protocol.progress.SnowflakeProgress",
         "target, protocol.progress.TargetWatch",
         "target.parts, sink.clickhouse.TargetWatcher$Saved",
@@ -150,8 +159,6 @@ class StoredFormatsTest {
         "relay, protocol.progress.RelayProgress",
         "relay.answers, protocol.progress.RelayAnswers",
         "rebuild, protocol.progress.RebuildProgress",
-        "snapshot, protocol.progress.SnapshotPlan",
-        "split, protocol.progress.SplitProgress",
         "trimming, protocol.progress.TrimFailure"
     })
     void jsonOfFormat2IsWrittenAsItWasRead(String name, String type) throws Exception {
@@ -174,12 +181,50 @@ class StoredFormatsTest {
         assertRoundTrip(sample("/evidence.json", "inputs"), SourceInputs.class);
     }
 
-    @Test
-    void aSnapshotPlanOfFormat1Opens() throws IOException {
-        ObjectNode earlier = sample("/format-2.json", "snapshot-1").deepCopy();
-        SnapshotPlan plan = VersionedJson.read(earlier.toString().getBytes(UTF_8), SnapshotPlan.class);
+    @ParameterizedTest
+    @CsvSource({
+        "sink-clickhouse, protocol.progress.ClickHouseProgress",
+        "snapshot, protocol.progress.SnapshotPlan",
+        "split, protocol.progress.SplitProgress",
+        "split.claim, protocol.progress.SplitProgress$Holder"
+    })
+    void whatSplitsAndInsertsStoreIsWrittenAsItWasRead(String name, String type) throws Exception {
+        assertRoundTrip(sample("/format-3.json", name), Class.forName("dev.thaw." + type));
+    }
 
-        assertThat(Json.MAPPER.readTree(VersionedJson.write(plan))).isEqualTo(earlier.put("format", 2));
+    @ParameterizedTest
+    @CsvSource({"snapshot-1", "snapshot"})
+    void anEarlierSnapshotPlanOpensWithNoScan(String name) throws IOException {
+        ObjectNode expected = sample("/format-2.json", name).deepCopy();
+        SnapshotPlan plan = VersionedJson.read(expected.toString().getBytes(UTF_8), SnapshotPlan.class);
+        expected.put("format", 3).withObject("/value").putNull("scan").put("feedsViews", false);
+
+        assertThat(Json.MAPPER.readTree(VersionedJson.write(plan))).isEqualTo(expected);
+    }
+
+    @Test
+    void anEarlierAttemptOpensWithItsOutcomeUnknown() throws IOException {
+        ClickHouseProgress sink = VersionedJson.read(
+                sample("/format-2.json", "sink-clickhouse").toString().getBytes(UTF_8), ClickHouseProgress.class);
+        SplitProgress split =
+                VersionedJson.read(sample("/format-2.json", "split").toString().getBytes(UTF_8), SplitProgress.class);
+
+        InsertAttempt insert = new InsertAttempt("text", AT, InsertAttempt.Outcome.UNKNOWN, AT, 7);
+        assertThat(sink)
+                .isEqualTo(new ClickHouseProgress(
+                        new ClickHouseProgress.SinkOffsets(Positions.of(1), 2),
+                        new ClickHouseProgress.SinkOffsets(Positions.of(3), 4),
+                        new ClickHouseProgress.Attempt(
+                                new ClickHouseProgress.SinkOffsets(Positions.of(5), 6), insert, "text"),
+                        8,
+                        9));
+        assertThat(split)
+                .isEqualTo(new SplitProgress(
+                        1,
+                        new BacklogOutput(2, 3, 4),
+                        new InsertAttempt("text", AT, InsertAttempt.Outcome.UNKNOWN, null, 0),
+                        0,
+                        true));
     }
 
     @Test

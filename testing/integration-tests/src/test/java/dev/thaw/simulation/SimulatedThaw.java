@@ -3,9 +3,9 @@ package dev.thaw.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.bridge.Bridge;
-import dev.thaw.bridge.Split;
-import dev.thaw.bridge.SplitClaim;
 import dev.thaw.bridge.connector.ConnectorRecords;
+import dev.thaw.bridge.snapshot.SplitLoader;
+import dev.thaw.bridge.snapshot.SplitQueue;
 import dev.thaw.bridge.source.ChangeStream;
 import dev.thaw.bridge.source.SourceReader;
 import dev.thaw.core.config.Environment;
@@ -13,6 +13,7 @@ import dev.thaw.model.control.ControlRecord;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
+import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
 import dev.thaw.protocol.Migration;
@@ -51,9 +52,9 @@ final class SimulatedThaw implements AutoCloseable {
 
     private static final Environment NOWHERE = new Environment(Map.of());
 
-    /** A list has room for two or three changes, so that some holds are listed and some are not. A snapshot of two rows has splits. */
+    /** A list has room for two or three changes, so that some holds are listed and some are not. A split has two rows. */
     private static final Bridge.Settings BRIDGE =
-            new Bridge.Settings(Duration.ofMillis(300), Duration.ofMillis(50), 0, 1, null, 600);
+            new Bridge.Settings(Duration.ofMillis(300), Duration.ofMillis(50), 0, 2, null, 600);
 
     /** Batches come in several parts, and some are cut short. */
     private static final SnowflakeSink.Settings SNOWFLAKE_SINK =
@@ -65,12 +66,14 @@ final class SimulatedThaw implements AutoCloseable {
     private final World world;
     private final List<SimulatedRole> splitWorkers = new ArrayList<>();
     private final SimulatedKafka kafka;
+    private final SimulatedScans scans;
     private final SimulatedSnowflake snowflake;
     private final SimulatedClickHouse clickhouse;
     private final Map<RoleName, SimulatedRole> roles = new EnumMap<>(RoleName.class);
 
     SimulatedThaw(World world, SimulatedSnowflake snowflake, SimulatedClickHouse clickhouse) {
         this.world = world;
+        this.scans = new SimulatedScans(world);
         this.kafka = new SimulatedKafka(world);
         this.snowflake = snowflake;
         this.clickhouse = clickhouse;
@@ -81,7 +84,7 @@ final class SimulatedThaw implements AutoCloseable {
                         world.table, SCHEMA_ID, Map.of(), ControlRecord.Signature.now(world)));
         add(RoleName.BRIDGE, this::bridge);
         for (int i = 0; i < 2; i++) {
-            splitWorkers.add(new SimulatedRole(RoleName.BRIDGE, this::connect, this::shipSplit));
+            splitWorkers.add(new SimulatedRole(RoleName.BRIDGE, this::connect, this::loadSplit));
         }
         add(RoleName.SINK_CLICKHOUSE, this::sinkIntoClickHouse);
         add(RoleName.SINK_SNOWFLAKE, this::sinkIntoSnowflake);
@@ -116,15 +119,28 @@ final class SimulatedThaw implements AutoCloseable {
         };
         try (FencedWriter writer = own.fence(world.table, RoleName.BRIDGE)) {
             new Bridge(own, NOWHERE, table -> BRIDGE)
-                    .run(lease, control, writer, new Bridge.Sources(session, changes, session, clickhouse, null, null));
+                    .run(
+                            lease,
+                            control,
+                            writer,
+                            new Bridge.Sources(session, changes, session, clickhouse, null, splits(own, control)));
         }
     }
 
+    private void loadSplit(Lease lease, Migration own, TableControl control) {
+        splits(own, control).loadOne(lease, row -> {});
+    }
+
     /** No claim is renewed, so a slow worker is taken over while it still works. */
-    private void shipSplit(Lease lease, Migration own, TableControl control) {
-        SplitClaim.take(own.progress(world.table), world, "worker " + world.random.nextInt())
-                .ifPresent(claim ->
-                        Split.run(own, control, lease, claim, split -> split.ship(snowflake.session(control.table()))));
+    private SplitLoader splits(Migration own, TableControl control) {
+        Table table = control.table();
+        return new SplitLoader(
+                table,
+                own.topics(table),
+                new SplitQueue(own.progress(table), 0, world, renewal -> {}, () -> "worker " + world.random.nextInt()),
+                split -> own.fenceSplit(table, split),
+                new SplitLoader.Warehouses(
+                        scans.of(snowflake.session(table), table), null, clickhouse, clickhouse.insertsOf(table)));
     }
 
     private void sinkIntoClickHouse(SimulatedRole lease, Migration own, TableControl control) {

@@ -22,6 +22,8 @@ import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.StaleRows;
 import dev.thaw.model.version.Write;
 import java.io.ByteArrayInputStream;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -181,6 +183,22 @@ public final class SimulatedClickHouse implements TargetRows, TargetInserts {
         RowBinaryReader reader =
                 new RowBinaryReader(new ByteArrayInputStream(HexFormat.of().parseHex(rows.toHex())));
         return Stream.generate(() -> row.apply(reader)).limit(rows.rows()).toList();
+    }
+
+    /** For a writer beside the sink, which may have another definition. */
+    public TargetInserts insertsOf(Table table) {
+        return (TargetInserts) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {TargetInserts.class}, (proxy, method, arguments) -> {
+                    Table sinks = inserted;
+                    inserted = table;
+                    try {
+                        return method.invoke(this, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    } finally {
+                        inserted = sinks;
+                    }
+                });
     }
 
     /** An insert that fails may have landed in some of the table's partitions, which are by time. */

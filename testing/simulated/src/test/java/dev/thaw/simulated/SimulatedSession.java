@@ -33,8 +33,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -178,26 +176,6 @@ public final class SimulatedSession implements SourceHistory, SourceRows, Source
     @Override
     public Optional<Positions> positionsAt(Instant time) {
         return Optional.of(snowflake.positionsAt(time));
-    }
-
-    @Override
-    public Cursor<Row> snapshot(Instant time, Slice slice, long skip) {
-        return World.cursor(rowsIn(time, slice)
-                .filter(row -> slice.remainders()
-                        .contains((long) Math.floorMod(order(row).hashCode(), slice.modulus())))
-                .sorted(Comparator.comparing(this::order))
-                .skip(skip)
-                .map(this::fetch));
-    }
-
-    @Override
-    public SortedMap<Long, Long> counts(Instant time, Grouping.ByTime grouping) {
-        return rows(time)
-                .collect(toMap(
-                        row -> Math.floorDiv(table.minuteOf(row), grouping.width()),
-                        row -> 1L,
-                        Long::sum,
-                        TreeMap::new));
     }
 
     @Override

@@ -12,10 +12,11 @@ import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TableConfig;
 import dev.thaw.snowflake.Catalog;
-import dev.thaw.snowflake.ChangeTracking;
 import dev.thaw.snowflake.ScratchObjects;
 import dev.thaw.snowflake.Snowflake;
+import dev.thaw.snowflake.SourceTable;
 import dev.thaw.snowflake.SourceWriter;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,9 +55,10 @@ final class SampleRows {
         List<Row> written =
                 LongStream.range(0, COUNT).mapToObj(id -> row(table, row(id))).toList();
         new SourceWriter(snowflake, table, null).insert(written);
-        List<Row> read = new ChangeTracking(snowflake, table, null)
-                .snapshot(snowflake.now(), Slice.of(Minutes.ALL), 0)
-                .toList();
+        List<Row> read = new SourceTable(snowflake, table)
+                .rows(snowflake.now(), Slice.of(Minutes.ALL)).toList().stream()
+                        .sorted(Comparator.comparing(row -> (Long) requireNonNull(row.get(0))))
+                        .toList();
         if (read.size() != COUNT) {
             return List.of(new Hazard("Snowflake has " + Formats.count(read.size(), "row") + " of the "
                     + Formats.number(COUNT) + " that were sent."));

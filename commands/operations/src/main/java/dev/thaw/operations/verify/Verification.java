@@ -17,6 +17,7 @@ import dev.thaw.model.version.Positions;
 import dev.thaw.operations.Context;
 import dev.thaw.operations.WaitLimit;
 import dev.thaw.protocol.kafka.SourceTopic;
+import dev.thaw.protocol.liveness.Claim;
 import dev.thaw.protocol.parity.Difference;
 import dev.thaw.protocol.parity.ParityEvent;
 import dev.thaw.reconcile.Findings;
@@ -67,7 +68,7 @@ public record Verification(
                 .ifPresent(
                         stale -> context.say(table + " is compared only with what Snowflake shows. " + stale.detail()));
         // A session of its own, since an older one may miss another's latest commit.
-        try (TrimPause unused = new TrimPause(context.migration().progress(table), context.clock());
+        try (Claim unused = context.migration().progress(table).holdUpTrimming();
                 ClickHouse clickhouse = context.clickhouse("verify");
                 Snowflake snowflake = context.snowflake("verify")) {
             Positions end = logEnd(context, table, wait);

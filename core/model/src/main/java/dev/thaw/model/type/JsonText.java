@@ -44,6 +44,19 @@ public final class JsonText {
         });
     }
 
+    /** Whether {@link #strict} is sure to leave a text, given in UTF-8, as it is. */
+    public static boolean isStrict(byte[] printed) {
+        for (int at = 2; at < printed.length; at++) {
+            // The ends of NaN, of Inf and of undef.
+            byte last = printed[at];
+            if ((last == 'N' && printed[at - 1] == 'a')
+                    || (last == 'f' && (printed[at - 2] == 'I' || printed[at - 2] == 'd'))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** @throws UnfitException if the text is not JSON that Snowflake would keep as it is */
     public static String canonical(String text) {
         byte[] bytes = text.getBytes(UTF_8);

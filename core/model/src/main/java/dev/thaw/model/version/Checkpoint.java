@@ -16,8 +16,8 @@ public record Checkpoint(
         return Version.of(positions().at(partition), number, partition);
     }
 
-    /** The version of all rows that are loaded from a stage. ClickHouse knows no key's partition, so it is below each one's. */
-    public Version stagedVersion() {
+    /** The version of all rows of a snapshot. It is below each partition's, so that no key's partition has to be worked out. */
+    public Version snapshotVersion() {
         return Version.of(0, number, 0);
     }
 

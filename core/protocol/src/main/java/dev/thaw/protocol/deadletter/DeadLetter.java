@@ -10,6 +10,7 @@ import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.Topics;
 import dev.thaw.protocol.log.LiveRecord;
 import dev.thaw.protocol.log.Markers;
+import dev.thaw.protocol.progress.InsertAttempt;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -83,8 +84,8 @@ public record DeadLetter(
         return new Label(Kind.FOREIGN_WRITE, hold.reason(), origin, null, hold).on(topics, null, rows.getBytes(UTF_8));
     }
 
-    public static ProducerRecord<byte[], byte[]> ofView(Topics topics, String origin, String reason) {
-        return new Label(Kind.VIEW, reason, origin, null, null).on(topics, null, null);
+    public static ProducerRecord<byte[], byte[]> ofView(Topics topics, InsertAttempt insert, String reason) {
+        return new Label(Kind.VIEW, reason, "the insert " + insert.token(), null, null).on(topics, null, null);
     }
 
     public static DeadLetter read(ConsumerRecord<byte[], byte[]> record) {

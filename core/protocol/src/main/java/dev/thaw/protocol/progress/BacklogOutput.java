@@ -1,6 +1,10 @@
 package dev.thaw.protocol.progress;
 
-/** @param end the offset after the last chunk in the backlog */
+/**
+ * What the bridge or a split has shipped.
+ *
+ * @param end the offset after the last chunk in the backlog
+ */
 public record BacklogOutput(long rows, long deadLetters, long end) {
     public static final BacklogOutput NONE = new BacklogOutput(0, 0, 0);
 

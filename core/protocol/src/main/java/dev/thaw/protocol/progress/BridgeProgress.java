@@ -38,7 +38,7 @@ public record BridgeProgress(
             new BridgeProgress(null, null, null, 0, 0, null, 0, 0, -1, ForeignWrites.NONE, null, null);
 
     /**
-     * The rows between two checkpoints, or the snapshot. They come in a fixed order, so a count says where to resume.
+     * The snapshot, or the rows between two checkpoints. Those come in a fixed order, so a count says where to resume.
      *
      * @param total about how many rows a snapshot has
      * @param afterCutover whether foreign writes in it are held

@@ -2,6 +2,8 @@ package dev.thaw.protocol.progress;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
 import dev.thaw.protocol.VersionedJson;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param swept up to where each key that was written has one row. Format 1 has none, and its tables were never swept
  * @param attempt recorded before an insert, so that whoever comes next knows what to look for
  */
-@VersionedJson.Format(2)
+@VersionedJson.Format(3)
 public record ClickHouseProgress(
         SinkOffsets applied,
         @Nullable SinkOffsets swept,
@@ -57,29 +59,29 @@ public record ClickHouseProgress(
         }
     }
 
-    /**
-     * @param token the insert's deduplication token and query id
-     * @param deadline on ClickHouse's clock. The server refuses the insert if it arrives later. It is 1970 for an insert that
-     *     is known to be over
-     * @param wholeSince when the token was first used, if it stands for the whole batch and not for a remainder
-     * @param blocksBefore how many blocks the table had had by then, or fewer
-     * @param tombstones those of the sweep, which are in no topic, as a backlog chunk in Base64
-     */
+    /** @param tombstones those of the sweep, which are in no topic, as a backlog chunk in Base64 */
     public record Attempt(
             SinkOffsets upTo,
-            String token,
-            Instant deadline,
-            @Nullable Instant wholeSince,
-            long blocksBefore,
+            InsertAttempt insert,
             @Nullable String tombstones) {
 
-        public Attempt until(Instant later) {
-            return new Attempt(upTo, token, later, wholeSince, blocksBefore, tombstones);
-        }
-
-        /** For a token that does not stand for the whole batch, as with the rows that did not land. */
-        public Attempt forRemainder() {
-            return new Attempt(upTo, token, deadline, null, blocksBefore, tombstones);
+        /** Formats 1 and 2 have the insert's fields beside the others. */
+        @JsonCreator
+        static Attempt read(
+                @JsonProperty("upTo") SinkOffsets upTo,
+                @JsonProperty("insert") @Nullable InsertAttempt insert,
+                @JsonProperty("tombstones") @Nullable String tombstones,
+                @JsonProperty("token") String token,
+                @JsonProperty("deadline") Instant deadline,
+                @JsonProperty("wholeSince") @Nullable Instant wholeSince,
+                @JsonProperty("blocksBefore") long blocksBefore) {
+            return new Attempt(
+                    upTo,
+                    insert != null
+                            ? insert
+                            : new InsertAttempt(
+                                    token, deadline, InsertAttempt.Outcome.UNKNOWN, wholeSince, blocksBefore),
+                    tombstones);
         }
     }
 }

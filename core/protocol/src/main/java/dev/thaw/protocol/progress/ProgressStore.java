@@ -10,6 +10,7 @@ import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.Broker;
 import dev.thaw.protocol.kafka.CompactedTopic;
 import dev.thaw.protocol.kafka.Topics;
+import dev.thaw.protocol.liveness.Claim;
 import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.ClickHouseProgress.SinkOffsets;
 import java.time.Clock;
@@ -87,6 +88,12 @@ public final class ProgressStore {
     /** Setting a table up is the operator's first word on it. */
     public Instant skipConfirmed(TableControl control) {
         return get(SKIP_CONFIRMED).orElse(control.startedAt());
+    }
+
+    /** Keeps the table's topics from being trimmed until it is closed. A comparison reads them from its checkpoint on. */
+    public Claim holdUpTrimming() {
+        return new Claim(Duration.ofSeconds(30), clock, until -> post(COMPARING, until))
+                .hold(Waiting.daemon("pause of trimming"));
     }
 
     /** Whether a command is waiting for fresh evidence. */

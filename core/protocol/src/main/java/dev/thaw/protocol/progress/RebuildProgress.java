@@ -19,7 +19,8 @@ public record RebuildProgress(
         long total,
         Instant at,
         @Nullable Exchange exchange) {
-    private static final Duration SILENCE = Duration.ofSeconds(20);
+    /** How long the command's claim lasts. */
+    public static final Duration SILENCE = Duration.ofSeconds(20);
 
     public enum Stage {
         COPYING,

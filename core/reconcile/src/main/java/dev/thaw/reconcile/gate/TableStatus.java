@@ -206,8 +206,7 @@ public record TableStatus(
         long total = window == null
                 ? bridge.shippedRows()
                 : window.total() == 0 ? 0 : Math.max(bridge.shippedRows(), window.total());
-        long staged = window == null ? 0 : Math.max(0, window.done() - bridge.shippedRows() - bridge.deadLetters());
-        long rows = staged + Math.min(bridge.shippedRows(), evidence.storedRows());
+        long rows = window == null ? bridge.shippedRows() : window.done();
         Instant start = window != null
                 ? window.startedAt()
                 : bridge.first() != null ? bridge.first().time() : null;

@@ -20,7 +20,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds the materialized views that a failed insert could leave wrong, and those that take an update or a delete for a new row. */
@@ -62,7 +61,7 @@ public final class ViewAuditor {
                     store.get(ProgressStore.CLICKHOUSE).orElse(ClickHouseProgress.start(table.partitions()));
             if (new TargetTable(server, table)
                     .hasSupersededRows(
-                            sink.rows() + stagedRows(store), sink.applied().live())) {
+                            sink.rows() + snapshotRows(store), sink.applied().live())) {
                 changed.add(target);
             }
             nextCount.put(
@@ -71,22 +70,17 @@ public final class ViewAuditor {
         return changed.contains(target);
     }
 
-    /** A file's rows that did not fit were left out, and became dead letters of the bridge. */
-    private static long stagedRows(ProgressStore store) {
-        int files = store.get(SnapshotPlan.ENTRY)
-                .filter(plan -> plan.unload() != null)
-                .map(SnapshotPlan::splits)
-                .orElse(0);
-        long rows = IntStream.range(0, files)
-                .mapToLong(file -> store.get(SplitProgress.entry(file))
-                        .orElse(SplitProgress.NONE)
-                        .done())
-                .sum();
-        return Math.max(
-                0,
-                rows
-                        - store.get(ProgressStore.BRIDGE)
-                                .orElse(BridgeProgress.NONE)
-                                .deadLetters());
+    /** The rows that splits have inserted, or fewer. Those of a file that did not fit were left out, and became the bridge's dead letters. */
+    private static long snapshotRows(ProgressStore store) {
+        SnapshotPlan plan = store.get(SnapshotPlan.ENTRY).orElse(null);
+        if (plan == null || !plan.slices().isEmpty()) {
+            return 0;
+        }
+        List<SplitProgress> splits = plan.progress(store);
+        if (plan.unload() == null) {
+            return splits.stream().mapToLong(split -> split.output().rows()).sum();
+        }
+        long unfit = store.get(ProgressStore.BRIDGE).orElse(BridgeProgress.NONE).deadLetters();
+        return Math.max(0, splits.stream().mapToLong(SplitProgress::done).sum() - unfit);
     }
 }

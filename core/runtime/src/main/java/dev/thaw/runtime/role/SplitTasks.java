@@ -74,7 +74,7 @@ public final class SplitTasks {
     private static int openSplits(Survey survey, TableControl control) {
         return survey.progress(control.table())
                 .get(SnapshotPlan.ENTRY)
-                .filter(plan -> plan.state() == SnapshotPlan.State.OPEN)
+                .filter(SnapshotPlan::isOpen)
                 .map(SnapshotPlan::splits)
                 .orElse(0);
     }

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import net.jpountz.lz4.LZ4Factory;
 
@@ -23,10 +22,10 @@ import net.jpountz.lz4.LZ4Factory;
 final class ChunkStore {
     private static final Duration KEPT_UNREAD = Duration.ofHours(6);
 
-    /** Long enough for the driver to try a download again. */
-    private static final Duration KEPT_AFTER_READING = Duration.ofMinutes(1);
+    /** Snowflake keeps it for hours, which would fill the disk. This is long enough for a reader to start again. */
+    private static final Duration KEPT_AFTER_READING = Duration.ofMinutes(10);
 
-    private record Chunk(long sessionId, int size, Instant expiry) {}
+    private record Chunk(int size, Instant expiry) {}
 
     private final Clock clock = Clock.systemUTC();
     private final LZ4Factory lz4 = LZ4Factory.fastestInstance();
@@ -40,9 +39,9 @@ final class ChunkStore {
         }
     }
 
-    String add(long sessionId, byte[] bytes) {
+    String add(byte[] bytes) {
         String id = UUID.randomUUID().toString();
-        chunks.put(id, new Chunk(sessionId, bytes.length, clock.instant().plus(KEPT_UNREAD)));
+        chunks.put(id, new Chunk(bytes.length, clock.instant().plus(KEPT_UNREAD)));
         byte[] compressed = new byte[lz4.fastCompressor().maxCompressedLength(bytes.length)];
         try (OutputStream file = Files.newOutputStream(directory.resolve(id))) {
             file.write(compressed, 0, lz4.fastCompressor().compress(bytes, compressed));
@@ -54,9 +53,7 @@ final class ChunkStore {
 
     Optional<byte[]> read(String id) throws IOException {
         Chunk chunk = chunks.computeIfPresent(
-                id,
-                (key, it) ->
-                        new Chunk(it.sessionId(), it.size(), clock.instant().plus(KEPT_AFTER_READING)));
+                id, (key, it) -> new Chunk(it.size(), clock.instant().plus(KEPT_AFTER_READING)));
         if (chunk == null) {
             return Optional.empty();
         }
@@ -66,16 +63,9 @@ final class ChunkStore {
     }
 
     void removeExpired() {
-        remove(chunk -> chunk.expiry().isBefore(clock.instant()));
-    }
 
-    void removeAllOf(long sessionId) {
-        remove(chunk -> chunk.sessionId() == sessionId);
-    }
-
-    private void remove(Predicate<Chunk> unwanted) {
         chunks.forEach((id, chunk) -> {
-            if (unwanted.test(chunk) && chunks.remove(id, chunk)) {
+            if (chunk.expiry().isBefore(clock.instant()) && chunks.remove(id, chunk)) {
                 delete(directory.resolve(id));
             }
         });

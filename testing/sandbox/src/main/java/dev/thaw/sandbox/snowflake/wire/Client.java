@@ -51,10 +51,6 @@ final class Client {
                 task -> new Thread(null, task, "session-" + session.id(), STACK_BYTES));
     }
 
-    long sessionId() {
-        return session.id();
-    }
-
     void submit(String id, JsonNode body) {
         Request request = new Request();
         if (requests.putIfAbsent(id, request) == null) {

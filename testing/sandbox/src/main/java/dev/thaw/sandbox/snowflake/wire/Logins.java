@@ -32,15 +32,15 @@ final class Logins {
     private final Account account;
     private final ServiceSettings settings;
     private final QueryRunner runner;
-    private final ChunkStore chunks;
+
     private final Map<String, Client> clients = new ConcurrentHashMap<>();
     private final AtomicLong sessionIds = new AtomicLong(System.currentTimeMillis() * 1000);
 
-    Logins(Account account, ServiceSettings settings, QueryRunner runner, ChunkStore chunks) {
+    Logins(Account account, ServiceSettings settings, QueryRunner runner) {
         this.account = account;
         this.settings = settings;
         this.runner = runner;
-        this.chunks = chunks;
+
         if (settings.has(ServiceSettings.STRICT)) {
             ACCOUNT_DEFAULTS.forEach(account.userParameters()::set);
         }
@@ -88,7 +88,6 @@ final class Logins {
         Client client = clients.remove(token);
         if (client != null) {
             client.close();
-            chunks.removeAllOf(client.sessionId());
         }
     }
 

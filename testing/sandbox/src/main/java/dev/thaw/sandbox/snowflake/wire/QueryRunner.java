@@ -15,6 +15,7 @@ import dev.thaw.sandbox.snowflake.translate.Relation;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ final class QueryRunner {
     private static final int MAX_INLINE_BYTES = 1 << 19;
 
     private final BufferAllocator allocator = new RootAllocator();
+    private final KeptResults results = new KeptResults();
     private final ChunkStore chunks;
     private final BindStage stage;
     private final StatementLog log;
@@ -43,7 +45,7 @@ final class QueryRunner {
     ObjectNode run(Session session, JsonNode request, String queryId) {
         try {
             ObjectNode data = stage.answer(session, request.path("sqlText").asText())
-                    .orElseGet(() -> execute(session, request))
+                    .orElseGet(() -> execute(session, request, queryId))
                     .put("queryId", queryId)
                     .put("version", 1)
                     .put("finalDatabaseName", session.namespace().database())
@@ -59,7 +61,7 @@ final class QueryRunner {
         }
     }
 
-    private ObjectNode execute(Session session, JsonNode request) {
+    private ObjectNode execute(Session session, JsonNode request, String queryId) {
         String sql = request.path("sqlText").asText();
         if (sql.getBytes(UTF_8).length > MAX_STATEMENT_BYTES) {
             throw SnowflakeException.compilation("001003", "54001", "The statement is larger than the limit of 1 MB.");
@@ -67,6 +69,10 @@ final class QueryRunner {
         boolean describeOnly = request.path("describeOnly").asBoolean();
         if (!describeOnly) {
             log.append(session, sql);
+        }
+        Optional<ObjectNode> kept = results.answer(sql);
+        if (kept.isPresent()) {
+            return kept.get();
         }
         Parser.Parsed parsed = Parser.statement(sql);
         Executor executor = new Executor(
@@ -80,9 +86,13 @@ final class QueryRunner {
         ObjectNode data = outcome instanceof Outcome.Done done
                 ? ResultJson.inline(done.rows())
                 : arrow(session, ((Outcome.ToRun) outcome).query());
-        return data.put("statementTypeId", ResultJson.statementType(parsed.statement()))
+        data.put("statementTypeId", ResultJson.statementType(parsed.statement()))
                 .put("numberOfBinds", parsed.bindCount())
                 .put("arrayBindSupported", Executor.takesArrays(parsed.statement()));
+        if (outcome instanceof Outcome.ToRun) {
+            results.add(queryId, data);
+        }
+        return data;
     }
 
     private ObjectNode arrow(Session session, Relation query) {
@@ -103,7 +113,7 @@ final class QueryRunner {
                         data.put("rowsetBase64", Base64.getEncoder().encodeToString(bytes));
                     } else {
                         list.addObject()
-                                .put("url", chunkUrl + chunks.add(session.id(), bytes))
+                                .put("url", chunkUrl + chunks.add(bytes))
                                 .put("rowCount", rows)
                                 .put("uncompressedSize", bytes.length)
                                 .put("compressedSize", bytes.length);

@@ -67,7 +67,7 @@ public final class SnowflakeServer {
                 new BindStage(settings.data().resolve("binds").toAbsolutePath()),
                 log,
                 "http://" + host(settings) + ":" + settings.port() + CHUNKS);
-        logins = new Logins(Account.open(settings.data(), ObjectStore.of(settings)), settings, runner, chunks);
+        logins = new Logins(Account.open(settings.data(), ObjectStore.of(settings)), settings, runner);
     }
 
     /** Stopping needs no care, since every commit is already on disk. */

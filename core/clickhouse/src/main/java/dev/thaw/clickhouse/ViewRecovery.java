@@ -1,14 +1,8 @@
-package dev.thaw.sink.clickhouse;
+package dev.thaw.clickhouse;
 
-import dev.thaw.clickhouse.ClickHouseSql;
-import dev.thaw.clickhouse.DependentViews;
-import dev.thaw.clickhouse.Part;
-import dev.thaw.clickhouse.PartInventory;
-import dev.thaw.clickhouse.TargetInserts;
-import dev.thaw.clickhouse.TargetParts;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.table.Table;
-import dev.thaw.protocol.progress.ClickHouseProgress.Attempt;
+import dev.thaw.protocol.progress.InsertAttempt;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -20,7 +14,7 @@ import java.util.Optional;
  * forgotten the token would store those rows again, so the repeat is made only while it must remember.
  */
 record ViewRecovery(Table table, TargetInserts target, DependentViews views) {
-    static final String TOKEN_WITHOUT_ROWS = "the table remembered its token but had lost its rows";
+
     private static final String FORGOTTEN = "ClickHouse may have forgotten its deduplication token";
 
     /** For the repeat to arrive. */
@@ -31,7 +25,7 @@ record ViewRecovery(Table table, TargetInserts target, DependentViews views) {
      * @param repeat inserts the whole batch under the attempt's token
      * @return why a view may still be wrong
      */
-    Optional<String> catchUp(Attempt attempt, long mayBeNew, Runnable repeat) {
+    Optional<String> catchUp(InsertAttempt attempt, long mayBeNew, Runnable repeat) {
         Optional<DependentViews.Memory> memory = views.memory();
         if (memory.isEmpty()) {
             return Optional.of("not every view is protected, as `thaw check` shows");
@@ -51,7 +45,7 @@ record ViewRecovery(Table table, TargetInserts target, DependentViews views) {
         return added.stream().mapToLong(Part::rows).sum() <= mayBeNew ? Optional.empty() : Optional.of(undo(added));
     }
 
-    private boolean remembers(DependentViews.Memory memory, Attempt attempt, long blocks) {
+    private boolean remembers(DependentViews.Memory memory, InsertAttempt attempt, long blocks) {
         Instant since = attempt.wholeSince();
         return since != null
                 && !memory.changedAt().isAfter(since)

@@ -1,0 +1,113 @@
+package dev.thaw.bridge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.bridge.snapshot.Scans;
+import dev.thaw.model.Formats;
+import dev.thaw.model.scan.StagedFile;
+import dev.thaw.model.table.SourceName;
+import dev.thaw.model.table.Table;
+import dev.thaw.model.version.Checkpoint;
+import dev.thaw.model.version.SourceOffset;
+import dev.thaw.protocol.progress.BridgeProgress.Window;
+import dev.thaw.protocol.progress.SnapshotPlan;
+import dev.thaw.protocol.progress.SnapshotPlan.State;
+import dev.thaw.protocol.progress.SnapshotPlan.Unload;
+import dev.thaw.snowflake.SourceHistory;
+import dev.thaw.snowflake.Stage;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Has Snowflake scan or unload the table, and stores the list of splits that this gives.
+ *
+ * @param folder the table's own in a stage
+ */
+record SnapshotPlanner(
+        BacklogWriter backlog, Bridge.Sources sources, Bridge.Settings settings, String folder, Clock clock) {
+
+    private static final Logger LOG = LoggerFactory.getLogger(SnapshotPlanner.class);
+
+    /** Returns nothing if the table was altered while it was scanned. */
+    Optional<SnapshotPlan> begin(SourceOffset offset) {
+        Table table = backlog.table();
+        Checkpoint target = backlog.issue(offset);
+        SourceName stage = settings.stage();
+        boolean feedsViews = sources.clickhouse().feedsViews();
+        if (stage != null && !feedsViews) {
+            LOG.info("{}: backfilling through {}", table, stage);
+            return Optional.of(commit(
+                    SnapshotPlan.of(target, new Unload(stage, "", 0, List.of())).in(State.UNLOADING),
+                    sources.history().facts().rows()));
+        } else if (stage != null) {
+            // The load of a file that is cut short cannot be repeated exactly for a view. Thaw's own inserts can.
+            LOG.info("{}: the target feeds a materialized view, so the rows do not go through the stage", table);
+        }
+
+        Scans scans = sources.splits().warehouses().scans();
+        SnapshotPlan.Scan scan = scans.run(offset.time(), settings.splitRows());
+        // A query's columns are fixed once it runs, so the look that counts comes after it.
+        if (!isSame(target)) {
+            scans.forget(scan);
+            return Optional.empty();
+        }
+        long rows = scan.rows().stream().mapToLong(Long::longValue).sum();
+        LOG.info(
+                "{}: backfilling {} in {}",
+                table,
+                Formats.count(rows, "row"),
+                Formats.count(scan.rows().size(), "split"));
+        SnapshotPlan plan = SnapshotPlan.of(target, scan);
+        return Optional.of(commit(feedsViews ? plan.feedingViews() : plan, rows));
+    }
+
+    /** Returns the plan open, or closed if it must be given up. Each attempt has a folder of its own, since an earlier one may still be writing. */
+    SnapshotPlan unload(SnapshotPlan plan) {
+        SourceHistory history = sources.history();
+        Checkpoint target = plan.target();
+        if (settings.stage() == null || !isSame(target) || !history.reaches(target.time())) {
+            return commit(plan.in(State.CLOSED), 0);
+        }
+        history.requireAsDefined();
+        Table table = backlog.table();
+        Stage stage = stage(plan);
+        String attempt = folder + UUID.randomUUID() + "/";
+        String url = stage.url() + attempt;
+        List<StagedFile> files =
+                stage.unload(table, target.time(), history.facts().bytes(), attempt);
+        if (!isSame(target)) {
+            return commit(plan.in(State.CLOSED), 0);
+        }
+        return commit(
+                SnapshotPlan.of(
+                        target, new Unload(stage.name(), url, table.columns().size(), files)),
+                files.stream().mapToLong(StagedFile::rows).sum());
+    }
+
+    /** Frees whatever held the splits. */
+    void discard(SnapshotPlan plan) {
+        if (plan.scan() != null) {
+            sources.splits().warehouses().scans().forget(plan.scan());
+        } else if (plan.unload() != null) {
+            stage(plan).remove(folder);
+        }
+    }
+
+    /** Whether the source is still the table that it was at the checkpoint, with the same columns under their names. */
+    boolean isSame(Checkpoint target) {
+        return sources.history().identity().look(target.offset()).isSame();
+    }
+
+    private Stage stage(SnapshotPlan plan) {
+        return sources.stages().apply(requireNonNull(plan.unload()).stage());
+    }
+
+    private SnapshotPlan commit(SnapshotPlan plan, long rows) {
+        backlog.commit(plan, new Window(plan.target(), 0, rows, false, clock.instant()));
+        return plan;
+    }
+}
