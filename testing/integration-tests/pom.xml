@@ -75,6 +75,13 @@
     </dependency>
     <dependency>
       <groupId>dev.thaw</groupId>
+      <artifactId>thaw-bridge</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.thaw</groupId>
       <artifactId>thaw-sink-clickhouse</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

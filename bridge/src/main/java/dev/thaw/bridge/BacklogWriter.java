@@ -1,5 +1,6 @@
 package dev.thaw.bridge;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.thaw.model.Waiting;
@@ -26,9 +27,11 @@ import dev.thaw.protocol.progress.ClickHouseProgress.SinkOffsets;
 import dev.thaw.protocol.progress.InsertAttempt;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.SnapshotPlan;
+import dev.thaw.protocol.progress.SplitProgress;
 import dev.thaw.protocol.wire.ChangeDecoder;
 import java.time.Instant;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
@@ -113,14 +116,29 @@ final class BacklogWriter {
         commit(committed.at(later));
     }
 
-    /** Takes all that the splits of the snapshot have shipped so far as the bridge's own, from the next commit on. */
-    void adopt(BacklogOutput ofSplits) {
-        output = ofSplits;
+    /**
+     * Takes all that the splits of the snapshot have shipped so far as the bridge's own, from the next commit on.
+     *
+     * @return the snapshot's window, as far as they are
+     */
+    Window adopt(List<SplitProgress> splits) {
+        output = splits.stream().map(SplitProgress::output).reduce(BacklogOutput.NONE, BacklogOutput::plus);
+        return requireNonNull(committed.window())
+                .doneTo(splits.stream().mapToLong(SplitProgress::done).sum());
     }
 
     /** Stores the plan with the next commit. */
     void add(SnapshotPlan plan) {
         writer.add(store.record(SnapshotPlan.ENTRY, plan));
+    }
+
+    /** Gives the splits of a repeated scan a new start with the next commit. They count the rows anew, and keep the count of dead letters. */
+    void restart(SnapshotPlan plan) {
+        for (int split = 0; split < plan.splits(); split++) {
+            BacklogOutput kept = new BacklogOutput(0, split == 0 ? output.deadLetters() : 0, 0);
+            writer.add(store.record(SplitProgress.entry(split), new SplitProgress(0, kept, null, 0, false)));
+            writer.add(store.record(SplitProgress.holder(split), SplitProgress.Holder.NOBODY));
+        }
     }
 
     /** Stores the plan at once, with how far it is. */

@@ -154,9 +154,10 @@ public final class Bridge implements Role {
                                 table.target(), backlog.progress().checkpoint()))
                         .ifPresent(backlog::standUntil);
             }
-            Repairer repairer = new Repairer(controlLog, backlog, reconciler, sources.clickhouse);
+
             LostHistory lostHistory = new LostHistory(controlLog, backlog, reconciler);
             Pacer pacer = new Pacer(lease, store, controlLog, backlog, settings, migration.clock());
+            Repairer repairer = new Repairer(controlLog, backlog, reconciler, sources.clickhouse, pacer);
             var inputs =
                     new WindowShipper.Inputs(log, migration.validator(control), sources.snowflake, settings.listBytes);
             DdlWatch ddl = new DdlWatch(migration.clock());

@@ -63,7 +63,6 @@ final class BridgeLoop implements Consumer<SourceEvent> {
         }
         if (event instanceof SourceEvent.Rows rows) {
             requireNonNull(shipper).ship(rows.changes());
-
         } else if (event instanceof SourceEvent.End end) {
             end(requireNonNull(shipper), end.behind());
         } else if (event instanceof SourceEvent.Begin begin) {

@@ -2,6 +2,7 @@ package dev.thaw.bridge;
 
 import static dev.thaw.model.Intervals.tick;
 
+import dev.thaw.bridge.snapshot.Throttle;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.protocol.liveness.Lease;
@@ -23,6 +24,7 @@ final class Pacer {
 
     private final Bridge.Settings settings;
     private final Clock clock;
+    private final Throttle throttle;
     private Instant begunAt = Instant.EPOCH;
 
     Pacer(
@@ -39,6 +41,7 @@ final class Pacer {
 
         this.settings = settings;
         this.clock = clock;
+        this.throttle = new Throttle(settings.backfillRate(), clock);
     }
 
     /** Notes that a window begins, and returns the time. */
@@ -46,6 +49,13 @@ final class Pacer {
         begunAt = clock.instant();
 
         return begunAt;
+    }
+
+    /** A comparison that finishes a backfill keeps to the backfill's rate. */
+    void throttle(int rows) {
+        if (backlog.progress().checkpoint() == null) {
+            throttle.await(lease, rows);
+        }
     }
 
     void awaitNextWindow() {

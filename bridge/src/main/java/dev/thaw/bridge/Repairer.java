@@ -28,7 +28,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Compares the warehouses at one offset, and ships only what differs, under a checkpoint number of its own. */
-record Repairer(ControlLog controlLog, BacklogWriter backlog, Reconciler reconciler, TargetRows target) {
+record Repairer(ControlLog controlLog, BacklogWriter backlog, Reconciler reconciler, TargetRows target, Pacer pacer) {
     private static final Logger LOG = LoggerFactory.getLogger(Repairer.class);
     private static final int COMMIT_ROWS = 20_000;
     private static final int COMMIT_CHARACTERS = 16 << 20;
@@ -134,6 +134,7 @@ record Repairer(ControlLog controlLog, BacklogWriter backlog, Reconciler reconci
             Row row = write.row() == null ? write.ended() : write.row();
             characters += row == null ? 0 : row.characters();
             if (writes.size() == COMMIT_ROWS || characters > COMMIT_CHARACTERS) {
+                pacer.throttle(writes.size());
                 flush();
             }
         }

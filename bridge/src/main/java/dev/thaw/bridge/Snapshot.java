@@ -1,17 +1,14 @@
 package dev.thaw.bridge;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.thaw.bridge.snapshot.SplitLoader;
 import dev.thaw.clickhouse.InsertRecovery;
 import dev.thaw.core.ThawException;
-import dev.thaw.model.Stopwatch;
 import dev.thaw.model.scan.Grouping;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.version.SourceOffset;
 import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.log.ControlLog;
-import dev.thaw.protocol.progress.BacklogOutput;
 import dev.thaw.protocol.progress.BridgeProgress.ForeignWrites;
 import dev.thaw.protocol.progress.BridgeProgress.Window;
 import dev.thaw.protocol.progress.InsertAttempt;
@@ -19,26 +16,15 @@ import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.protocol.progress.SnapshotPlan.State;
 import dev.thaw.protocol.progress.SplitProgress;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * The bridge's part in a snapshot: it has the splits planned, loads them beside the {@link SplitWorker}s, adds up their progress, and
- * completes the first checkpoint. If the splits cannot be finished, it leaves the rest to a comparison.
+ * The bridge's part in a snapshot: it has the splits planned, loads them beside the {@link SplitWorker}s, and completes the first
+ * checkpoint. If they cannot be finished, it has the table scanned again, or else leaves the rest to a comparison.
  */
 final class Snapshot {
-
-    private static final Logger LOG = LoggerFactory.getLogger(Snapshot.class);
-    private static final Duration BETWEEN_SUMS = Duration.ofMillis(250);
-    private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(5);
-    private static final Duration RESULT_KEPT = Duration.ofHours(24);
-
     private final Lease lease;
     private final ControlLog controlLog;
     private final SnapshotPlanner planner;
@@ -46,20 +32,15 @@ final class Snapshot {
     private final BacklogWriter backlog;
     private final SplitLoader loader;
     private final ProgressStore store;
-    private final Stopwatch sinceSum;
-    private final Stopwatch sinceCheck;
-    private @Nullable String givenUp;
 
     Snapshot(Lease lease, ControlLog controlLog, SnapshotPlanner planner, SplitWorker worker) {
         this.lease = lease;
         this.controlLog = controlLog;
         this.planner = planner;
         this.worker = worker;
-        this.backlog = planner.backlog();
-        this.loader = planner.sources().splits();
+        this.backlog = planner.backlog;
+        this.loader = planner.sources.splits();
         this.store = loader.queue().store();
-        this.sinceSum = new Stopwatch(planner.clock());
-        this.sinceCheck = new Stopwatch(planner.clock());
     }
 
     /**
@@ -75,158 +56,107 @@ final class Snapshot {
                         || !loader.warehouses().rows().isEmpty())) {
             return true;
         }
-        while (plan == null) {
-            if (!lease.isActive()) {
-                return false;
-            }
-            plan = offsets.get().flatMap(planner::begin).orElse(null);
-            sinceCheck.restart();
-        }
-        if (plan.state() == State.UNLOADING) {
-            plan = planner.unload(plan);
-        }
-        return plan.state() == State.OVER || ((!plan.isOpen() || load(plan)) && end(plan));
-    }
-
-    /** Until every split is finished or the plan is given up. The bridge takes splits itself, so a small table waits for no worker. */
-    private boolean load(SnapshotPlan plan) {
-        return lease.await(() -> {
-            if (!watch(plan)) {
+        while (lease.isActive()) {
+            plan = plan == null ? offsets.get().flatMap(planner::begin).orElse(null) : advance(plan);
+            if (plan != null && plan.state() == State.OVER) {
                 return true;
             }
-            Watching watching = new Watching(plan);
-            worker.loadOne(loader, watching, backlog::rememberUnfit);
-            if (watching.failure != null) {
-                throw watching.failure;
-            }
-            loader.queue().problem(plan).ifPresent(problem -> {
-                throw ThawException.refused(problem);
-            });
-            lease.worked();
-            return areFinished(plan.progress(store));
-        });
+        }
+        return false;
     }
 
-    /** The lease for a split that the bridge loads itself. The bridge goes on watching the plan meanwhile. */
-    private final class Watching implements Lease {
-        private final SnapshotPlan plan;
-
-        /** It is the bridge's and not the split's, so the split only stops. */
-        private @Nullable RuntimeException failure;
-
-        Watching(SnapshotPlan plan) {
-            this.plan = plan;
-        }
-
-        private boolean goesOn() {
-            try {
-                return failure == null && watch(plan);
-            } catch (RuntimeException e) {
-                failure = e;
-                return false;
-            }
-        }
-
-        @Override
-        public boolean isActive() {
-            return lease.isActive() && goesOn();
-        }
-
-        @Override
-        public boolean await(BooleanSupplier condition) {
-            return lease.await(() -> !goesOn() || condition.getAsBoolean()) && goesOn();
-        }
-
-        @Override
-        public void worked() {
-            lease.worked();
-        }
+    /** Takes the plan to its next state, unless the lease ends first. */
+    private SnapshotPlan advance(SnapshotPlan plan) {
+        return switch (plan.state()) {
+            case UNLOADING -> planner.unload(plan);
+            case OPEN -> load(plan);
+            case CLOSED -> fence(plan) ? end(plan) : plan;
+            case OVER -> plan;
+        };
     }
 
-    /** Keeps {@code status} up to date, and returns false once the plan is given up. */
-    private boolean watch(SnapshotPlan plan) {
-        if (givenUp == null && sinceCheck.hasRun(BETWEEN_CHECKS)) {
-            givenUp = obstacle(plan).orElse(null);
-            sinceCheck.restart();
+    /** Until every split is finished, or there is an obstacle. The bridge takes splits itself, so a small table waits for no worker. */
+    private SnapshotPlan load(SnapshotPlan plan) {
+        SnapshotWatch watch = new SnapshotWatch(lease, planner, store, plan);
+        boolean finished = plan.isOpen()
+                && watch.await(() -> {
+                    worker.loadOne(loader, watch, backlog::rememberUnfit);
+                    if (watch.isActive()) {
+                        loader.queue().problem(plan).ifPresent(problem -> {
+                            throw ThawException.refused(problem);
+                        });
+                        lease.worked();
+                    }
+                    return areFinished(plan.progress(store));
+                });
+        watch.rethrow();
+        if (finished) {
+            return end(plan);
+        } else if (!lease.isActive()) {
+            return plan;
         }
-        if (sinceSum.hasRun(BETWEEN_SUMS)) {
-            Window window = sum(plan.progress(store));
-            if (!window.equals(window())) {
-                backlog.commit(plan.target(), window, null);
-            }
-            sinceSum.restart();
-        }
-        return givenUp == null;
+        SnapshotPlan closed = plan.in(State.CLOSED);
+        backlog.commit(closed, backlog.progress().window());
+        return closed;
     }
 
-    /** Why the splits that are left should not be loaded, if so. */
-    private Optional<String> obstacle(SnapshotPlan plan) {
-        SnapshotPlan.Scan scan = plan.scan();
-        if (scan == null) {
-            // Files need no Snowflake any more.
-            return planner.settings().stage() == null
-                    ? Optional.of("the config no longer has a stage")
-                    : Optional.empty();
-        } else if (!planner.isSame(plan.target())) {
-            return Optional.of("the table was altered or replaced in Snowflake");
-        }
-        // A snapshot can take hours, and records that have a new column wait until it is noticed.
-        planner.sources().history().requireAsDefined();
-        boolean expired = planner.clock().instant().isAfter(window().startedAt().plus(RESULT_KEPT));
-        return expired || !loader.warehouses().scans().isReadable(scan)
-                ? Optional.of("Snowflake no longer has its result as it was read")
-                : Optional.empty();
-    }
-
-    private boolean end(SnapshotPlan plan) {
-        List<SplitProgress> splits = plan.progress(store);
-        if (!areFinished(splits)) {
-            backlog.commit(plan.in(State.CLOSED), window());
-            splits = fence(plan, splits);
-            if (!lease.await(() -> plan.progress(store).stream()
-                    .map(SplitProgress::attempt)
-                    .allMatch(attempt -> attempt == null || loader.isOver(plan, attempt)))) {
-                return false;
+    /** Sees to it that no split of a closed plan can add a row any more. Returns false if the lease ended first. */
+    private boolean fence(SnapshotPlan plan) {
+        List<SplitProgress> seen = plan.progress(store);
+        for (int split = 0; split < seen.size() && lease.isActive(); split++) {
+            if (!seen.get(split).finished()) {
+                loader.fence().apply(split).close();
             }
         }
+        // This waits for their last transactions.
+        store.getSettled(SnapshotPlan.ENTRY);
+        return lease.await(() -> plan.progress(store).stream()
+                .map(SplitProgress::attempt)
+                .allMatch(attempt -> attempt == null || loader.isOver(plan, attempt)));
+    }
+
+    /** No split may be able to add a row any more. */
+    private SnapshotPlan end(SnapshotPlan plan) {
         planner.discard(plan);
-        Window window = sum(splits);
+        List<SplitProgress> splits = plan.progress(store);
+        Window window = backlog.adopt(splits);
         SnapshotPlan.Unload unload = plan.unload();
         if (!areFinished(splits) || (unload != null && unload.url().isEmpty())) {
-            LOG.info("{}: the snapshot is given up{}", backlog.table(), givenUp == null ? "" : ", since " + givenUp);
-            doubtViews(splits);
-            backlog.commit(plan.in(State.OVER), null);
-            return true;
+            return giveUp(plan, splits);
         } else if (unload != null && storedRows() < window.total()) {
             // The repair finds the rows that were left out, and gives each its dead letter.
             controlLog.requestOwnRepair(backlog.table().target());
         }
-        backlog.add(plan.in(State.OVER));
+        SnapshotPlan over = plan.in(State.OVER);
+        backlog.add(over);
         backlog.complete(plan.target(), Minutes.ALL, ForeignWrites.NONE);
-        return true;
+        return over;
     }
 
-    /** Returns the progress that the splits end with. */
-    private List<SplitProgress> fence(SnapshotPlan plan, List<SplitProgress> seen) {
-        for (int split = 0; split < seen.size(); split++) {
-            if (!seen.get(split).finished()) {
-                loader.fence().apply(split).close();
-            }
-            lease.worked();
+    /** Returns the plan that takes its place. */
+    private SnapshotPlan giveUp(SnapshotPlan plan, List<SplitProgress> splits) {
+        Optional<SnapshotPlan> again = planner.scanAgain(plan);
+        doubtViews(splits);
+        if (again.isPresent()) {
+            backlog.restart(again.get());
+            SnapshotPlan open = planner.open(again.get());
+            // What is read from here on must be the new splits' progress.
+            store.getSettled(SnapshotPlan.ENTRY);
+            return open;
         }
-        // This waits for their last transactions.
-        store.getSettled(SnapshotPlan.ENTRY);
-        return plan.progress(store);
+        SnapshotPlan over = plan.in(State.OVER);
+        backlog.commit(over, null);
+        return over;
     }
 
-    /** The comparison mends the table after an insert that nobody finishes, but cannot tell what a view got of it. */
+    /** The table is mended after an insert that nobody finishes, but there is no telling what a view got of it. */
     private void doubtViews(List<SplitProgress> splits) {
         for (SplitProgress split : splits) {
             InsertAttempt attempt = split.attempt();
             if (attempt != null && loader.warehouses().rows().feedsViews()) {
                 long rows = Math.max(1, split.attemptEnd() - split.done());
                 backlog.doubtViews(
-                        attempt, InsertRecovery.viewDoubt(backlog.table(), rows, "the snapshot was given up"));
+                        attempt, InsertRecovery.viewDoubt(backlog.table(), rows, "its rows could not be read again"));
             }
         }
     }
@@ -235,18 +165,9 @@ final class Snapshot {
         return splits.stream().allMatch(SplitProgress::finished);
     }
 
-    private Window sum(List<SplitProgress> splits) {
-        backlog.adopt(splits.stream().map(SplitProgress::output).reduce(BacklogOutput.NONE, BacklogOutput::plus));
-        return window().doneTo(splits.stream().mapToLong(SplitProgress::done).sum());
-    }
-
     private long storedRows() {
         return loader.warehouses().rows().estimate(Minutes.ALL, new Grouping.ByTime(1 << 20)).values().stream()
                 .mapToLong(Long::longValue)
                 .sum();
-    }
-
-    private Window window() {
-        return requireNonNull(backlog.progress().window());
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.bridge.snapshot.Scans;
 import dev.thaw.model.Formats;
+import dev.thaw.model.Stopwatch;
 import dev.thaw.model.scan.StagedFile;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
@@ -11,34 +12,49 @@ import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.SourceOffset;
 import dev.thaw.protocol.progress.BridgeProgress.Window;
 import dev.thaw.protocol.progress.SnapshotPlan;
+import dev.thaw.protocol.progress.SnapshotPlan.Pass;
 import dev.thaw.protocol.progress.SnapshotPlan.State;
 import dev.thaw.protocol.progress.SnapshotPlan.Unload;
 import dev.thaw.snowflake.SourceHistory;
 import dev.thaw.snowflake.Stage;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Has Snowflake scan or unload the table, and stores the list of splits that this gives.
- *
- * @param folder the table's own in a stage
- */
-record SnapshotPlanner(
-        BacklogWriter backlog, Bridge.Sources sources, Bridge.Settings settings, String folder, Clock clock) {
-
+/** Has Snowflake scan or unload the table, and stores the list of splits that this gives. */
+final class SnapshotPlanner {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotPlanner.class);
+    private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(5);
+
+    final BacklogWriter backlog;
+    final Bridge.Sources sources;
+    final Clock clock;
+    private final Bridge.Settings settings;
+    private final String folder;
+    private final Stopwatch sinceCheck;
+
+    /** @param folder the table's own in a stage */
+    SnapshotPlanner(
+            BacklogWriter backlog, Bridge.Sources sources, Bridge.Settings settings, String folder, Clock clock) {
+        this.backlog = backlog;
+        this.sources = sources;
+        this.settings = settings;
+        this.folder = folder;
+        this.clock = clock;
+        this.sinceCheck = new Stopwatch(clock);
+    }
 
     /** Returns nothing if the table was altered while it was scanned. */
     Optional<SnapshotPlan> begin(SourceOffset offset) {
         Table table = backlog.table();
         Checkpoint target = backlog.issue(offset);
         SourceName stage = settings.stage();
-        boolean feedsViews = sources.clickhouse().feedsViews();
-        if (stage != null && !feedsViews) {
+
+        if (stage != null && !sources.clickhouse().feedsViews()) {
             LOG.info("{}: backfilling through {}", table, stage);
             return Optional.of(commit(
                     SnapshotPlan.of(target, new Unload(stage, "", 0, List.of())).in(State.UNLOADING),
@@ -48,21 +64,48 @@ record SnapshotPlanner(
             LOG.info("{}: the target feeds a materialized view, so the rows do not go through the stage", table);
         }
 
+        return scan(target, Pass.FIRST).map(this::open);
+    }
+
+    /**
+     * Scans the table again at the time of a closed plan, for the rows that the target still lacks. Returns nothing if they can be
+     * found only by comparison: a row with no key cannot be looked up, and a stage's files were given up on purpose.
+     */
+    Optional<SnapshotPlan> scanAgain(SnapshotPlan closed) {
+        Checkpoint target = closed.target();
+        if (closed.scan() == null
+                || !backlog.table().hasKey()
+                || !isSame(target)
+                || !sources.history().reaches(target.time())) {
+            return Optional.empty();
+        }
+        sources.history().requireAsDefined();
+        return scan(target, Pass.REPEATED);
+    }
+
+    private Optional<SnapshotPlan> scan(Checkpoint target, Pass pass) {
         Scans scans = sources.splits().warehouses().scans();
-        SnapshotPlan.Scan scan = scans.run(offset.time(), settings.splitRows());
+        SnapshotPlan.Scan scan = scans.run(target.time(), settings.splitRows(), pass);
         // A query's columns are fixed once it runs, so the look that counts comes after it.
         if (!isSame(target)) {
             scans.forget(scan);
             return Optional.empty();
         }
-        long rows = scan.rows().stream().mapToLong(Long::longValue).sum();
+        SnapshotPlan plan = SnapshotPlan.of(target, scan);
+        return Optional.of(sources.clickhouse().feedsViews() ? plan.feedingViews() : plan);
+    }
+
+    /** Opens the plan of a scan to the workers. */
+    SnapshotPlan open(SnapshotPlan plan) {
+        long rows = requireNonNull(plan.scan()).rows().stream()
+                .mapToLong(Long::longValue)
+                .sum();
         LOG.info(
                 "{}: backfilling {} in {}",
-                table,
+                backlog.table(),
                 Formats.count(rows, "row"),
-                Formats.count(scan.rows().size(), "split"));
-        SnapshotPlan plan = SnapshotPlan.of(target, scan);
-        return Optional.of(commit(feedsViews ? plan.feedingViews() : plan, rows));
+                Formats.count(plan.splits(), "split"));
+        return commit(plan, rows);
     }
 
     /** Returns the plan open, or closed if it must be given up. Each attempt has a folder of its own, since an earlier one may still be writing. */
@@ -88,6 +131,26 @@ record SnapshotPlanner(
                 files.stream().mapToLong(StagedFile::rows).sum());
     }
 
+    /** Why the splits that are left should not be loaded, if so. It looks only every few seconds. */
+    Optional<String> obstacle(SnapshotPlan plan) {
+        if (!sinceCheck.hasRun(BETWEEN_CHECKS)) {
+            return Optional.empty();
+        }
+        sinceCheck.restart();
+        SnapshotPlan.Scan scan = plan.scan();
+        if (scan == null) {
+            // Files need no Snowflake any more.
+            return settings.stage() == null ? Optional.of("the config no longer has a stage") : Optional.empty();
+        } else if (!isSame(plan.target())) {
+            return Optional.of("the table was altered or replaced in Snowflake");
+        }
+        // A snapshot can take hours, and records that have a new column wait until it is noticed.
+        sources.history().requireAsDefined();
+        return sources.splits().warehouses().scans().isReadable(scan)
+                ? Optional.empty()
+                : Optional.of("Snowflake no longer has its result as it was read");
+    }
+
     /** Frees whatever held the splits. */
     void discard(SnapshotPlan plan) {
         if (plan.scan() != null) {
@@ -98,7 +161,7 @@ record SnapshotPlanner(
     }
 
     /** Whether the source is still the table that it was at the checkpoint, with the same columns under their names. */
-    boolean isSame(Checkpoint target) {
+    private boolean isSame(Checkpoint target) {
         return sources.history().identity().look(target.offset()).isSame();
     }
 
@@ -107,6 +170,7 @@ record SnapshotPlanner(
     }
 
     private SnapshotPlan commit(SnapshotPlan plan, long rows) {
+        sinceCheck.restart();
         backlog.commit(plan, new Window(plan.target(), 0, rows, false, clock.instant()));
         return plan;
     }

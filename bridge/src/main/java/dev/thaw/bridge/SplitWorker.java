@@ -75,6 +75,7 @@ public final class SplitWorker implements Role {
             sessions.use(snowflake ->
                     servers.use(clickhouse -> loadOne(loader(table, snowflake, clickhouse), lease, row -> {})));
         }
+        lease.worked();
     }
 
     /** The same with a loader that is there already. */

@@ -2,6 +2,7 @@ package dev.thaw.bridge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.bridge.snapshot.SplitLoader;
 import dev.thaw.bridge.source.ChangeStream;
 import dev.thaw.bridge.source.SourceReader;
 import dev.thaw.core.config.Environment;
@@ -27,17 +28,29 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 
 /** The real bridge on services in memory, beside a ClickHouse sink that keeps up. Each run starts with nothing in memory. */
 final class SimulatedBridge {
-    /** The list of one hold has room for about ten changes. */
-    private static final Bridge.Settings SETTINGS =
-            new Bridge.Settings(Duration.ofMillis(300), Duration.ofMillis(50), 0, 1_000_000, null, 2_000);
 
     private static final int MAX_RUNS = 5;
 
+    final SimulatedSplits splits;
+
     private final SimulatedMigration it;
+    private Bridge.Settings settings;
     private BooleanSupplier engineRuns = () -> true;
 
     SimulatedBridge(SimulatedMigration it) {
         this.it = it;
+        this.splits = new SimulatedSplits(it.world, it.snowflake, it.clickhouse);
+        backfillAt(0, 1_000_000);
+    }
+
+    /** Sets {@code backfillRate} and {@code splitRows}. The list of one hold has room for about ten changes. */
+    void backfillAt(int rate, int splitRows) {
+        settings = new Bridge.Settings(Duration.ofMillis(300), Duration.ofMillis(50), rate, splitRows, null, 2_000);
+    }
+
+    /** That of any instance's worker. */
+    SplitLoader loader() {
+        return splits.loader(it.migration, it.table, settings.backfillRate());
     }
 
     /** Puts these rows into Snowflake, and backfills them. */
@@ -106,12 +119,12 @@ final class SimulatedBridge {
             }
         };
         try (FencedWriter writer = new Interruptible(it.migration.fence(it.table, RoleName.BRIDGE))) {
-            new Bridge(it.migration, new Environment(Map.of()), table -> SETTINGS)
+            new Bridge(it.migration, new Environment(Map.of()), table -> settings)
                     .run(
                             lease,
                             it.control(),
                             writer,
-                            new Bridge.Sources(session, engine, session, it.clickhouse, null, null));
+                            new Bridge.Sources(session, engine, session, it.clickhouse, null, loader()));
         } catch (CancellationException interrupted) {
             // The next run finds what was committed.
         }

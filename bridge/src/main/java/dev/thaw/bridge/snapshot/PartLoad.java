@@ -2,6 +2,7 @@ package dev.thaw.bridge.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.clickhouse.AbsentRows;
 import dev.thaw.clickhouse.InsertJournal;
 import dev.thaw.clickhouse.ReplayedWrites;
 import dev.thaw.clickhouse.RowBinaryWriter;
@@ -14,9 +15,8 @@ import dev.thaw.model.type.RowIdType;
 import dev.thaw.model.version.Version;
 import dev.thaw.model.version.Write;
 import dev.thaw.protocol.deadletter.DeadLetter;
+import dev.thaw.protocol.progress.InsertAttempt;
 import dev.thaw.protocol.progress.SnapshotPlan;
-import java.time.Clock;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -85,28 +85,47 @@ final class PartLoad {
 
     private void load(Scans.Rows rows) {
         int rate = loader.queue().rate();
-        Clock clock = loader.queue().clock();
+        // At a rate, there is one insert a second.
+        int batchRows = rate > 0 ? Math.min(rate, MAX_ROWS) : MAX_ROWS;
+        Throttle throttle = new Throttle(rate, loader.queue().clock());
         RowBinaryWriter batch = new RowBinaryWriter();
-        Instant due = clock.instant();
         while (!split.progress().finished()) {
             long start = split.progress().done();
-            // At a rate, there is one insert a second.
-            long end =
-                    fill(rows, batch, start, Math.min(total, start + (rate > 0 ? Math.min(rate, MAX_ROWS) : MAX_ROWS)));
-            Instant next = rate > 0 ? due.plusMillis((end - start) * 1_000 / rate) : Instant.MIN;
-            if (!split.lease.await(() -> !clock.instant().isBefore(next))) {
+            long limit = Math.min(total, start + batchRows);
+            long end = scan.pass() == SnapshotPlan.Pass.FIRST
+                    ? fill(rows, batch, start, limit)
+                    : fillWithAbsent(rows, batch, start, limit);
+            if (!throttle.await(split.lease, batch.rows())) {
                 return;
             }
-            due = clock.instant();
+            long fitting = end - start - letters.size();
             if (batch.rows() > 0) {
                 InsertJournal journal = journal(end);
+                InsertAttempt attempt = journal.begin(blocks());
                 journal.send(
-                        journal.begin(blocks()),
+                        batch.rows() == fitting ? attempt : attempt.unrepeatable(),
                         (token, deadline) -> warehouses.inserts().insert(batch, token, deadline));
             }
-            commit(end, batch.rows());
+            commit(end, fitting);
             batch.clear();
         }
+    }
+
+    private boolean takesMore(RowBinaryWriter batch, long place) {
+        return batch.size() + letterBytes < MAX_BYTES
+                && ((place + 1) % ROWS_PER_SIGN_OF_LIFE != 0 || split.lease.isActive());
+    }
+
+    /** The same as {@link #fill}, but for the rows that the target has already. */
+    private long fillWithAbsent(Scans.Rows rows, RowBinaryWriter batch, long start, long limit) {
+        AbsentRows absent = new AbsentRows(table, warehouses.rows(), batch);
+        long place = start;
+        for (; place < limit && takesMore(batch, place); place++) {
+            advance(rows);
+            decode(rows, place).ifPresent(absent::add);
+        }
+        absent.flush();
+        return place;
     }
 
     /** Returns the place after the last row that it took. */
@@ -116,10 +135,7 @@ final class PartLoad {
         @Nullable Object[] fills = later.stream().map(Column::fill).toArray();
         boolean hasKey = table.hasKey();
         long place = start;
-        for (; place < limit && batch.size() + letterBytes < MAX_BYTES; place++) {
-            if ((place + 1) % ROWS_PER_SIGN_OF_LIFE == 0 && !split.lease.isActive()) {
-                break;
-            }
+        for (; place < limit && takesMore(batch, place); place++) {
             advance(rows);
             int before = batch.size();
             if (!hasKey) {
@@ -179,8 +195,11 @@ final class PartLoad {
         }
     }
 
+    /** A view can be made good by a repeat only while no other split inserts, and the plan ensures that only if it knew of the view. */
     private InsertJournal journal(long end) {
-        return new InsertJournal(warehouses.inserts(), attempt -> split.attempt(attempt, end));
+        return new InsertJournal(
+                warehouses.inserts(),
+                attempt -> split.attempt(split.plan.feedsViews() ? attempt : attempt.unrepeatable(), end));
     }
 
     /** See {@link InsertAttempt#blocksBefore}. Only the recovery of a view needs them. */
@@ -193,8 +212,8 @@ final class PartLoad {
         }
     }
 
-    private void commit(long end, long inserted) {
-        split.commit(end, total, inserted, letters);
+    private void commit(long end, long stored) {
+        split.commit(end, total, stored, letters);
         letters.clear();
         letterBytes = 0;
     }

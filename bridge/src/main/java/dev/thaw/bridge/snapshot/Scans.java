@@ -1,15 +1,12 @@
 package dev.thaw.bridge.snapshot;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.thaw.clickhouse.RowBinaryWriter;
-import dev.thaw.model.scan.Cursor;
 import dev.thaw.model.table.Row;
 import dev.thaw.protocol.progress.SnapshotPlan;
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 
-/** A snapshot without a stage: the result of one unsorted query, whose parts are the splits. It is all that they ask of Snowflake. */
+/** A snapshot without a stage: the result of one query, whose parts are the splits. It is all that they ask of Snowflake. */
 public interface Scans {
 
     /** The rows of one split, in the same order each time. */
@@ -24,39 +21,14 @@ public interface Scans {
          * The fast path: writes those values, but for a row id, as {@link RowBinaryWriter#value} would. It returns false if one may not
          * fit, and what it has written must then be taken back.
          */
-        default boolean copyTo(RowBinaryWriter out) {
-            return false;
-        }
+        boolean copyTo(RowBinaryWriter out);
 
         @Override
         void close();
-
-        /** For a source that has no fast path. */
-        static Rows of(Cursor<Row> rows) {
-            return new Rows() {
-                private @Nullable Row row;
-
-                @Override
-                public boolean next() {
-                    row = rows.next();
-                    return row != null;
-                }
-
-                @Override
-                public Row row() {
-                    return requireNonNull(row);
-                }
-
-                @Override
-                public void close() {
-                    rows.close();
-                }
-            };
-        }
     }
 
     /** @param splitRows about how many make a split */
-    SnapshotPlan.Scan run(Instant time, long splitRows);
+    SnapshotPlan.Scan run(Instant time, long splitRows, SnapshotPlan.Pass pass);
 
     /** False if the result is gone, or if this instance gets it in another order or cut. */
     boolean isReadable(SnapshotPlan.Scan scan);

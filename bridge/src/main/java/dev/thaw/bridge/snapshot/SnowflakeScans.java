@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Stopwatch;
+import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.snowflake.ScanResult;
@@ -12,6 +13,7 @@ import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -53,11 +55,12 @@ public record SnowflakeScans(Snowflake session, Table table, Results results) im
     private static final int FAILURES_TO_REOPEN = 3;
 
     @Override
-    public SnapshotPlan.Scan run(Instant time, long splitRows) {
-        ScanResult result = ScanResult.scan(session, table, time, splitRows);
+    public SnapshotPlan.Scan run(Instant time, long splitRows, SnapshotPlan.Pass pass) {
+        List<Column> order = pass == SnapshotPlan.Pass.FIRST ? List.of() : table.identityColumns();
+        ScanResult result = ScanResult.scan(session, table, time, order, splitRows);
         results.get(result.queryId(), () -> Optional.of(result));
         return new SnapshotPlan.Scan(
-                result.queryId(), table.columns().size(), splitRows, result.rows(), result.digest());
+                result.queryId(), table.columns().size(), splitRows, result.rows(), result.digest(), pass);
     }
 
     private Opened open(SnapshotPlan.Scan scan) {

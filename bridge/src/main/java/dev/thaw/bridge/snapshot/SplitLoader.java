@@ -65,11 +65,13 @@ public record SplitLoader(
         }
         String problem = null;
         try (FencedWriter writer = fence.apply(claimed.split)) {
+            // In this order, since the plan of a repeated scan comes with new progress for its splits.
+            Split split = new Split(plan, claimed.split, queue.store(), writer, lease);
             if (queue.store()
                     .getSettled(SnapshotPlan.ENTRY)
-                    .filter(SnapshotPlan::isOpen)
+                    .filter(plan::equals)
                     .isPresent()) {
-                load(new Split(plan, claimed.split, queue.store(), writer, lease), unfit);
+                load(split, unfit);
             }
         } catch (RuntimeException e) {
             ThawException cause = Failures.explainInRole(e);

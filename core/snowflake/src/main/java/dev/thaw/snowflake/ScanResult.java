@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.model.scan.StagedFile;
+import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.SchemaStamp;
 import java.net.URI;
@@ -23,7 +24,7 @@ import net.snowflake.client.api.resultset.SnowflakeResultSet;
 import net.snowflake.client.api.resultset.SnowflakeResultSetSerializable;
 import net.snowflake.client.api.resultset.SnowflakeResultSetSerializable.ResultSetRetrieveConfig;
 
-/** The result of one unsorted scan of a table, cut into parts that can be read apart and need no session. Safe for several threads. */
+/** The result of one scan of a table, cut into parts that can be read apart and need no session. Safe for several threads. */
 public final class ScanResult {
 
     /** Enough to keep many machines busy, and few enough to list in one record. The driver may make twice as many. */
@@ -72,16 +73,22 @@ public final class ScanResult {
     /**
      * Selects each of the table's columns as {@link SnowflakeSql#read} does.
      *
+     * @param order empty for none, which spares Snowflake a sort
      * @param partRows about how many make a part. A result with fewer than twice as many is one part
      */
-    public static ScanResult scan(Snowflake session, Table table, Instant time, long partRows) {
+    public static ScanResult scan(Snowflake session, Table table, Instant time, List<Column> order, long partRows) {
         // A result that is opened again would have other names for columns that share one.
         String columns = IntStream.range(0, table.columns().size())
                 .mapToObj(i -> SnowflakeSql.read(table.columns().get(i)) + " AS " + StagedFile.columnName(i))
                 .collect(joining(", "));
+        // By place, since an alias could hide a column of the same name.
+        String orderBy = order.stream()
+                .map(column -> Integer.toString(table.columns().indexOf(column) + 1))
+                .collect(joining(", "));
         return query(
                 SourceSession.toRead(session, table),
-                "SELECT " + columns + " FROM " + SnowflakeSql.at(table.source(), time),
+                "SELECT " + columns + " FROM " + SnowflakeSql.at(table.source(), time)
+                        + (order.isEmpty() ? "" : " ORDER BY " + orderBy),
                 partRows);
     }
 

@@ -59,8 +59,8 @@ class SourceSessionTest extends StandInTest {
         ChangeTracking history = new ChangeTracking(session, view, null);
         SourceTable source = new SourceTable(session, view);
 
-        try (ResultSet scanned =
-                ScanResult.scan(afterATable(session), view, before, 1).open(0)) {
+        try (ResultSet scanned = ScanResult.scan(afterATable(session), view, before, List.of(), 1)
+                .open(0)) {
             scanned.next();
             assertThat(new Row(SnowflakeSql.values(view.columns(), scanned))).isEqualTo(seen);
         }

@@ -3,9 +3,8 @@ package dev.thaw.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.bridge.Bridge;
+import dev.thaw.bridge.SimulatedSplits;
 import dev.thaw.bridge.connector.ConnectorRecords;
-import dev.thaw.bridge.snapshot.SplitLoader;
-import dev.thaw.bridge.snapshot.SplitQueue;
 import dev.thaw.bridge.source.ChangeStream;
 import dev.thaw.bridge.source.SourceReader;
 import dev.thaw.core.config.Environment;
@@ -13,7 +12,6 @@ import dev.thaw.model.control.ControlRecord;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
-import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
 import dev.thaw.protocol.Migration;
@@ -66,14 +64,14 @@ final class SimulatedThaw implements AutoCloseable {
     private final World world;
     private final List<SimulatedRole> splitWorkers = new ArrayList<>();
     private final SimulatedKafka kafka;
-    private final SimulatedScans scans;
+    private final SimulatedSplits splits;
     private final SimulatedSnowflake snowflake;
     private final SimulatedClickHouse clickhouse;
     private final Map<RoleName, SimulatedRole> roles = new EnumMap<>(RoleName.class);
 
     SimulatedThaw(World world, SimulatedSnowflake snowflake, SimulatedClickHouse clickhouse) {
         this.world = world;
-        this.scans = new SimulatedScans(world);
+        this.splits = new SimulatedSplits(world, snowflake, clickhouse);
         this.kafka = new SimulatedKafka(world);
         this.snowflake = snowflake;
         this.clickhouse = clickhouse;
@@ -123,24 +121,18 @@ final class SimulatedThaw implements AutoCloseable {
                             lease,
                             control,
                             writer,
-                            new Bridge.Sources(session, changes, session, clickhouse, null, splits(own, control)));
+                            new Bridge.Sources(
+                                    session,
+                                    changes,
+                                    session,
+                                    clickhouse,
+                                    null,
+                                    splits.loader(own, control.table(), 0)));
         }
     }
 
     private void loadSplit(Lease lease, Migration own, TableControl control) {
-        splits(own, control).loadOne(lease, row -> {});
-    }
-
-    /** No claim is renewed, so a slow worker is taken over while it still works. */
-    private SplitLoader splits(Migration own, TableControl control) {
-        Table table = control.table();
-        return new SplitLoader(
-                table,
-                own.topics(table),
-                new SplitQueue(own.progress(table), 0, world, renewal -> {}, () -> "worker " + world.random.nextInt()),
-                split -> own.fenceSplit(table, split),
-                new SplitLoader.Warehouses(
-                        scans.of(snowflake.session(table), table), null, clickhouse, clickhouse.insertsOf(table)));
+        splits.loader(own, control.table(), 0).loadOne(lease, row -> {});
     }
 
     private void sinkIntoClickHouse(SimulatedRole lease, Migration own, TableControl control) {

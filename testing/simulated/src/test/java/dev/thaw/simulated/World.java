@@ -58,7 +58,7 @@ public final class World extends SimulatedClock {
         return identity.values().get(1);
     }
 
-    public static <T> Cursor<T> cursor(Stream<T> rows) {
+    static <T> Cursor<T> cursor(Stream<T> rows) {
         Iterator<T> rest = rows.toList().iterator();
         return new Cursor<>() {
             @Override

@@ -45,8 +45,16 @@ public record SnapshotPlan(
      * @param splitRows the size that was asked for, which gives the same cut again
      * @param rows those of each split
      * @param digest differs if Snowflake gives the result in another order or cut
+     * @param pass whether the target may have some of the rows already
      */
-    public record Scan(String queryId, int columns, long splitRows, List<Long> rows, String digest) {}
+    public record Scan(String queryId, int columns, long splitRows, List<Long> rows, String digest, Pass pass) {}
+
+    public enum Pass {
+        /** Unsorted, into an empty target. */
+        FIRST,
+        /** After an earlier result was lost. Each row is looked up before it is inserted, and their order makes that cheap. */
+        REPEATED
+    }
 
     /**
      * @param url of the folder that has the files, as Snowflake spells it

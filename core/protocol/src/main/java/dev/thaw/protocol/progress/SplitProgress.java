@@ -29,7 +29,9 @@ public record SplitProgress(
      * @param problem why the last worker gave the split up
      */
     public record Holder(
-            String worker, Instant until, @Nullable String problem) {}
+            String worker, Instant until, @Nullable String problem) {
+        public static final Holder NOBODY = new Holder("", Instant.EPOCH, null);
+    }
 
     public static ProgressStore.Entry<SplitProgress> entry(int split) {
         return new ProgressStore.Entry<>("split." + split, SplitProgress.class);
