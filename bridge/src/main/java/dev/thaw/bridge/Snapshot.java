@@ -1,6 +1,5 @@
 package dev.thaw.bridge;
 
-
 import dev.thaw.bridge.snapshot.SplitLoader;
 import dev.thaw.clickhouse.InsertRecovery;
 import dev.thaw.core.ThawException;

@@ -1,6 +1,5 @@
 package dev.thaw.bridge.snapshot;
 
-
 import dev.thaw.clickhouse.RowBinaryWriter;
 import dev.thaw.model.table.Row;
 import dev.thaw.protocol.progress.SnapshotPlan;

@@ -1,6 +1,5 @@
 package dev.thaw.clickhouse;
 
-
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Write;
 import dev.thaw.protocol.progress.InsertAttempt;

@@ -22,8 +22,6 @@ import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.StaleRows;
 import dev.thaw.model.version.Write;
 import java.io.ByteArrayInputStream;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -37,6 +35,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -50,6 +49,9 @@ public final class SimulatedClickHouse implements TargetRows, TargetInserts {
 
     /** The definition whose columns the sink inserts. It may be a moment behind the latest. */
     public Table inserted;
+
+    /** Is asked at each insert, also in calm weather. */
+    public BooleanSupplier cutsInsertShort = () -> false;
 
     private final World world;
     private final Map<Identity, List<Write>> versions = new LinkedHashMap<>();
@@ -187,25 +189,53 @@ public final class SimulatedClickHouse implements TargetRows, TargetInserts {
 
     /** For a writer beside the sink, which may have another definition. */
     public TargetInserts insertsOf(Table table) {
-        return (TargetInserts) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {TargetInserts.class}, (proxy, method, arguments) -> {
-                    Table sinks = inserted;
-                    inserted = table;
-                    try {
-                        return method.invoke(this, arguments);
-                    } catch (InvocationTargetException e) {
-                        throw e.getCause();
-                    } finally {
-                        inserted = sinks;
-                    }
-                });
+        return new TargetInserts() {
+            @Override
+            public void insert(RowBinaryWriter rows, String token, Instant deadline) {
+                SimulatedClickHouse.this.insert(rows, table);
+            }
+
+            @Override
+            public Instant now() {
+                return world.instant();
+            }
+
+            @Override
+            public boolean isOver(String token, Instant deadline) {
+                return true;
+            }
+
+            @Override
+            public boolean hasReplicas() {
+                return false;
+            }
+
+            @Override
+            public TargetParts.Listing parts() {
+                return SimulatedClickHouse.this.parts();
+            }
+
+            @Override
+            public Optional<DependentViews> views() {
+                return Optional.empty();
+            }
+
+            @Override
+            public void dropRepeats(List<Part> repeats) {
+                SimulatedClickHouse.this.dropRepeats(repeats);
+            }
+        };
+    }
+
+    @Override
+    public void insert(RowBinaryWriter rows, String token, Instant deadline) {
+        insert(rows, inserted);
     }
 
     /** An insert that fails may have landed in some of the table's partitions, which are by time. */
-    @Override
-    public void insert(RowBinaryWriter rows, String token, Instant deadline) {
-        List<Write> writes = decode(rows, reader -> changed(reader.write(inserted), world::filled));
-        if (world.fails(5)) {
+    private void insert(RowBinaryWriter rows, Table table) {
+        List<Write> writes = decode(rows, reader -> changed(reader.write(table), world::filled));
+        if (world.fails(5) || cutsInsertShort.getAsBoolean()) {
 
             Map<Object, Boolean> lands = new HashMap<>();
             insert(writes.stream()

@@ -34,6 +34,7 @@ import dev.thaw.protocol.progress.BridgeProgress.ForeignWrites;
 import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ClickHouseProgress.SinkOffsets;
 import dev.thaw.protocol.progress.ProgressStore;
+import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.protocol.ruling.RecordValidator;
 import dev.thaw.protocol.wire.ChangeDecoder;
 import dev.thaw.protocol.wire.ChangeEncoder;
@@ -183,10 +184,13 @@ public final class SimulatedMigration {
 
     /** Does the ClickHouse sink's work, the sweep included. */
     public void storeInClickHouse() {
-        ClickHouseProgress before =
-                progress.get(ProgressStore.CLICKHOUSE).orElse(ClickHouseProgress.start(table.partitions()));
+        Optional<ClickHouseProgress> stored = progress.get(ProgressStore.CLICKHOUSE);
+        ClickHouseProgress before = stored.orElse(ClickHouseProgress.start(table.partitions()));
         SinkOffsets end = new SinkOffsets(logEnd(), bridge().backlogEnd());
-        if (bridge().first() == null || end.equals(before.applied())) {
+        boolean loading = progress.get(SnapshotPlan.ENTRY)
+                .filter(SnapshotPlan::occupiesTarget)
+                .isPresent();
+        if (bridge().first() == null || loading || (stored.isPresent() && end.equals(before.applied()))) {
             return;
         }
         clickhouse.insert(live(before.applied().live().max(bridge().first().positions()), end.live()));
