@@ -59,7 +59,9 @@ public final class SimulatedSplits {
         results.clear();
     }
 
+    /** Like an instance, it can go on reading a result that it has opened. */
     private Scans scansOf(Table table) {
+        Map<String, List<Row>> opened = new HashMap<>();
         return new Scans() {
             @Override
             public SnapshotPlan.Scan run(Instant time, long splitRows, SnapshotPlan.Pass pass) {
@@ -79,14 +81,15 @@ public final class SimulatedSplits {
             @Override
             public boolean isReadable(SnapshotPlan.Scan scan) {
                 if (world.fails(60)) {
+                    results.remove(scan.queryId());
                     forget(scan);
                 }
-                return results.containsKey(scan.queryId());
+                return open(scan) != null;
             }
 
             @Override
             public Rows read(SnapshotPlan.Scan scan, int split) {
-                List<Row> rows = results.get(scan.queryId());
+                List<Row> rows = open(scan);
                 if (rows == null) {
                     throw ThawException.unavailable("The result is gone.");
                 }
@@ -98,7 +101,11 @@ public final class SimulatedSplits {
 
             @Override
             public void forget(SnapshotPlan.Scan scan) {
-                results.remove(scan.queryId());
+                opened.remove(scan.queryId());
+            }
+
+            private List<Row> open(SnapshotPlan.Scan scan) {
+                return opened.computeIfAbsent(scan.queryId(), results::get);
             }
         };
     }

@@ -186,7 +186,7 @@ public final class SimulatedMigration {
     public void storeInClickHouse() {
         Optional<ClickHouseProgress> stored = progress.get(ProgressStore.CLICKHOUSE);
         ClickHouseProgress before = stored.orElse(ClickHouseProgress.start(table.partitions()));
-        SinkOffsets end = new SinkOffsets(logEnd(), bridge().backlogEnd());
+        SinkOffsets end = new SinkOffsets(logEnd(), kafka.end(topics.backlog()));
         boolean loading = progress.get(SnapshotPlan.ENTRY)
                 .filter(SnapshotPlan::occupiesTarget)
                 .isPresent();
