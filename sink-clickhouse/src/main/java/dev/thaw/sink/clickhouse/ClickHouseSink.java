@@ -1,6 +1,7 @@
 package dev.thaw.sink.clickhouse;
 
 import dev.thaw.clickhouse.ClickHouse;
+import dev.thaw.clickhouse.PartInventory;
 import dev.thaw.clickhouse.TargetChangedException;
 import dev.thaw.clickhouse.TargetInserts;
 import dev.thaw.clickhouse.TargetRows;
@@ -12,6 +13,7 @@ import dev.thaw.model.Waiting;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Table;
+import dev.thaw.model.table.TargetName;
 import dev.thaw.model.version.Positions;
 import dev.thaw.model.version.SourceOffset;
 import dev.thaw.protocol.Migration;
@@ -31,27 +33,31 @@ import dev.thaw.runtime.role.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Stores each write of the live log and the backlog in ClickHouse once.
- *
- * @param maxLag within which a change to the target must close the gate
- * @param insertInterval as in the config, like the next two
- */
-public record ClickHouseSink(
-        Migration migration,
-        Pool<ClickHouse> servers,
-        Duration maxLag,
-        Duration insertInterval,
-        int insertThreads,
-        int lanes)
-        implements Role {
+/** Stores each write of the live log and the backlog in ClickHouse once. */
+public final class ClickHouseSink implements Role {
+    private final Migration migration;
+    private final Pool<ClickHouse> servers;
+    private final Duration maxLag;
+    private final Duration insertInterval;
+    private final int insertThreads;
+    private final int lanes;
+    private final Map<TargetName, AtomicReference<@Nullable PartInventory>> unsavedParts = new ConcurrentHashMap<>();
+
+    /**
+     * @param maxLag within which a change to the target must close the gate
+     * @param insertInterval as in the config, like the next two
+     */
     public ClickHouseSink(
             Migration migration,
             Environment environment,
@@ -59,13 +65,12 @@ public record ClickHouseSink(
             Duration insertInterval,
             int insertThreads,
             int lanes) {
-        this(
-                migration,
-                ClickHouse.pool(environment, migration.name() + ":sink-clickhouse"),
-                maxLag,
-                insertInterval,
-                insertThreads,
-                lanes);
+        this.migration = migration;
+        this.servers = ClickHouse.pool(environment, migration.name() + ":sink-clickhouse");
+        this.maxLag = maxLag;
+        this.insertInterval = insertInterval;
+        this.insertThreads = insertThreads;
+        this.lanes = lanes;
     }
 
     /** @param inserter runs one task at a time, in order */
@@ -128,10 +133,12 @@ public record ClickHouseSink(
         }
         Positions snapshot = first.get().orElseThrow().positions();
         TruncationGuard guard = new TruncationGuard(migration.broker(), store, RoleName.SINK_CLICKHOUSE);
-        TargetWatcher watcher = new TargetWatcher(store, writer, inserts, maxLag, migration.clock());
+        var unsaved = unsavedParts.computeIfAbsent(table.target(), target -> new AtomicReference<>());
+        TargetWatcher watcher = new TargetWatcher(store, writer, inserts, unsaved, maxLag, migration.clock());
         BatchCommitter committer = new BatchCommitter(table, writer, store, guard, inserts, watcher, lease);
         RecordDecoder decoder = decoder(control, snapshot);
-        int tables = Math.min(
+        // The runs that can be under way at a time share the memory for batches.
+        int runs = Math.min(
                 migration.controlLog().tables(Duration.ofMinutes(1)).size(),
                 Scheduler.Lanes.withSpares(lanes).most());
         try (SinkReader reader = reader(control, committer.progress().applied())) {
@@ -144,7 +151,7 @@ public record ClickHouseSink(
             try (Sweeper sweeper = table.needsSweep()
                     ? sweeper(unpaused, control, committer, snapshot, rows).start(threads.sweeper)
                     : null) {
-                new InsertLoop(reader, new BatchBuilder(decoder, tables), committer, sweeper, rows, threads.inserter)
+                new InsertLoop(reader, new BatchBuilder(decoder, runs), committer, sweeper, rows, threads.inserter)
                         .run(
                                 unpaused,
                                 new InsertPace(

@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,7 @@ final class TargetWatcher {
     private final FencedWriter writer;
     private final TargetInserts target;
     private final Clock clock;
+    private final AtomicReference<@Nullable PartInventory> unsaved;
     private final Duration interval;
     private TargetWatch watch;
     private @Nullable PartInventory inventory;
@@ -46,7 +48,15 @@ final class TargetWatcher {
 
     record Saved(@Nullable PartInventory inventory) {}
 
-    TargetWatcher(ProgressStore store, FencedWriter writer, TargetInserts target, Duration maxLag, Clock clock) {
+    /** @param unsaved passes an inventory that is too large to save on to the table's next run in this process */
+    TargetWatcher(
+            ProgressStore store,
+            FencedWriter writer,
+            TargetInserts target,
+            AtomicReference<@Nullable PartInventory> unsaved,
+            Duration maxLag,
+            Clock clock) {
+        this.unsaved = unsaved;
         this.clock = clock;
         this.store = store;
         this.writer = writer;
@@ -54,7 +64,7 @@ final class TargetWatcher {
         this.interval = Collections.min(List.of(LONGEST_INTERVAL, maxLag.dividedBy(4)));
         this.watch = store.getSettled(ProgressStore.TARGET).orElse(new TargetWatch("", "", 0, Instant.EPOCH, null));
         this.saved = store.get(SAVED).map(Saved::inventory).orElse(null);
-        this.inventory = saved;
+        this.inventory = saved == null ? unsaved.get() : saved;
     }
 
     boolean isDue() {
@@ -85,13 +95,16 @@ final class TargetWatcher {
                 : inventory.changeIn(listing, sinkRows);
         inventory = PartInventory.of(listing, sinkRows);
         blocks = listing.blocks();
+        boolean fits = inventory.parts().size() <= MAX_SAVED_PARTS;
         if (change.isPresent() || (now.isAfter(savedAt.plus(SAVE_INTERVAL)) && !inventory.equals(saved))) {
-            writer.add(store.record(SAVED, new Saved(inventory.parts().size() <= MAX_SAVED_PARTS ? inventory : null)));
+            writer.add(store.record(SAVED, new Saved(fits ? inventory : null)));
             saved = inventory;
             savedAt = now;
         }
         String mark = change.isPresent() ? UUID.randomUUID().toString() : watch.mark();
         publish(new TargetWatch(mark, change.orElse(watch.cause()), watch.looks() + 1, now, null));
+        // Only after the commit, since the next run must find a change again whose mark was lost.
+        unsaved.set(fits ? null : inventory);
     }
 
     private void publish(TargetWatch next) {

@@ -63,9 +63,15 @@ final class SimulatedSink {
         });
     }
 
+    ClickHouseSink newProcess() {
+        return new ClickHouseSink(it.connect(registry), new Environment(Map.of()), MAX_LAG, insertInterval, 1, 1);
+    }
+
     void runUntil(BooleanSupplier condition) {
-        ClickHouseSink sink =
-                new ClickHouseSink(it.connect(registry), new Environment(Map.of()), MAX_LAG, insertInterval, 1, 1);
+        runUntil(newProcess(), condition);
+    }
+
+    void runUntil(ClickHouseSink sink, BooleanSupplier condition) {
         if (!it.control().authority().fillsClickHouse()) {
             sink.run(it.leaseUntil(condition), it.control());
             return;

@@ -2,6 +2,7 @@ package dev.thaw.sink.clickhouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.model.table.Row;
 import dev.thaw.model.version.Version;
 import dev.thaw.model.version.Write;
 import dev.thaw.protocol.progress.ProgressStore;
@@ -89,6 +90,30 @@ class TargetWatcherTest {
 
         assertThat(watch().mark()).isEqualTo(before.mark());
         assertThat(watch().looks()).isGreaterThan(before.looks() + 30);
+    }
+
+    @Test
+    void aBusyTargetWithTooManyPartsToSaveKeepsItsMarkFromRunToRunUntilItIsChanged() {
+        Row foreign = it.order(9, "foreign");
+        for (int part = 0; part < 4_001; part++) {
+            it.clickhouse.insert(List.of(new Write(it.table.identityOf(foreign), foreign, Version.live(0, 0))));
+        }
+        ClickHouseSink process = sink.newProcess();
+        String mark = markAfterARunOf(process);
+
+        assertThat(markAfterARunOf(process)).isEqualTo(mark);
+        assertThat(markAfterARunOf(process)).isEqualTo(mark);
+
+        it.clickhouse.mutate(it.table.identityOf(it.order(1, "")), it.order(1, "patched"));
+        assertThat(markAfterARunOf(process)).isNotEqualTo(mark);
+        assertThat(watch().cause()).contains("mutation");
+    }
+
+    private String markAfterARunOf(ClickHouseSink process) {
+        long looks = watch().looks();
+        produce();
+        sink.runUntil(process, () -> sink.hasCaughtUp() && watch().looks() > looks);
+        return watch().mark();
     }
 
     private long produce() {
