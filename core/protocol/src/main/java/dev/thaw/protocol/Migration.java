@@ -162,7 +162,7 @@ public final class Migration implements AutoCloseable {
 
     private FencedWriter fence(Table table, String writer) {
         Topics topics = topics(table);
-        return new DeadLetterCreator(broker.fence(topics.prefix() + "." + writer), broker, topics);
+        return new DeadLetterCreator(broker.fence(topics.prefix() + "." + writer), broker, topics, progress(table));
     }
 
     /** Refuses to go on if a topic is not the one whose offsets were stored. */

@@ -272,7 +272,7 @@ public final class Setup implements AutoCloseable {
             context.controlLog().requestRepair(table.target());
         }
         String reading = prepareSource(steps);
-        Map<String, String> topicIds = topics.create(TopicPlan.of(context.config(), table));
+        Map<String, String> topicIds = topics.create(TopicPlan.neededAtOnce(context.config(), table));
         boolean changed = earlier == null
                 || !earlier.table().equals(table)
                 || !Objects.equals(earlier.defined().feed(), steps.draft.feed());

@@ -32,11 +32,17 @@ public final class TopicPlan {
     }
 
     static List<NewTopic> of(Config config, Table table) {
-        Topics topics = new Topics(config.name(), table.target());
-        boolean lettersLater = config.takesTurns() && table.writers() == Writers.SNOWFLAKE;
-        return TopicSpec.of(topics, table).stream()
-                .filter(spec -> !(lettersLater && spec.name().equals(topics.deadLetter())))
+        return TopicSpec.of(new Topics(config.name(), table.target()), table).stream()
                 .map(spec -> topic(spec, config))
+                .toList();
+    }
+
+    /** A mirror gets its dead-letter topic with its first dead letter. Most never have one, and clusters limit their partitions. */
+    static List<NewTopic> neededAtOnce(Config config, Table table) {
+        String deadLetters = new Topics(config.name(), table.target()).deadLetter();
+        return of(config, table).stream()
+                .filter(topic ->
+                        table.writers() != Writers.SNOWFLAKE || !topic.name().equals(deadLetters))
                 .toList();
     }
 

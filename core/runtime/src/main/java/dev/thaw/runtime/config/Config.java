@@ -198,11 +198,6 @@ public record Config(
         return requireNonNullElse(lanes, Math.min(MOST_LANES, shared));
     }
 
-    /** Whether the tables have to take turns. */
-    public boolean takesTurns() {
-        return lanesPerRole() < tables.size();
-    }
-
     /** Kafka frees its disk a whole segment at a time, and never the open one. */
     public Duration segmentAge() {
         return trimEvery.isZero() ? Duration.ofMinutes(10) : trimEvery;
