@@ -27,7 +27,10 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.kafka.connect.runtime.WorkerConfig;
@@ -42,6 +45,8 @@ public record EmbeddedConnector(Snowflake session, @Nullable SourceName position
 
     /** How long a step may take to notice that the run is over, before it is interrupted. */
     private static final Duration LAST_STEP = Duration.ofSeconds(2);
+
+    private static final Duration BETWEEN_CHECKS = Duration.ofMillis(50);
 
     /** By the engine's name. An engine makes its tasks itself, and gives them nothing but text. */
     private static final Map<String, Loan> LOANS = new ConcurrentHashMap<>();
@@ -102,12 +107,15 @@ public record EmbeddedConnector(Snowflake session, @Nullable SourceName position
                         ended.completeExceptionally(requireNonNullElse(failure, new IllegalStateException(message))))
                 .build();
         Loan loan = new Loan(session, active, new CompletableFuture<>());
-        BooleanSupplier atRest = () -> loan.returned.isDone() || ended.isDone();
+        CompletableFuture<?> atRest = CompletableFuture.anyOf(loan.returned, ended);
         LOANS.put(name, loan);
         Waiting.daemon("debezium " + plan.table().target()).execute(engine);
         try {
-            Waiting.until(() -> atRest.getAsBoolean() || !active.getAsBoolean());
-            if (!Waiting.until(LAST_STEP, atRest)) {
+            boolean goesOn = true;
+            while (goesOn) {
+                goesOn = !isDoneWithin(BETWEEN_CHECKS, atRest) && active.getAsBoolean();
+            }
+            if (!isDoneWithin(LAST_STEP, atRest)) {
                 // Failing also closes the session, which the step may still be using.
                 throw ThawException.unavailable(
                         "The bridge stopped in the middle of a step, which it will take again.");
@@ -130,7 +138,19 @@ public record EmbeddedConnector(Snowflake session, @Nullable SourceName position
             } catch (IOException | IllegalStateException e) {
                 LoggerFactory.getLogger(EmbeddedConnector.class).debug("The engine is not ready to close", e);
             }
-            return ended.isDone();
+            return isDoneWithin(BETWEEN_CHECKS, ended);
         });
+    }
+
+    /** It returns the moment that the future is done, in either way, since another table may be waiting for the lane. */
+    private static boolean isDoneWithin(Duration limit, CompletableFuture<?> future) {
+        try {
+            future.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+            return true;
+        } catch (ExecutionException | TimeoutException e) {
+            return future.isDone();
+        } catch (InterruptedException e) {
+            throw ThawException.interrupted(e);
+        }
     }
 }
