@@ -47,7 +47,7 @@ public final class ChangeTracking implements SourceHistory {
     @Override
     public SourceFacts facts() {
         SourceFacts facts = catalog.facts();
-        changesByItself = facts.tracking() == SourceFacts.Tracking.NONE;
+        changesByItself = !facts.hasChangeToken();
         return facts;
     }
 

@@ -62,6 +62,11 @@ public record SourceFacts(
         NONE
     }
 
+    /** Whether an equal change token proves that the rows are unchanged. Nothing else does. */
+    boolean hasChangeToken() {
+        return tracking != Tracking.NONE;
+    }
+
     /** Why it cannot be read as it was at a checkpoint, with the next step. */
     public Optional<String> lacksHistory(SourceName name) {
         if (retentionDays > 0) {

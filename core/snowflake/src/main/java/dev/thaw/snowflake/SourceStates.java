@@ -25,7 +25,7 @@ public record SourceStates(Snowflake session) {
                 .collect(toMap(SnowflakeSql::schema, name -> name, (one, other) -> one))
                 .values()
                 .forEach(inSchema -> facts.putAll(SourceLookup.tablesBeside(session, inSchema)));
-        facts.values().removeIf(table -> !hasToken(table));
+        facts.values().removeIf(table -> !table.hasChangeToken());
         List<SourceName> found = names.stream().filter(facts::containsKey).toList();
         Map<SourceName, State> states = new HashMap<>();
         for (int from = 0; from < found.size(); from += TOKENS_PER_QUERY) {
@@ -58,15 +58,13 @@ public record SourceStates(Snowflake session) {
     /** The same for a view, or for anything else that takes statements of its own. Empty if Snowflake cannot say when it changes. */
     public static Optional<State> of(Catalog catalog) {
         try {
-            return catalog.findFacts().filter(SourceStates::hasToken).map(facts -> state(facts, catalog.changeToken()));
+            return catalog.findFacts()
+                    .filter(SourceFacts::hasChangeToken)
+                    .map(facts -> state(facts, catalog.changeToken()));
         } catch (SnowflakeException e) {
             e.rethrowIfUnavailable();
             return Optional.empty();
         }
-    }
-
-    private static boolean hasToken(SourceFacts facts) {
-        return facts.tracking() != SourceFacts.Tracking.NONE;
     }
 
     private static State state(SourceFacts facts, String token) {

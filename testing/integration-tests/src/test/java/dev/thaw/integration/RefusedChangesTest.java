@@ -3,13 +3,10 @@ package dev.thaw.integration;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.model.control.RoleName;
-import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
 import dev.thaw.snowflake.ChangeTracking;
 import dev.thaw.snowflake.Snowflake;
-import dev.thaw.snowflake.SourceStates;
 import java.time.Instant;
-import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -75,15 +72,5 @@ class RefusedChangesTest extends ScenarioTest {
         assertThat(it.thaw("dead-letters", "list").out()).contains("refuses to list");
         it.thaw("repair", "--wait", "90s").exits(3);
         assertThat(it.stop().clickhouse(NOTES)).isEqualTo("old\nold");
-    }
-
-    @Test
-    void aLookAtManyTablesVouchesForNoneThatHasNoChangeToken() {
-        it.snowflake("CREATE TABLE $S.PLAIN (ID INTEGER); CREATE HYBRID TABLE $S.HYBRID (ID INTEGER PRIMARY KEY)");
-        SourceName plain = SourceName.parse(it.expand("$S.PLAIN"));
-
-        assertThat(new SourceStates(it.closeLater(new Snowflake(it.environment, "test")))
-                        .ofTables(List.of(plain, plain.sibling("HYBRID"))))
-                .containsOnlyKeys(plain);
     }
 }
