@@ -386,7 +386,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- The same tests on the Snowflake account that the SNOWFLAKE_ variables name. See docs/snowflake.md. -->
+    <!-- The same tests on the Snowflake account that the SNOWFLAKE_ variables name. See docs/testing.md. -->
     <profile>
       <id>snowflake</id>
       <properties>

@@ -11,7 +11,7 @@ from sqlglot import exp
 # The tests set their tables up through `thaw sql`, whose text is not Thaw's.
 TESTS_OWN = "thaw:sql"
 
-# What sqlglot lacks. Each is listed in docs/snowflake.md with the page of Snowflake's manual that shows it.
+# What sqlglot lacks. "The SQL" in docs/snowflake.md names the page of Snowflake's manual that shows each.
 OPAQUE_STATEMENTS = (
     "EXPLAIN",
     "SHOW GRANTS TO ROLE",

@@ -47,7 +47,7 @@ public record Cluster(ClickHouse server, String name) {
                                 () -> databaseEngine(server, table.database()).matches("Replicated|Shared"))) {
             throw ThawException.misconfigured(server.endpoint() + " leads to several servers, and " + table
                     + " is not replicated between them, so writes and reads would reach different tables. Point"
-                    + " CLICKHOUSE_URL at one server, or see docs/security.md to make the table replicated.");
+                    + " CLICKHOUSE_URL at one server, or see docs/deployment.md to make the table replicated.");
         }
     }
 

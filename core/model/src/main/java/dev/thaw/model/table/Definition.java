@@ -151,7 +151,7 @@ public record Definition(TableConfig config, List<CatalogColumn> catalog) {
                 .orElseThrow(
                         () -> error(
                                 "column " + found.name() + " has the type " + found.type()
-                                        + ", which Thaw cannot move. Convert it to one in docs/types.md, or leave it out with `skip`."));
+                                        + ", which Thaw cannot move. Convert it to one in docs/tables.md, or leave it out with `skip`."));
         if (sorts && !found.comparesAlike()) {
             throw error("column " + found.name() + " is " + found.type()
                     + ", which the two warehouses do not compare alike. Leave it out of `key` and `orderBy`.");
@@ -186,7 +186,7 @@ public record Definition(TableConfig config, List<CatalogColumn> catalog) {
         }
         if (!source.canBeStoredAs(target)) {
             throw error("column " + found.name() + " is " + source + ", which cannot be stored as " + target
-                    + ". See docs/types.md, or remove its `type`.");
+                    + ". See docs/tables.md, or remove its `type`.");
         }
         return target;
     }

@@ -77,7 +77,7 @@ public record TargetType(String name, Kind kind, boolean nullable, int bytes, in
             case "Array(Float32)", "Array(Int32)" -> plain(type, Kind.ARRAY, 0);
             default ->
                 throw new IllegalArgumentException("Thaw cannot fill a column of type " + text
-                        + " exactly. See docs/types.md for those that it can");
+                        + " exactly. See docs/tables.md for those that it can");
         };
     }
 
