@@ -1,15 +1,15 @@
 package dev.thaw.bridge.snapshot;
 
 import dev.thaw.clickhouse.RowBinaryWriter;
-import dev.thaw.core.ThawException;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.type.RowIdType;
+import dev.thaw.snowflake.Snowflake;
+import dev.thaw.snowflake.SnowflakeException;
 import dev.thaw.snowflake.SnowflakeSql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 
 /** Reads a part of a result through the driver, and copies its values from Arrow into RowBinary. */
@@ -17,22 +17,25 @@ final class ResultRows implements Scans.Rows {
 
     private final List<Column> columns;
     private final ValueCopier[] copiers;
+    private final Snowflake session;
     private final ResultSet result;
-    private final Function<SQLException, ThawException> explain;
+    private final Runnable onFailedDownload;
 
-    ResultRows(List<Column> columns, ResultSet result, Function<SQLException, ThawException> explain) {
+    ResultRows(List<Column> columns, Snowflake session, ResultSet result, Runnable onFailedDownload) {
         this.columns = columns;
         this.copiers = columns.stream().map(ValueCopier::of).toArray(ValueCopier[]::new);
+        this.session = session;
         this.result = result;
-        this.explain = explain;
+        this.onFailedDownload = onFailedDownload;
     }
 
     @Override
     public boolean next() {
         try {
-            return result.next();
-        } catch (SQLException e) {
-            throw explain.apply(e);
+            return session.advance(result);
+        } catch (SnowflakeException e) {
+            onFailedDownload.run();
+            throw e;
         }
     }
 
@@ -41,7 +44,7 @@ final class ResultRows implements Scans.Rows {
         try {
             return new Row(SnowflakeSql.values(columns, result));
         } catch (SQLException e) {
-            throw explain.apply(e);
+            throw SnowflakeException.of(session.url(), e);
         }
     }
 
@@ -55,7 +58,7 @@ final class ResultRows implements Scans.Rows {
             }
             return true;
         } catch (SQLException e) {
-            throw explain.apply(e);
+            throw SnowflakeException.of(session.url(), e);
         }
     }
 

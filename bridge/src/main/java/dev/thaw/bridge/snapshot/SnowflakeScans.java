@@ -9,7 +9,6 @@ import dev.thaw.model.table.Table;
 import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.snowflake.ScanResult;
 import dev.thaw.snowflake.Snowflake;
-import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Scans a table in Snowflake. An instance opens each result once, for all of its workers. */
@@ -81,17 +79,11 @@ public record SnowflakeScans(Snowflake session, Table table, Results results) im
         Opened opened = open(scan);
         ScanResult result = opened.result.orElseThrow(() ->
                 ThawException.unavailable("Snowflake no longer has the snapshot of " + table + " as it was read."));
-        Function<SQLException, ThawException> explain = failure -> {
+        return new ResultRows(table.columns().subList(0, scan.columns()), session, result.open(split), () -> {
             if (opened.failures.incrementAndGet() == FAILURES_TO_REOPEN) {
                 forget(scan);
             }
-            return result.explain(failure);
-        };
-        try {
-            return new ResultRows(table.columns().subList(0, scan.columns()), result.open(split), explain);
-        } catch (SQLException e) {
-            throw explain.apply(e);
-        }
+        });
     }
 
     @Override

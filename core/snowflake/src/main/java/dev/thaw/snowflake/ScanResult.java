@@ -131,13 +131,17 @@ public final class ScanResult {
         return digest;
     }
 
-    /** The caller closes it, and has this {@link #explain} its failures. */
-    public synchronized ResultSet open(int part) throws SQLException {
-        return parts.get(part)
-                .getResultSet(ResultSetRetrieveConfig.Builder.newInstance()
-                        .setSfFullURL(url.toString())
-                        .setProxyProperties(proxy())
-                        .build());
+    /** The caller closes it. Its chunks are downloaded as it is read. */
+    public synchronized ResultSet open(int part) {
+        try {
+            return parts.get(part)
+                    .getResultSet(ResultSetRetrieveConfig.Builder.newInstance()
+                            .setSfFullURL(url.toString())
+                            .setProxyProperties(proxy())
+                            .build());
+        } catch (SQLException e) {
+            throw SnowflakeException.of(url, e);
+        }
     }
 
     /** A session finds the JVM's proxy by itself, and a part does not. */
@@ -152,9 +156,5 @@ public final class ScanResult {
             }
         }
         return proxy;
-    }
-
-    public SnowflakeException explain(SQLException failure) {
-        return SnowflakeException.of(url, failure);
     }
 }

@@ -117,7 +117,7 @@ public final class Snowflake implements AutoCloseable {
         return value.matches("(?i)true|false|\\d+") ? value : SnowflakeSql.literal(value);
     }
 
-    URI url() {
+    public URI url() {
         return url;
     }
 
@@ -261,7 +261,7 @@ public final class Snowflake implements AutoCloseable {
     }
 
     /** Moves to the next row, which may wait for a chunk. The query is over, so a heartbeat cannot vouch for that. */
-    private boolean advance(ResultSet result) {
+    public boolean advance(ResultSet result) {
         try {
             return new ServerCall(SERVER, FOR_CHUNK, () -> heartbeat(Reply.NOT_WORKING_ON_IT))
                     .runInterruptibly(() -> call(result::next));

@@ -22,7 +22,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -36,6 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Splits, a stage and shards, in a sandbox that has an S3 server and two ClickHouse servers. */
@@ -248,6 +248,39 @@ class ScaleOutTest {
         }
     }
 
+    /** Where release 0.2.0 could stop in a backfill through a stage. */
+    enum Left {
+        BEFORE_THE_UNLOAD,
+        WITH_FILES_TO_LOAD,
+        WITH_A_LOAD_IN_DOUBT,
+        WITH_ALL_LOADED,
+        WITH_THE_FILES_GIVEN_UP
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aBackfillThatTheLastReleaseLeftInItsStageIsFinished(Left left) {
+        it.orders().insertOrders(100).config("tables: [" + KEYLESS.formatted(STAGE) + "]");
+        it.init().clickhouse("SYSTEM STOP MERGES $C.orders");
+        EarlierStagedBackfill earlier = new EarlierStagedBackfill(it);
+        switch (left) {
+            case BEFORE_THE_UNLOAD -> earlier.storePlan("UNLOADING");
+            case WITH_FILES_TO_LOAD -> earlier.unload().storePlan("OPEN");
+            case WITH_A_LOAD_IN_DOUBT -> earlier.unload().loadHalfOfTheFile().storePlan("OPEN");
+            case WITH_ALL_LOADED -> earlier.unload().loadTheFile().storePlan("CLOSED");
+            case WITH_THE_FILES_GIVEN_UP -> earlier.unload().loadHalfOfTheFile().storePlan("CLOSED");
+        }
+
+        it.start(RoleName.BRIDGE, RoleName.SINK_CLICKHOUSE, RoleName.SINK_SNOWFLAKE)
+                .awaitPhase(Phase.DUAL_WRITE);
+
+        assertOnce(100);
+        assertThat(it.context().evidence(it.table()).storedRows())
+                .as("rows that went through Kafka")
+                .isEqualTo(left == Left.WITH_THE_FILES_GIVEN_UP ? 50 : 0);
+        assertThat(it.snowflake("LIST '@$S.UNLOAD'")).isEmpty();
+    }
+
     @Test
     void wrongKeysAreNamedAndNotShownAndAnAbortRemovesTheFiles() {
         it.orders().insertOrders(10).config("tables: [" + ORDERS.formatted(STAGE) + "]");
@@ -362,9 +395,5 @@ class ScaleOutTest {
 
     private SplitProgress progress(int split) {
         return store().get(SplitProgress.entry(split)).orElse(SplitProgress.NONE);
-    }
-
-    private Optional<SplitProgress.Holder> claim(int split) {
-        return store().get(SplitProgress.holder(split));
     }
 }

@@ -251,8 +251,7 @@ final class RecordRetry {
                     Version version = write.version();
                     int partition = table.partitionOf(write.identity());
                     if (!version.isFromLog() || version.position() < start.at(partition)) {
-                        // A row that was loaded, by the user or from a stage, stands for Snowflake's row in the
-                        // snapshot.
+                        // A row that the user or a split loaded stands for Snowflake's row in the snapshot.
                         Version least =
                                 snapshot.map(first -> first.version(partition)).orElse(version);
                         order.written(key, Collections.max(List.of(version.inPartition(partition), least)), null);

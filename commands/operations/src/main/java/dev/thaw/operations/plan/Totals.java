@@ -10,7 +10,7 @@ import java.util.List;
  * What the tables of a plan come to.
  *
  * @param bytes in Snowflake, where views take none
- * @param kafkaBytes for one replica of the backfill, before compression
+ * @param kafkaBytes the most that one replica of a backfill by comparison takes, before compression
  */
 public record Totals(int tables, long rows, long values, long bytes, long kafkaBytes) {
     static final Totals NONE = new Totals(0, 0, 0, 0, 0);
@@ -46,8 +46,8 @@ public record Totals(int tables, long rows, long values, long bytes, long kafkaB
         return List.of(
                 "In all: " + Formats.count(tables, "table") + ", " + Formats.count(rows, "row") + ", "
                         + megabytes(bytes) + " in Snowflake.",
-                "Kafka's disk: about " + megabytes(kafkaBytes)
-                        + " for each replica before compression, and all later changes, until `thaw complete`.",
+                "Kafka's disk: only the changes. A backfill that has to be finished by comparison adds up to "
+                        + megabytes(kafkaBytes) + " for each replica.",
                 "Warehouse hours: roughly " + warehouseHours()
                         + " for the backfill and three full comparisons, at a million values a second.",
                 "After that, the warehouse is awake for as long as any of these tables keeps changing.");
