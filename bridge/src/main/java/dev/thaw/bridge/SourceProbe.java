@@ -8,6 +8,7 @@ import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.Pool;
 import dev.thaw.model.control.TableControl;
+import dev.thaw.model.table.Drift;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TargetName;
@@ -21,11 +22,11 @@ import dev.thaw.protocol.progress.TargetWatch;
 import dev.thaw.reconcile.gate.Ledger;
 import dev.thaw.runtime.config.Config;
 import dev.thaw.runtime.role.Probe;
-import dev.thaw.snowflake.Catalog;
 import dev.thaw.snowflake.ColumnIdentity;
 import dev.thaw.snowflake.PositionTable;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SourceFacts;
+import dev.thaw.snowflake.SourceSchema;
 import dev.thaw.snowflake.SourceStates;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,6 +37,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -49,15 +52,13 @@ public final class SourceProbe implements Probe {
     private static final Duration MARGIN = Duration.ofMillis(200);
 
     private final Migration migration;
-    private final Config config;
-    private final Pool<Snowflake> sessions;
+    private final Settings settings;
+    private final Pool<SourceAccount> sessions;
     private final Map<TargetName, Seen> seen = new ConcurrentHashMap<>();
     /** The oldest state of each table that no checkpoint covers yet. A table that changes at each look would otherwise never be due. */
     private final Map<TargetName, Seen> owed = new HashMap<>();
 
-    private final Map<SourceName, Catalog> catalogs = new HashMap<>();
     private final Map<TargetName, DdlWatch> ddlWatches = new HashMap<>();
-    private final Duration interval;
     private long looks;
     private long tick;
     private Instant lookedAt = Instant.EPOCH;
@@ -71,13 +72,33 @@ public final class SourceProbe implements Probe {
      */
     private record Seen(List<Object> state, Instant since, String createdOn, Instant createdSince, Instant dueAt) {}
 
+    /**
+     * As in the config.
+     *
+     * @param interval the shortest of the tables' own
+     */
+    public record Settings(
+            Duration interval, Function<TargetName, Duration> intervalOf, Duration settle, Duration maxLag) {
+        static Settings of(Config config) {
+            Duration shortest = Collections.min(config.tables().stream()
+                    .map(table -> config.interval(table.target()))
+                    .toList());
+            return new Settings(
+                    shortest, config::interval, config.settle(), config.gate().maxLag());
+        }
+    }
+
     public SourceProbe(Migration migration, Environment environment, Config config) {
+        this(
+                migration,
+                () -> new SnowflakeAccount(new Snowflake(environment, migration.name() + ":bridge")),
+                Settings.of(config));
+    }
+
+    public SourceProbe(Migration migration, Supplier<SourceAccount> connect, Settings settings) {
         this.migration = migration;
-        this.config = config;
-        this.sessions = Snowflake.pool(environment, migration.name() + ":bridge");
-        this.interval = Collections.min(config.tables().stream()
-                .map(table -> config.interval(table.target()))
-                .toList());
+        this.settings = settings;
+        this.sessions = new Pool<>(connect, SourceAccount::close);
     }
 
     /** Gives a table's creation time, and since when it is known to have been there with its changes tracked. */
@@ -88,14 +109,14 @@ public final class SourceProbe implements Probe {
     @Override
     public void look(Survey survey, List<TableControl> tables) {
         Instant now = migration.clock().instant();
-        if (tick(now, interval) != tick
+        if (tick(now, settings.interval) != tick
                 || !tables.stream().map(TableControl::target).allMatch(seen::containsKey)) {
-            if (now.isAfter(lookedAt.plus(config.gate().maxLag()).plus(interval))) {
+            if (now.isAfter(lookedAt.plus(settings.maxLag).plus(settings.interval))) {
                 // A gap in watching is not parity.
                 seen.clear();
             }
             sessions.use(session -> ask(session, survey, tables));
-            tick = tick(now, interval);
+            tick = tick(now, settings.interval);
             lookedAt = now;
         }
     }
@@ -154,25 +175,20 @@ public final class SourceProbe implements Probe {
                 && !checkpoint.time().isBefore(since);
     }
 
-    private void ask(Snowflake session, Survey survey, List<TableControl> tables) {
+    private void ask(SourceAccount session, Survey survey, List<TableControl> tables) {
         Instant before = session.now();
         List<SourceName> names = tables.stream()
                 .flatMap(control ->
                         Stream.concat(Stream.of(control.table().source()), positions(control.table()).stream()))
                 .toList();
-        Map<SourceName, SourceStates.State> states = new HashMap<>(new SourceStates(session).ofTables(names));
+        Map<SourceName, SourceStates.State> states = session.states(names);
         Map<TargetName, Boolean> altered = new HashMap<>();
         for (TableControl control : tables) {
             Table table = control.table();
-            Catalog catalog = catalogs.compute(
-                    table.source(), (name, old) -> old != null && old.isOf(session) ? old : new Catalog(session, name));
-            if (!states.containsKey(table.source())) {
-                SourceStates.of(catalog).ifPresent(state -> states.put(table.source(), state));
-            }
             if (Math.floorMod(table.target().hashCode() + looks, LOOKS_PER_DESCRIBE) == 0
                     && seen.containsKey(table.target())
                     && !hasRecentCheckpoint(survey.progress(table))) {
-                altered.put(table.target(), isAltered(catalog, table, survey.progress(table)));
+                altered.put(table.target(), isAltered(session.schema(table.source()), table, survey.progress(table)));
             }
         }
         Instant after = session.now();
@@ -181,22 +197,24 @@ public final class SourceProbe implements Probe {
             note(survey, control, states, altered.getOrDefault(control.target(), false), after);
         }
         looks++;
-        unchangedAt = before.minus(config.settle());
+        unchangedAt = before.minus(settings.settle);
     }
 
     /** The columns were checked for it. */
     private boolean hasRecentCheckpoint(ProgressStore store) {
         return checkpoint(store)
-                .filter(last -> last.time().isAfter(unchangedAt.minus(interval)))
+                .filter(last -> last.time().isAfter(unchangedAt.minus(settings.interval)))
                 .isPresent();
     }
 
-    private boolean isAltered(Catalog catalog, Table table, ProgressStore store) {
+    private boolean isAltered(SourceSchema schema, Table table, ProgressStore store) {
         try {
-            catalog.requireAsDefined(table);
+            if (new Drift(table, schema.columns()).change().isPresent()) {
+                return true;
+            }
             DdlWatch watch = ddlWatches.computeIfAbsent(table.target(), target -> new DdlWatch(migration.clock()));
             return checkpoint(store)
-                    .filter(last -> watch.isOutdated(new ColumnIdentity(catalog, table), last.offset()))
+                    .filter(last -> watch.isOutdated(new ColumnIdentity(schema, table), last.offset()))
                     .isPresent();
         } catch (ThawException e) {
             e.rethrowIfUnavailable();
@@ -236,8 +254,8 @@ public final class SourceProbe implements Probe {
             return;
         }
         Instant now = migration.clock().instant();
-        Duration own = config.interval(table.target());
-        Instant dueAt = now.plus(config.settle()).plus(MARGIN);
+        Duration own = settings.intervalOf.apply(table.target());
+        Instant dueAt = now.plus(settings.settle).plus(MARGIN);
         if (old != null && tick(now, own) == tick(lookedAt, own)) {
             dueAt = Collections.max(List.of(dueAt, Instant.ofEpochMilli((tick(now, own) + 1) * own.toMillis())));
         }

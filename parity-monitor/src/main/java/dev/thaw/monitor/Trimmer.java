@@ -7,8 +7,9 @@ import dev.thaw.model.version.Positions;
 import dev.thaw.protocol.Failures;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.deadletter.DeadLetter;
-import dev.thaw.protocol.kafka.KafkaClients;
+import dev.thaw.protocol.kafka.Broker;
 import dev.thaw.protocol.kafka.TopicReader;
+import dev.thaw.protocol.kafka.TopicView;
 import dev.thaw.protocol.kafka.Topics;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.TrimFailure;
@@ -20,10 +21,8 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.PolicyViolationException;
@@ -36,7 +35,7 @@ public final class Trimmer {
     private static final Duration LONGEST_ROUND = Duration.ofMinutes(1);
 
     private final Migration migration;
-    private final KafkaClients kafka;
+    private final Broker kafka;
     private final Duration period;
     private final Supplier<Set<Table>> tables;
     private final Supervisor supervisor;
@@ -45,19 +44,23 @@ public final class Trimmer {
     private final Map<TopicPartition, Long> trimmed = new HashMap<>();
 
     /** @param tables those that this instance has the lease on */
-    public Trimmer(Migration migration, KafkaClients kafka, Duration period, Supplier<Set<Table>> tables) {
+    public Trimmer(Migration migration, Duration period, Supplier<Set<Table>> tables) {
         this.migration = migration;
-        this.kafka = kafka;
+        this.kafka = migration.broker();
         this.period = period;
         this.tables = tables;
         this.sinceRound = new Stopwatch(migration.clock()).restart();
-        this.supervisor = new Supervisor("parity-monitor", "trimming the topics", migration.clock(), this::round);
+        this.supervisor = new Supervisor("parity-monitor", "trimming the topics", migration.clock(), this::awaitRound);
+    }
+
+    /** Does a round each period, unless that is zero. */
+    public void start() {
         if (!period.isZero()) {
             supervisor.start();
         }
     }
 
-    private void round() {
+    private void awaitRound() {
         while (!sinceRound.hasRun(period)) {
             supervisor.alive();
             Waiting.sleep(Duration.ofMillis(500));
@@ -66,6 +69,10 @@ public final class Trimmer {
             }
         }
         sinceRound.restart();
+        round();
+    }
+
+    public void round() {
         Map<TopicPartition, Long> earlier = found;
         found = new HashMap<>();
         for (Table table : tables.get()) {
@@ -74,11 +81,11 @@ public final class Trimmer {
         }
         lookAtEvents();
         // Only what is still found counts, since a topic may have been created again, or a comparison begun.
-        Map<TopicPartition, RecordsToDelete> due = new HashMap<>();
+        Map<TopicPartition, Long> due = new HashMap<>();
         found.forEach((partition, offset) -> {
             long before = Math.min(offset, earlier.getOrDefault(partition, 0L));
             if (before > trimmed.getOrDefault(partition, 0L)) {
-                due.put(partition, RecordsToDelete.beforeOffset(before));
+                due.put(partition, before);
             }
         });
         delete(due);
@@ -86,9 +93,9 @@ public final class Trimmer {
     }
 
     /** A failure goes into each table's state, since a disk that fills up must not show in a log alone. */
-    private void delete(Map<TopicPartition, RecordsToDelete> due) {
+    private void delete(Map<TopicPartition, Long> due) {
         try {
-            Waiting.result(kafka.admin().deleteRecords(due).all());
+            kafka.deleteBefore(due);
         } catch (ApiException e) {
             TrimFailure failure = new TrimFailure(
                     e instanceof PolicyViolationException
@@ -98,7 +105,7 @@ public final class Trimmer {
             tables.get().forEach(table -> migration.progress(table).post(TrimFailure.ENTRY, failure));
             throw e;
         }
-        due.forEach((partition, records) -> trimmed.put(partition, records.beforeOffset()));
+        trimmed.putAll(due);
     }
 
     /** A command says that it compares before it picks its checkpoint. So the evidence is read first. */
@@ -151,12 +158,8 @@ public final class Trimmer {
 
     /** The ledgers have all events before the topology's own offset. */
     private void lookAtEvents() {
-        TopicPartition events = new TopicPartition(Topics.parity(migration.name()), 0);
-        Optional.ofNullable(Waiting.result(kafka.admin()
-                                .listConsumerGroupOffsets(StreamsRunner.applicationId(migration.name()))
-                                .partitionsToOffsetAndMetadata())
-                        .get(events))
-                .ifPresent(committed -> found.put(events, committed.offset()));
+        TopicView events = kafka.topic(Topics.parity(migration.name()));
+        found.putAll(events.at(events.committed(StreamsRunner.applicationId(migration.name()))));
     }
 
     public void stop() {

@@ -1,7 +1,6 @@
 package dev.thaw.relay;
 
 import dev.thaw.model.Stopwatch;
-import dev.thaw.model.Waiting;
 import dev.thaw.model.version.Positions;
 import dev.thaw.protocol.kafka.FencedWriter;
 import dev.thaw.protocol.log.LiveLogEnd;
@@ -14,6 +13,7 @@ import org.apache.kafka.common.IsolationLevel;
 /** Writes the relay's batches to a table's live log. */
 final class LiveLogWriter implements RelayOutput {
     private static final Duration FOR_FORWARDER = Duration.ofMillis(600);
+    private static final Duration POLL = Duration.ofMillis(50);
     private static final Duration BETWEEN_FLIPS = Duration.ofSeconds(2);
 
     private final LiveLogEnd log;
@@ -51,14 +51,20 @@ final class LiveLogWriter implements RelayOutput {
                 && log.store().get(ProgressStore.FORWARDER).isPresent()) {
             Positions written = new Positions(
                     log.kafka().ends(log.topics().dual(), log.partitions(), IsolationLevel.READ_UNCOMMITTED));
-            onMain = Waiting.until(
-                    FOR_FORWARDER,
-                    () -> log.store()
-                            .get(ProgressStore.FORWARDER)
-                            .filter(forwarder -> forwarder.forwardedTo().reached(written))
-                            .isPresent());
+            Stopwatch waited = new Stopwatch(grace.clock()).restart();
+            while (!isForwarded(written) && !waited.hasRun(FOR_FORWARDER)) {
+                grace.sleeper().sleep(POLL);
+            }
+            onMain = isForwarded(written);
             sinceFlip.restart();
         }
         return onMain ? log.topics().main() : log.topics().dual();
+    }
+
+    private boolean isForwarded(Positions written) {
+        return log.store()
+                .get(ProgressStore.FORWARDER)
+                .filter(forwarder -> forwarder.forwardedTo().reached(written))
+                .isPresent();
     }
 }

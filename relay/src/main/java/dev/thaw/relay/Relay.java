@@ -12,9 +12,8 @@ import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TopicConfig;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.kafka.FencedWriter;
-import dev.thaw.protocol.kafka.KafkaClients;
-import dev.thaw.protocol.kafka.SourceTopic;
 import dev.thaw.protocol.kafka.TopicReader;
+import dev.thaw.protocol.kafka.TopicView;
 import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ProgressStore;
@@ -52,8 +51,7 @@ import java.util.function.Predicate;
  *
  * @param quietFor the gate's, which bounds how long a handover waits for the earlier reader to stay silent
  */
-public record Relay(
-        Migration migration, KafkaClients kafka, SchemaRegistry registry, Environment environment, Duration quietFor)
+public record Relay(Migration migration, SchemaRegistry registry, Environment environment, Duration quietFor)
         implements Role {
     private static final Duration SHORTEST_QUIET = Duration.ofSeconds(2);
 
@@ -61,10 +59,10 @@ public record Relay(
     public void run(Lease lease, TableControl control) {
         Table table = control.table();
         TopicFeed feed = requireNonNull(control.defined().feed());
-        SourceTopic topic = new SourceTopic(kafka, feed.topic().name());
+        TopicView topic = migration.broker().topic(feed.topic().name());
         ProgressStore store = migration.progress(table);
         try (FencedWriter writer = migration.fence(table, RoleName.RELAY);
-                TopicReader reader = kafka.reader()) {
+                TopicReader reader = migration.broker().reader()) {
             // `release` redefines and then fences, so no run that has missed it can write.
             if (!RoleName.RELAY.goesOn(control, migration.controlLog().current(table.target()))) {
                 return;
@@ -96,7 +94,7 @@ public record Relay(
         }
     }
 
-    private Handover handover(RowSamples samples, SourceTopic topic, Predicate<String> confirmed) {
+    private Handover handover(RowSamples samples, TopicView topic, Predicate<String> confirmed) {
         Table table = samples.table();
         TopicConfig.Start start = samples.feed().topic().start();
         LoadedRecords loaded = new LoadedRecords(

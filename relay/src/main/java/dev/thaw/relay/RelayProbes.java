@@ -3,8 +3,7 @@ package dev.thaw.relay;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.model.version.Positions;
-import dev.thaw.protocol.kafka.KafkaClients;
-import dev.thaw.protocol.kafka.SourceTopic;
+import dev.thaw.protocol.kafka.Broker;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.runtime.role.Probe;
 import java.util.Map;
@@ -25,10 +24,9 @@ public final class RelayProbes {
     }
 
     /** A relay that waits for its handover, or for an answer, is never done. */
-    public static Probe relay(KafkaClients kafka) {
+    public static Probe relay(Broker kafka) {
         return (survey, control) -> {
-            Map<Integer, Long> ends = new SourceTopic(
-                            kafka,
+            Map<Integer, Long> ends = kafka.topic(
                             requireNonNull(control.defined().feed()).topic().name())
                     .ends();
             return store -> store.get(ProgressStore.RELAY)

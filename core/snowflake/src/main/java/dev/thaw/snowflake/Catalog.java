@@ -28,10 +28,6 @@ public final class Catalog implements SourceSchema {
         this.lookup = new SourceLookup(session, table);
     }
 
-    public boolean isOf(Snowflake other) {
-        return session.equals(other);
-    }
-
     @Override
     public List<CatalogColumn> columns() {
         return describe(row -> new CatalogColumn(

@@ -33,7 +33,7 @@ import java.util.Optional;
  * them. One query covers all targets on a server.
  */
 public final class TargetProbe implements Probe {
-    private final Pool<ClickHouse> servers;
+    private final Targets targets;
     private final Clock clock;
     private final Duration interval;
     private final Stopwatch sinceListing;
@@ -43,10 +43,39 @@ public final class TargetProbe implements Probe {
     /** @param since a time after the state was first listed */
     private record Seen(String state, Instant since) {}
 
+    /** What the probe asks ClickHouse. */
+    @FunctionalInterface
+    public interface Targets extends AutoCloseable {
+        /** See {@link TargetStates#of}. */
+        Map<TargetName, String> states(List<Table> tables);
+
+        @Override
+        default void close() {}
+    }
+
+    private record Servers(Pool<ClickHouse> pool) implements Targets {
+        @Override
+        public Map<TargetName, String> states(List<Table> tables) {
+            return pool.apply(server -> TargetStates.of(server, tables));
+        }
+
+        @Override
+        public void close() {
+            pool.close();
+        }
+    }
+
     /** @param maxLag within which a change to a target must close its gate */
     public TargetProbe(Migration migration, Environment environment, Duration maxLag) {
-        this.servers = ClickHouse.pool(environment, migration.name() + ":sink-clickhouse");
-        this.clock = migration.clock();
+        this(
+                new Servers(ClickHouse.pool(environment, migration.name() + ":sink-clickhouse")),
+                migration.clock(),
+                maxLag);
+    }
+
+    public TargetProbe(Targets targets, Clock clock, Duration maxLag) {
+        this.targets = targets;
+        this.clock = clock;
         this.interval = Collections.min(List.of(Duration.ofSeconds(10), maxLag.dividedBy(4)));
         this.sinceListing = new Stopwatch(clock);
     }
@@ -103,9 +132,9 @@ public final class TargetProbe implements Probe {
     }
 
     /** Without the right to list them, every target counts as changed. Its task then closes the gate, and goes on storing rows. */
-    private Map<TargetName, String> states(ClickHouse server, List<Table> tables) {
+    private Map<TargetName, String> states(List<Table> tables) {
         try {
-            return TargetStates.of(server, tables);
+            return targets.states(tables);
         } catch (ThawException e) {
             e.rethrowUnless(ThawException.Kind.MISCONFIGURED);
             String unknown = clock.instant().toString();
@@ -115,7 +144,7 @@ public final class TargetProbe implements Probe {
 
     private void list(List<Table> tables) {
         Instant begun = clock.instant();
-        Map<TargetName, String> states = tables.isEmpty() ? Map.of() : servers.apply(server -> states(server, tables));
+        Map<TargetName, String> states = tables.isEmpty() ? Map.of() : states(tables);
         Instant ended = clock.instant();
         seen.keySet().retainAll(states.keySet());
         states.forEach((target, state) ->
@@ -132,6 +161,6 @@ public final class TargetProbe implements Probe {
 
     @Override
     public void close() {
-        servers.close();
+        targets.close();
     }
 }

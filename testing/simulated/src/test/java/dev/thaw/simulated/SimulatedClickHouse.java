@@ -91,6 +91,15 @@ public final class SimulatedClickHouse implements TargetRows, TargetInserts {
         return new TargetParts.Listing("table " + tables, List.copyOf(parts), block, TargetParts.Numbering.CONSECUTIVE);
     }
 
+    /** Differs after any change to the active parts, as the probe's query does. */
+    public String state() {
+        return tables + " "
+                + parts.stream()
+                        .filter(Part::active)
+                        .map(part -> part.name() + " " + part.rows())
+                        .toList();
+    }
+
     public int inserts(Identity identity) {
         return inserts.getOrDefault(identity, 0);
     }

@@ -5,18 +5,28 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Time passes only when a test says so. */
 public class SimulatedClock extends Clock {
-    private Instant now = Instant.parse("2025-01-01T00:00:00Z");
+    private final AtomicReference<Instant> now;
+
+    public SimulatedClock() {
+        now = new AtomicReference<>(Instant.parse("2025-01-01T00:00:00Z"));
+    }
+
+    /** One that always shows the other's time. */
+    SimulatedClock(SimulatedClock other) {
+        now = other.now;
+    }
 
     public void pass(Duration duration) {
-        now = now.plus(duration);
+        now.set(instant().plus(duration));
     }
 
     @Override
     public Instant instant() {
-        return now;
+        return now.get();
     }
 
     @Override

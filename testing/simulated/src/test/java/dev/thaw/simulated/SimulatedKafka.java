@@ -39,6 +39,8 @@ public final class SimulatedKafka implements Broker {
     private final World world;
     private final Map<String, Writer> writers = new HashMap<>();
     private final Map<TopicPartition, List<Slot>> logs = new HashMap<>();
+    private final Map<TopicPartition, Long> beginnings = new HashMap<>();
+    private final Map<String, SimulatedTopic> topics = new HashMap<>();
 
     private long fetched;
 
@@ -74,7 +76,7 @@ public final class SimulatedKafka implements Broker {
         return fetched;
     }
 
-    /** What is committed, in order. */
+    /** What was ever committed, in order, even if it has been deleted since. */
     public List<ConsumerRecord<byte[], byte[]>> records(TopicPartition partition) {
         return records(partition, 0, stableEnd(partition));
     }
@@ -161,6 +163,23 @@ public final class SimulatedKafka implements Broker {
     }
 
     @Override
+    public SimulatedTopic topic(String name) {
+        return topics.computeIfAbsent(name, key -> new SimulatedTopic(this, name, () -> world.random.nextInt(5)));
+    }
+
+    @Override
+    public void deleteBefore(Map<TopicPartition, Long> offsets) {
+        offsets.forEach((partition, offset) ->
+                assertThat(offset).as("the cut in %s", partition).isBetween(0L, stableEnd(partition)));
+        world.call(() -> offsets.forEach((partition, offset) -> beginnings.merge(partition, offset, Math::max)));
+    }
+
+    /** The first offset that has not been deleted. */
+    public long beginning(TopicPartition partition) {
+        return beginnings.getOrDefault(partition, 0L);
+    }
+
+    @Override
     public TopicReader reader() {
         return reader(() -> world.random.nextInt(5));
     }
@@ -229,7 +248,7 @@ public final class SimulatedKafka implements Broker {
         }
     }
 
-    /** This Kafka loses no record, so there are none to check again. */
+    /** This Kafka loses no record from the end of a topic, so there are none to check again. */
     private final class Reader implements TopicReader {
         private final IntSupplier offsetsPerPoll;
         private final Map<TopicPartition, Long> positions = new HashMap<>();
@@ -250,6 +269,9 @@ public final class SimulatedKafka implements Broker {
         public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
             Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> polled = new HashMap<>();
             positions.replaceAll((partition, from) -> {
+                if (from < beginning(partition) && !stopped.contains(partition)) {
+                    throw ThawException.refused("Kafka no longer has offset " + from + " of " + partition + ".");
+                }
                 long to = stopped.contains(partition)
                         ? from
                         : Math.max(from, Math.min(stableEnd(partition), from + offsetsPerPoll.getAsInt()));
@@ -275,7 +297,7 @@ public final class SimulatedKafka implements Broker {
 
         @Override
         public long beginning(TopicPartition partition) {
-            return 0;
+            return SimulatedKafka.this.beginning(partition);
         }
 
         @Override

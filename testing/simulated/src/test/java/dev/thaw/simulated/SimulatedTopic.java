@@ -24,18 +24,28 @@ public final class SimulatedTopic implements TopicView {
     /** What each record is said to take, or 0 for its true size. */
     public int recordBytes;
 
-    private final SimulatedKafka kafka = new SimulatedKafka(new World(0, null));
+    private final SimulatedKafka kafka;
+    private final String name;
     private final Map<Integer, TopicPartition> partitions = new TreeMap<>();
     private final IntSupplier recordsPerPoll;
 
     public SimulatedTopic() {
-        this.recordsPerPoll = () -> 100;
+        this(new SimulatedKafka(new World(0, null)), "events", () -> 100);
     }
 
     /** A poll gets a few records of some partitions, as a consumer's may. */
     public SimulatedTopic(long seed) {
-        Random random = new Random(seed);
-        this.recordsPerPoll = () -> random.nextInt(3) * random.nextInt(5);
+        this(new SimulatedKafka(new World(0, null)), "events", few(new Random(seed)));
+    }
+
+    SimulatedTopic(SimulatedKafka kafka, String name, IntSupplier recordsPerPoll) {
+        this.kafka = kafka;
+        this.name = name;
+        this.recordsPerPoll = recordsPerPoll;
+    }
+
+    private static IntSupplier few(Random random) {
+        return () -> random.nextInt(3) * random.nextInt(5);
     }
 
     /** A partition is added by its first record. The JSON may have single quotes. */
@@ -53,7 +63,7 @@ public final class SimulatedTopic implements TopicView {
 
     @Override
     public String name() {
-        return "events";
+        return name;
     }
 
     @Override

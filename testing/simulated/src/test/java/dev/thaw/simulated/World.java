@@ -31,6 +31,13 @@ public final class World extends SimulatedClock {
         random = new Random(seed * 0x9E3779B97F4A7C15L);
     }
 
+    /** For another table in the same schedule. */
+    public World(World other, Table table) {
+        super(other);
+        this.table = table;
+        random = other.random;
+    }
+
     /** With the default of each column that it lacks, as either warehouse stores a row of an earlier definition. */
     public Row filled(Row row) {
         List<Object> values = new ArrayList<>(row.values());

@@ -87,10 +87,8 @@ public final class Roles implements AutoCloseable {
         monitor.ifPresent(runner -> runner.dependOn(requireNonNull(streams)::problem));
         feed = monitor.map(runner -> new StatusFeed(migration, wanted, context.config(), names, runner::working));
         trimmer = monitor.map(runner -> new Trimmer(
-                migration,
-                context.kafka(),
-                context.config().trimEvery(),
-                () -> runner.health().keySet()));
+                migration, context.config().trimEvery(), () -> runner.health().keySet()));
+        trimmer.ifPresent(Trimmer::start);
         endpoint.serve(
                 context.name(),
                 runners,
@@ -156,7 +154,6 @@ public final class Roles implements AutoCloseable {
             case RELAY ->
                 new Relay(
                         migration,
-                        context.kafka(),
                         context.registry(),
                         environment,
                         context.config().gate().quietFor());

@@ -35,6 +35,12 @@ public interface Broker {
     /** Creates a topic of one partition, with the replicas and the settings of another. */
     void createLike(String topic, String model);
 
+    /** For questions about a topic, such as one of the user's. */
+    TopicView topic(String name);
+
+    /** Deletes each partition's records before the offset. */
+    void deleteBefore(Map<TopicPartition, Long> offsets);
+
     /** Where a topic of one partition ends. A read up to there waits for the transactions that are open now. */
     default long end(String topic) {
         return ends(topic, 1, IsolationLevel.READ_UNCOMMITTED).get(0);

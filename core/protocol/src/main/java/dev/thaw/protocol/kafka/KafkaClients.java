@@ -24,6 +24,7 @@ import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -226,6 +227,18 @@ public final class KafkaClients implements Broker, AutoCloseable {
                 .size();
         Waiting.result(admin.createTopics(List.of(new NewTopic(topic, 1, (short) replicas).configs(ownSettings(model))))
                 .all());
+    }
+
+    @Override
+    public TopicView topic(String name) {
+        return new SourceTopic(this, name);
+    }
+
+    @Override
+    public void deleteBefore(Map<TopicPartition, Long> offsets) {
+        Map<TopicPartition, RecordsToDelete> records = new HashMap<>();
+        offsets.forEach((partition, offset) -> records.put(partition, RecordsToDelete.beforeOffset(offset)));
+        Waiting.result(admin.deleteRecords(records).all());
     }
 
     @Override
