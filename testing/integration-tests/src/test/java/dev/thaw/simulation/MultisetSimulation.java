@@ -21,29 +21,23 @@ import dev.thaw.reconcile.Findings;
 import dev.thaw.reconcile.Reconciler;
 import dev.thaw.simulated.SimulatedClickHouse;
 import dev.thaw.simulated.SimulatedSnowflake;
-import dev.thaw.simulated.World;
 import dev.thaw.snowflake.SnowflakeException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
- * One random schedule of a table with no key. It has only six different rows, so nearly all are repeated, and some have
+ * A table with no key in a random schedule. It has only six different rows, so nearly all are repeated, and some have
  * NULLs. The judge is the schedule's own list of writes.
  */
-final class MultisetSimulation {
-    private static final Table TABLE = Simulation.table(List.of(), "AT TIMESTAMP_NTZ(3)", "NOTE VARCHAR");
-    private static final int STEPS = 150;
-
+final class MultisetSimulation implements TableSchedule {
     /** What a schedule came across. Schedules that never do prove little. */
     enum Seen {
         DELETE_OF_A_REPEATED_ROW,
@@ -53,12 +47,13 @@ final class MultisetSimulation {
         HELD_AND_COUNTED,
         APPLIED,
         ROLLBACK,
+        RELAYED,
         TAMPERING
     }
 
     private record Sent(int partition, Row row) {}
 
-    private final World world;
+    private final Table table;
     private final Random random;
     private final SimulatedSnowflake snowflake;
     private final SimulatedClickHouse clickhouse;
@@ -66,46 +61,39 @@ final class MultisetSimulation {
     private final Reconciler reconciler;
     private final boolean foreignWriter;
     private final boolean vandal;
-    private final Set<Seen> seen = EnumSet.noneOf(Seen.class);
     private final List<Sent> produced = new ArrayList<>();
 
     /** After the cutover: the rows that ClickHouse must have. Null while only some of the held changes are applied. */
     private List<Row> sinceCutover;
 
-    MultisetSimulation(long seed) {
-        world = new World(seed, TABLE);
-        random = world.random;
-        snowflake = new SimulatedSnowflake(world);
-        clickhouse = new SimulatedClickHouse(world);
-        thaw = new SimulatedThaw(world, snowflake, clickhouse);
-        reconciler = new Reconciler(thaw.migration, thaw.control(), snowflake.session(TABLE), clickhouse);
+    MultisetSimulation(SimulatedRoles roles) {
+        random = roles.world.random;
+        table = Simulation.table(roles.nextName(), List.of(), "AT TIMESTAMP_NTZ(3)", "NOTE VARCHAR");
+        thaw = new SimulatedThaw(roles, table, SimulatedThaw.Writer.any(random));
+        thaw.init();
+        snowflake = thaw.snowflake;
+        clickhouse = thaw.clickhouse;
+        reconciler = new Reconciler(thaw.migration, thaw.control(), snowflake.session(table), clickhouse);
         foreignWriter = random.nextInt(4) > 0;
         vandal = random.nextInt(4) == 0;
         change(Stream.generate(this::row).limit(random.nextInt(8)).toList(), List.of());
     }
 
-    Set<Seen> run() {
-        try (thaw) {
-            for (int step = 0; step < STEPS; step++) {
-                switch (random.nextInt(21)) {
-                    case 0, 1, 2 -> produce();
-                    case 3, 4 -> writeStraightToSnowflake();
-                    case 5, 6 -> thaw.run(RoleName.SINK_SNOWFLAKE, 1 + random.nextInt(5));
-                    case 7, 8, 9 -> thaw.run(RoleName.BRIDGE, 1 + random.nextInt(12));
-                    case 10, 11, 12, 13 -> thaw.run(RoleName.SINK_CLICKHOUSE, 1 + random.nextInt(10));
-                    case 14 -> thaw.run(RoleName.FORWARDER, 1 + random.nextInt(4));
-                    case 15 -> disturbClickHouse();
-                    case 16, 17, 18 -> probe();
-                    case 19 -> applyHeldChanges();
-                    default -> operate();
-                }
-            }
-            judge();
+    @Override
+    public void step() {
+        switch (random.nextInt(thaw.feed == null ? 21 : 23)) {
+            case 0, 1, 2 -> produce();
+            case 3, 4 -> writeStraightToSnowflake();
+            case 5, 6 -> thaw.run(RoleName.SINK_SNOWFLAKE, 1 + random.nextInt(5));
+            case 7, 8, 9 -> thaw.run(RoleName.BRIDGE, 1 + random.nextInt(12));
+            case 10, 11, 12, 13 -> thaw.run(RoleName.SINK_CLICKHOUSE, 1 + random.nextInt(10));
+            case 14 -> thaw.run(RoleName.FORWARDER, 1 + random.nextInt(4));
+            case 15 -> disturbClickHouse();
+            case 16, 17, 18 -> probe();
+            case 19 -> applyHeldChanges();
+            case 20 -> operate();
+            default -> thaw.run(RoleName.RELAY, 1 + random.nextInt(6));
         }
-        thaw.migration.heldLog(TABLE).read(thaw.bridge()).stream()
-                .filter(held -> held.hold().extent() != Hold.Extent.UNKNOWN)
-                .forEach(held -> seen.add(held.isListed() ? Seen.HELD_AND_LISTED : Seen.HELD_AND_COUNTED));
-        return seen;
     }
 
     private Row row() {
@@ -120,11 +108,16 @@ final class MultisetSimulation {
 
     private void produce() {
         Row row = row();
-        int partition = random.nextInt(TABLE.partitions());
-        byte[] value = new ChangeEncoder(TABLE, SimulatedThaw.SCHEMA_ID).encode(new Change(null, row));
-        thaw.migration
-                .broker()
-                .send(new ProducerRecord<>(thaw.migration.topics(TABLE).dual(), partition, null, value));
+        int partition = random.nextInt(table.partitions());
+        if (thaw.feed == null) {
+            byte[] value = new ChangeEncoder(table, thaw.schemaId).encode(new Change(null, row));
+            thaw.migration
+                    .broker()
+                    .send(new ProducerRecord<>(thaw.migration.topics(table).dual(), partition, null, value));
+        } else {
+            thaw.feed.send(partition, null, row);
+            thaw.see(Seen.RELAYED);
+        }
         produced.add(new Sent(partition, row));
         Optional.ofNullable(sinceCutover).ifPresent(rows -> rows.add(row));
     }
@@ -144,7 +137,7 @@ final class MultisetSimulation {
                 .filter(key -> how == 1 || random.nextInt(rows.size() + 1) == 0)
                 .toList();
         if (deleted.stream().anyMatch(key -> Collections.frequency(rows.values(), rows.get(key)) > 1)) {
-            seen.add(Seen.DELETE_OF_A_REPEATED_ROW);
+            thaw.see(Seen.DELETE_OF_A_REPEATED_ROW);
         }
         change(Stream.generate(this::row).limit(random.nextInt(3)).toList(), deleted);
     }
@@ -170,10 +163,10 @@ final class MultisetSimulation {
             case 0, 1 ->
                 clickhouse.mutate(victim, clickhouse.latest(victim).row().with(2, "damaged"));
             case 2, 3 -> clickhouse.mutate(victim, null);
-            case 4, 5 -> clickhouse.insert(List.of(new Write(TABLE.identityOf(foreign), foreign, new Version(0, 0))));
+            case 4, 5 -> clickhouse.insert(List.of(new Write(table.identityOf(foreign), foreign, new Version(0, 0))));
             default -> clickhouse.truncate();
         }
-        seen.add(Seen.TAMPERING);
+        thaw.see(Seen.TAMPERING);
     }
 
     /** At the last checkpoint, whatever the bridge has shipped since. */
@@ -183,9 +176,15 @@ final class MultisetSimulation {
             return;
         }
         if (clickhouse.writtenAfter(checkpoint).toList().stream().anyMatch(write -> write.row() == null)) {
-            seen.add(Seen.COMPARISON_DURING_A_DELETE);
+            thaw.see(Seen.COMPARISON_DURING_A_DELETE);
         }
         compare(reconciler.holds()).ifPresent(found -> {
+            thaw.publish(
+                    found,
+                    checkpoint,
+                    thaw.control()
+                            .authority()
+                            .comparedTo(checkpoint, thaw.swept().live()));
             assertThat(vandal || thaw.isRepairDue() || found.total() == 0)
                     .as("a false alarm: %s", found.examples())
                     .isTrue();
@@ -211,7 +210,7 @@ final class MultisetSimulation {
     }
 
     private void requestRepair() {
-        thaw.migration.controlLog().requestRepair(TABLE.target());
+        thaw.migration.controlLog().requestRepair(table.target());
     }
 
     private void applyHeldChanges() {
@@ -226,18 +225,18 @@ final class MultisetSimulation {
             thaw.migration
                     .controlLog()
                     .resolve(
-                            TABLE.target(),
+                            table.target(),
                             applied.stream().map(HeldChanges::id).toList(),
                             Resolved.APPLIED);
             sinceCutover = applied.size() == withheld.size() ? snowflakeAndTheRest() : null;
-            seen.add(Seen.APPLIED);
+            thaw.see(Seen.APPLIED);
         }
     }
 
     /** Snowflake's rows, and those of the producer that it has not got. */
     private List<Row> snowflakeAndTheRest() {
         List<Row> rows = new ArrayList<>(snowflake.byKey(0).values());
-        for (int partition = 0; partition < TABLE.partitions(); partition++) {
+        for (int partition = 0; partition < table.partitions(); partition++) {
             int own = partition;
             produced.stream()
                     .filter(record -> record.partition == own)
@@ -260,18 +259,19 @@ final class MultisetSimulation {
         if (phase == Phase.DUAL_WRITE && found.total() == 0) {
             thaw.migration.controlLog().transition(thaw.control(), Phase.CUT_OVER, List.of(), null);
             sinceCutover = snowflakeAndTheRest();
-            seen.add(Seen.CUTOVER);
+            thaw.see(Seen.CUTOVER);
         } else if (phase == Phase.CUT_OVER && found.total(Difference.Kind.EXTRA) == 0) {
             thaw.migration.controlLog().transition(thaw.control(), Phase.DUAL_WRITE, List.of(), null);
             if (found.total() > 0) {
                 requestRepair();
             }
-            seen.add(Seen.ROLLBACK);
+            thaw.see(Seen.ROLLBACK);
         }
     }
 
     /** Only a vandal's damage gets a repair. All else must be right without one. */
-    private void judge() {
+    @Override
+    public void judge() {
         thaw.settle(() -> true);
         if (vandal) {
             requestRepair();
@@ -300,5 +300,8 @@ final class MultisetSimulation {
                     .hasSameSizeAs(expected)
                     .allMatch(identity -> clickhouse.inserts(identity) == 1);
         }
+        thaw.migration.heldLog(table).read(thaw.bridge()).stream()
+                .filter(held -> held.hold().extent() != Hold.Extent.UNKNOWN)
+                .forEach(held -> thaw.see(held.isListed() ? Seen.HELD_AND_LISTED : Seen.HELD_AND_COUNTED));
     }
 }

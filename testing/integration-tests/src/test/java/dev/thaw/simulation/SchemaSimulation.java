@@ -11,9 +11,11 @@ import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Change;
 import dev.thaw.model.version.Checkpoint;
+import dev.thaw.model.version.Positions;
 import dev.thaw.protocol.parity.Difference;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.wire.ChangeEncoder;
+import dev.thaw.reconcile.Findings;
 import dev.thaw.reconcile.Reconciler;
 import dev.thaw.simulated.SimulatedClickHouse;
 import dev.thaw.simulated.SimulatedSnowflake;
@@ -22,25 +24,20 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
- * One random schedule in which columns are widened, added, dropped, renamed and swapped, while the roles lag and fail and producers
+ * A table in a random schedule, whose columns are widened, added, dropped, renamed and swapped, while the roles lag and fail and producers
  * of every age write. The judge knows Snowflake's columns by their ids, and ClickHouse's by their places, and has its own list of writes.
  */
-final class SchemaSimulation {
-    private static final Table FIXED =
-            Simulation.table(List.of("ID"), "ID NUMBER(18,0)", "AT TIMESTAMP_NTZ(3)", "NOTE VARCHAR(4)");
+final class SchemaSimulation implements TableSchedule {
     private static final int NOTE = SimulatedDdl.NOTE;
-    private static final int STEPS = 150;
     private static final String SENT = "sent";
 
     /** What a schedule came across. Schedules that never do prove little. */
@@ -70,6 +67,7 @@ final class SchemaSimulation {
     /** What ClickHouse had at the cutover that stands, when so many records had been sent. */
     private record AtCutover(Collection<Row> rows, int sent) {}
 
+    private final Table original;
     private final World world;
     private final Random random;
     private final SimulatedSnowflake snowflake;
@@ -78,27 +76,29 @@ final class SchemaSimulation {
     private final SimulatedThaw thaw;
     private final List<Sent> sent = new ArrayList<>();
     private final Map<Long, Row> foreign = new HashMap<>();
-    private final Set<Seen> seen = EnumSet.noneOf(Seen.class);
     private AtCutover atCutover;
     private int step;
 
-    SchemaSimulation(long seed) {
-        world = new World(seed, FIXED);
-        random = world.random;
-        snowflake = new SimulatedSnowflake(world);
-        ddl = new SimulatedDdl(world, snowflake, seen);
+    SchemaSimulation(SimulatedRoles roles) {
+        random = roles.world.random;
+        original = Simulation.table(
+                roles.nextName(), List.of("ID"), "ID NUMBER(18,0)", "AT TIMESTAMP_NTZ(3)", "NOTE VARCHAR(4)");
+        thaw = new SimulatedThaw(roles, original, SimulatedThaw.Writer.PRODUCER);
+        world = thaw.world;
+        snowflake = thaw.snowflake;
+        clickhouse = thaw.clickhouse;
+        ddl = new SimulatedDdl(world, snowflake, roles.seen);
         for (step = -random.nextInt(4); step < 0; step++) {
             insertInSnowflake();
         }
-        clickhouse = new SimulatedClickHouse(world);
-        thaw = new SimulatedThaw(world, snowflake, clickhouse);
+        thaw.init();
         if (random.nextInt(3) == 0) {
             // DDL that comes between a look and a query cannot be kept out of that query's result, but out of all that
             // is stored.
             snowflake.betweenStatements = oneIn -> {
                 if (world.fails(oneIn)) {
                     ddl.alter();
-                    seen.add(Seen.BETWEEN_STATEMENTS);
+                    thaw.see(Seen.BETWEEN_STATEMENTS);
                 }
             };
         } else {
@@ -107,26 +107,22 @@ final class SchemaSimulation {
         }
     }
 
-    Set<Seen> run() {
-        try (thaw) {
-            for (step = 0; step < STEPS; step++) {
-                switch (random.nextInt(25)) {
-                    case 0, 1, 2, 3 -> produce();
-                    case 4, 22, 23 -> writeStraightToSnowflake();
-                    case 5, 6, 7 -> thaw.run(RoleName.SINK_SNOWFLAKE, 1 + random.nextInt(5));
-                    case 8, 9, 10, 11 -> thaw.run(RoleName.BRIDGE, 1 + random.nextInt(12));
-                    case 12, 13, 14 -> thaw.run(RoleName.SINK_CLICKHOUSE, 1 + random.nextInt(10));
-                    case 15 -> thaw.run(RoleName.FORWARDER, 1 + random.nextInt(4));
-                    case 16 -> alter();
-                    case 17, 18 -> followUnattended();
-                    case 19, 24 -> answer();
-                    case 20 -> probe();
-                    default -> operate();
-                }
-            }
-            judge();
+    @Override
+    public void step() {
+        switch (random.nextInt(25)) {
+            case 0, 1, 2, 3 -> produce();
+            case 4, 22, 23 -> writeStraightToSnowflake();
+            case 5, 6, 7 -> thaw.run(RoleName.SINK_SNOWFLAKE, 1 + random.nextInt(5));
+            case 8, 9, 10, 11 -> thaw.run(RoleName.BRIDGE, 1 + random.nextInt(12));
+            case 12, 13, 14 -> thaw.run(RoleName.SINK_CLICKHOUSE, 1 + random.nextInt(10));
+            case 15 -> thaw.run(RoleName.FORWARDER, 1 + random.nextInt(4));
+            case 16 -> alter();
+            case 17, 18 -> followUnattended();
+            case 19, 24 -> answer();
+            case 20 -> probe();
+            default -> operate();
         }
-        return seen;
+        step++;
     }
 
     private Row row(Table table, long key, int noteLength) {
@@ -157,7 +153,7 @@ final class SchemaSimulation {
         sent.add(new Sent(key, deletes ? null : row, fits));
         thaw.migration.broker().send(record);
         if (!table.equals(world.table)) {
-            seen.add(Seen.OLD_PRODUCER);
+            thaw.see(Seen.OLD_PRODUCER);
         }
     }
 
@@ -172,7 +168,7 @@ final class SchemaSimulation {
     }
 
     private void insertInSnowflake() {
-        Row row = ddl.row(row(FIXED, 1_000 + step, 1), step);
+        Row row = ddl.row(row(original, 1_000 + step, 1), step);
         foreign.put((Long) row.get(0), row);
         snowflake.commit(Map.of(row.get(0), row), snowflake.positions());
     }
@@ -181,7 +177,7 @@ final class SchemaSimulation {
         ddl.alter();
         while (random.nextInt(3) == 0) {
             ddl.alter();
-            seen.add(Seen.SEVERAL_BETWEEN_LOOKS);
+            thaw.see(Seen.SEVERAL_BETWEEN_LOOKS);
         }
         Optional.ofNullable(Map.of(
                                 Phase.BACKFILL,
@@ -191,7 +187,7 @@ final class SchemaSimulation {
                                 Phase.COMPLETE,
                                 Seen.AFTER_COMPLETE)
                         .get(thaw.control().phase()))
-                .ifPresent(seen::add);
+                .ifPresent(thaw::see);
     }
 
     private ProgressStore store() {
@@ -233,7 +229,7 @@ final class SchemaSimulation {
                 .controlLog()
                 .redefine(new ControlRecord.Defined(
                         next,
-                        SimulatedThaw.SCHEMA_ID + number + 1,
+                        thaw.schemaId + number + 1,
                         Map.of(),
                         ControlRecord.Signature.now(world),
                         new ControlRecord.Revision(number, ControlRecord.Cause.ALTERED),
@@ -251,12 +247,11 @@ final class SchemaSimulation {
         }
         try (Reconciler reconciler =
                 new Reconciler(thaw.migration, control, snowflake.session(world.table), clickhouse)) {
-            List<Difference> found = reconciler
-                    .at(checkpoint)
-                    .everything(control.authority()
-                            .comparedTo(checkpoint, thaw.swept().live()))
-                    .findings()
-                    .examples();
+            Positions upTo =
+                    control.authority().comparedTo(checkpoint, thaw.swept().live());
+            Findings findings = reconciler.at(checkpoint).everything(upTo).findings();
+            thaw.publish(findings, checkpoint, upTo);
+            List<Difference> found = findings.examples();
             assertThat(found.stream().map(Difference::cells).toList().toString())
                     .doesNotContain(SimulatedDdl.SECRET);
             if (isFollowed() && !thaw.isRepairDue()) {
@@ -337,12 +332,12 @@ final class SchemaSimulation {
                         .map(world::filled)
                         .toList());
         if (isHeld()) {
-            seen.add(Seen.HELD);
+            thaw.see(Seen.HELD);
         }
     }
 
-    private void judge() {
-        world.stormy = false;
+    @Override
+    public void judge() {
         answer();
         // No command is waiting, so DDL that leaves no hint is found by the hourly look.
         world.pass(Duration.ofHours(1));
@@ -354,7 +349,7 @@ final class SchemaSimulation {
         for (int i = 0; i < sent.size(); i++) {
             Sent one = sent.get(i);
             if (!one.fitted && ((String) one.row.get(NOTE)).length() <= longestNote()) {
-                seen.add(dead.contains(i) ? Seen.DEAD_THOUGH_WIDER_NOW : Seen.STORED_ONCE_WIDER);
+                thaw.see(dead.contains(i) ? Seen.DEAD_THOUGH_WIDER_NOW : Seen.STORED_ONCE_WIDER);
             }
         }
         Map<Integer, Integer> places = ddl.undisturbed();

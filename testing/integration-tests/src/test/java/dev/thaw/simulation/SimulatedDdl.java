@@ -31,7 +31,9 @@ import java.util.Set;
 
 /** The table's owner, who alters it at any moment, with few names to choose from. And the operator, who knows what was done. */
 final class SimulatedDdl {
-    static final String SECRET = "secret";
+    /** No message has this word, since the roles store their problems too. */
+    static final String SECRET = "hunter2";
+
     static final int NOTE = 2;
     private static final List<String> NAMES = List.of("A", "B", "C", "S", "X");
     private static final String TEXT = "VARCHAR(20)";
@@ -40,7 +42,7 @@ final class SimulatedDdl {
     private final Random random;
 
     private final SimulatedSchema schema;
-    private final Set<Seen> seen;
+    private final Set<Enum<?>> seen;
     /** The id of the column that is never to be read, or -1. */
     private final int secret;
     /** The id of the column that each name stood for when the definition was made. */
@@ -50,7 +52,7 @@ final class SimulatedDdl {
 
     private int newNames;
 
-    SimulatedDdl(World world, SimulatedSnowflake snowflake, Set<Seen> seen) {
+    SimulatedDdl(World world, SimulatedSnowflake snowflake, Set<Enum<?>> seen) {
         this.world = world;
         this.random = world.random;
 

@@ -4,6 +4,7 @@ import dev.thaw.model.control.Authority;
 import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
+import dev.thaw.model.version.Change;
 import dev.thaw.model.version.Version;
 import dev.thaw.model.version.Write;
 import dev.thaw.simulated.SimulatedClickHouse;
@@ -30,15 +31,31 @@ final class SimulatedPeople {
     private final SimulatedClickHouse clickhouse;
     private final WriteHistory history;
 
-    SimulatedPeople(Random random, SimulatedSnowflake snowflake, SimulatedClickHouse clickhouse, WriteHistory history) {
+    SimulatedPeople(
+            Random random,
+            Table table,
+            SimulatedSnowflake snowflake,
+            SimulatedClickHouse clickhouse,
+            WriteHistory history) {
         this.foreignWriter = random.nextBoolean();
         this.wrecker = random.nextBoolean();
         this.vandal = random.nextInt(3) == 0;
         this.random = random;
-        this.table = Simulation.TABLE;
+        this.table = table;
         this.snowflake = snowflake;
         this.clickhouse = clickhouse;
         this.history = history;
+    }
+
+    /** What Snowflake has before the move, for the snapshot to load. */
+    void writeEarlierRows() {
+        Map<Object, Row> rows = new HashMap<>();
+        for (long key = 1_000 + random.nextInt(8); key > 1_000; key--) {
+            Row row = row(key, "earlier");
+            rows.put(key, row);
+            history.produced(key, new Change(null, row));
+        }
+        snowflake.commit(rows, snowflake.positions());
     }
 
     void writeStraightToSnowflake(Authority authority, long clock) {

@@ -1,5 +1,6 @@
 package dev.thaw.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.bridge.Bridge;
@@ -9,100 +10,137 @@ import dev.thaw.bridge.source.ChangeStream;
 import dev.thaw.bridge.source.SourceReader;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.control.ControlRecord;
+import dev.thaw.model.control.GateLimits;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
+import dev.thaw.model.table.Minutes;
+import dev.thaw.model.table.Table;
+import dev.thaw.model.table.TargetName;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
 import dev.thaw.protocol.Migration;
+import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.deadletter.DeadLetter;
 import dev.thaw.protocol.kafka.FencedWriter;
+import dev.thaw.protocol.kafka.Topics;
 import dev.thaw.protocol.liveness.Lease;
+import dev.thaw.protocol.parity.ParityEvent;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ClickHouseProgress.SinkOffsets;
+import dev.thaw.protocol.progress.Heartbeat;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.protocol.progress.SnowflakeProgress;
-import dev.thaw.protocol.wire.ChangeEncoder;
-import dev.thaw.protocol.wire.SchemaLookup;
+import dev.thaw.protocol.progress.TargetWatch;
+import dev.thaw.reconcile.Findings;
+import dev.thaw.reconcile.gate.Ledger;
 import dev.thaw.relay.Forwarder;
+import dev.thaw.relay.Relay;
+import dev.thaw.runtime.role.Role;
 import dev.thaw.simulated.SimulatedClickHouse;
 import dev.thaw.simulated.SimulatedKafka;
 import dev.thaw.simulated.SimulatedSession;
 import dev.thaw.simulated.SimulatedSnowflake;
 import dev.thaw.simulated.World;
+import dev.thaw.simulation.SimulatedRoles.Seen;
 import dev.thaw.sink.clickhouse.ClickHouseSink;
 import dev.thaw.sink.snowflake.SnowflakeSink;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.EnumMap;
-import java.util.HashMap;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 
-/** The real bridge, sinks and forwarder, on services in memory. */
-final class SimulatedThaw implements AutoCloseable {
-    static final int SCHEMA_ID = 1;
+/** One table of a schedule: the real roles' work on it, over services in memory, and what can be seen of that. */
+final class SimulatedThaw {
+    /** The probes go by it. */
+    static final Duration MAX_LAG = Duration.ofSeconds(2);
+
+    static final GateLimits LIMITS = new GateLimits(Duration.ofDays(1), Duration.ZERO, Duration.ZERO);
 
     private static final Environment NOWHERE = new Environment(Map.of());
 
     /** A list has room for two or three changes, so that some holds are listed and some are not. A split has two rows. */
-    private static final Bridge.Settings BRIDGE =
+    static final Bridge.Settings BRIDGE =
             new Bridge.Settings(Duration.ofMillis(300), Duration.ofMillis(50), 0, 2, null, 600);
 
     /** Batches come in several parts, and some are cut short. */
-    private static final SnowflakeSink.Settings SNOWFLAKE_SINK =
+    static final SnowflakeSink.Settings SNOWFLAKE_SINK =
             new SnowflakeSink.Settings(BRIDGE.interval(), BRIDGE.settle(), 2, 6);
 
     /** What the operator and the producer see. */
     final Migration migration;
 
-    private final World world;
-    private final List<SimulatedRole> splitWorkers = new ArrayList<>();
+    final TargetName target;
+    final World world;
+    final SimulatedSnowflake snowflake;
+    final SimulatedClickHouse clickhouse;
+    final int schemaId;
+
+    /** Null unless the table's writes come through the relay. */
+    final SimulatedFeed feed;
+
+    private final SimulatedRoles roles;
     private final SimulatedKafka kafka;
     private final SimulatedSplits splits;
-    private final SimulatedSnowflake snowflake;
-    private final SimulatedClickHouse clickhouse;
-    private final Map<RoleName, SimulatedRole> roles = new EnumMap<>(RoleName.class);
+    private Ledger ledger = Ledger.EMPTY;
 
-    SimulatedThaw(World world, SimulatedSnowflake snowflake, SimulatedClickHouse clickhouse) {
-        this.world = world;
+    /** Who puts a table's writes into the live log. */
+    enum Writer {
+        PRODUCER,
+        RELAY;
+
+        static Writer any(Random random) {
+            return random.nextInt(3) == 0 ? RELAY : PRODUCER;
+        }
+    }
+
+    SimulatedThaw(SimulatedRoles roles, Table table, Writer writer) {
+        this.roles = roles;
+        this.kafka = roles.kafka;
+        this.migration = roles.migration;
+        this.target = table.target();
+        this.world = new World(roles.world, table);
+        this.snowflake = new SimulatedSnowflake(world);
+        this.clickhouse = new SimulatedClickHouse(world);
         this.splits = new SimulatedSplits(world, snowflake, clickhouse);
-        this.kafka = new SimulatedKafka(world);
-        this.snowflake = snowflake;
-        this.clickhouse = clickhouse;
-        this.migration = connect(() -> {});
+        this.schemaId = roles.add(this);
+        this.feed = writer == Writer.RELAY ? new SimulatedFeed(world, kafka) : null;
+    }
+
+    /** Sets the table up as it is defined by now. */
+    void init() {
         migration
                 .controlLog()
                 .append(new ControlRecord.Defined(
-                        world.table, SCHEMA_ID, Map.of(), ControlRecord.Signature.now(world)));
-        add(RoleName.BRIDGE, this::bridge);
-        for (int i = 0; i < 2; i++) {
-            splitWorkers.add(new SimulatedRole(RoleName.BRIDGE, this::connect, this::loadSplit));
+                        world.table,
+                        schemaId,
+                        Map.of(),
+                        ControlRecord.Signature.now(world),
+                        null,
+                        feed == null ? null : feed.definition()));
+        if (feed != null) {
+            migration.progress(world.table).post(ProgressStore.RELAY, feed.handedOver());
         }
-        add(RoleName.SINK_CLICKHOUSE, this::sinkIntoClickHouse);
-        add(RoleName.SINK_SNOWFLAKE, this::sinkIntoSnowflake);
-        add(RoleName.FORWARDER, (lease, own, control) -> new Forwarder(own).run(lease, control));
     }
 
-    private void add(RoleName name, SimulatedRole.Body body) {
-        roles.put(name, new SimulatedRole(name, this::connect, body));
-    }
-
-    /** The registry tells each process something else about a producer's schema, and others go on while it answers. */
-    private Migration connect(Runnable whileAsking) {
-        Map<Object, Boolean> knows = new HashMap<>(Map.of(SCHEMA_ID, true));
-        SchemaLookup registry = id -> {
-            if (knows.putIfAbsent(id, world.random.nextBoolean()) == null) {
-                whileAsking.run();
-            }
-            return Optional.of(ChangeEncoder.schema(world.table).toString()).filter(schema -> knows.get(id));
+    Role role(RoleName name, Migration own, Executor threads) {
+        return switch (name) {
+            case BRIDGE -> (lease, control) -> bridge(lease, own, control);
+            case SINK_CLICKHOUSE -> (lease, control) -> sinkIntoClickHouse(lease, own, control, threads);
+            case SINK_SNOWFLAKE -> (lease, control) -> sinkIntoSnowflake(lease, own, control);
+            case FORWARDER -> new Forwarder(own);
+            case RELAY -> new Relay(own, null, NOWHERE, Duration.ZERO);
+            case PARITY_MONITOR -> throw new AssertionError("The schedules compare by themselves.");
         };
-        return new Migration("simulation", kafka, registry, world, world::pass);
     }
 
     /** The connector's reader and its records are the real ones. Only Debezium's engine is left out. */
@@ -131,21 +169,21 @@ final class SimulatedThaw implements AutoCloseable {
         }
     }
 
-    private void loadSplit(Lease lease, Migration own, TableControl control) {
+    void loadSplit(Lease lease, Migration own, TableControl control) {
         splits.loader(own, control.table(), 0).loadOne(lease, row -> {});
     }
 
-    private void sinkIntoClickHouse(SimulatedRole lease, Migration own, TableControl control) {
+    private void sinkIntoClickHouse(Lease lease, Migration own, TableControl control, Executor threads) {
         clickhouse.inserted = control.table();
         try (FencedWriter writer = own.fence(world.table, RoleName.SINK_CLICKHOUSE)) {
-            new ClickHouseSink(own, NOWHERE, Duration.ofSeconds(2), Duration.ofMillis(200), 1, 1)
+            new ClickHouseSink(own, NOWHERE, MAX_LAG, Duration.ofMillis(200), 1, 1)
                     .run(
                             lease,
                             control,
                             writer,
                             clickhouse,
                             clickhouse,
-                            new ClickHouseSink.Threads(Runnable::run, lease::spawn));
+                            new ClickHouseSink.Threads(Runnable::run, threads));
         }
     }
 
@@ -163,45 +201,78 @@ final class SimulatedThaw implements AutoCloseable {
         }
     }
 
-    /** Lets a role take some steps, and now and then kills it between two. */
     void run(RoleName name, int steps) {
-        for (int i = 0; i < steps; i++) {
-            world.pass(Duration.ofMillis(world.random.nextInt(300)));
-            roles.get(name).step();
-            if (world.fails(60)) {
-                roles.get(name).kill();
-            }
-            if (name == RoleName.BRIDGE
-                    && progress(SnapshotPlan.ENTRY).isPresent()
-                    && control().phase() == Phase.BACKFILL) {
-                SimulatedRole worker = splitWorkers.get(world.random.nextInt(splitWorkers.size()));
-                world.pass(Duration.ofSeconds(world.fails(8) ? 11 : 0));
-                worker.step();
-                if (world.fails(10)) {
-                    worker.kill();
-                }
-            }
-        }
+        roles.run(name, steps);
     }
 
-    /** Lets these roles work undisturbed until the condition holds. */
     void runUntil(BooleanSupplier condition, RoleName... names) {
-        boolean stormy = world.stormy;
-        world.stormy = false;
-        for (int rounds = 0; !condition.getAsBoolean(); rounds++) {
-            assertThat(rounds)
-                    .as("the rounds that %s need to catch up", List.of(names))
-                    .isLessThan(500);
-            Stream.of(names).forEach(name -> run(name, 4));
+        roles.runUntil(condition, names);
+    }
+
+    void see(Enum<?> hardCase) {
+        roles.seen.add(hardCase);
+    }
+
+    boolean hasSplits() {
+        return control().phase() == Phase.BACKFILL
+                && progress(SnapshotPlan.ENTRY).isPresent();
+    }
+
+    /** Does the part of the monitor's topology, which publishes the ledger that the trimmer and the bridge's probe go by. */
+    void publish(Findings findings, Checkpoint checkpoint, Positions upTo) {
+        ledger = ledger.apply(
+                findings.reading(new ParityEvent.Start(ledger.readings(), mark()), checkpoint, upTo, Minutes.ALL),
+                LIMITS.maxLag());
+        kafka.send(new ProducerRecord<>(
+                Topics.verdicts(migration.name()), 0, target.toString().getBytes(UTF_8), VersionedJson.write(ledger)));
+    }
+
+    Ledger ledger() {
+        return ledger;
+    }
+
+    String mark() {
+        return progress(ProgressStore.TARGET).map(TargetWatch::mark).orElse("");
+    }
+
+    /** The time of the bridge's checkpoint, as far as its heartbeat extends that. Snowflake must not have changed in between. */
+    private Instant shippedUntil(Checkpoint stored) {
+        Instant until = progress(ProgressStore.health(RoleName.BRIDGE))
+                .flatMap(health -> Heartbeat.of(migration.verdicts(), RoleName.BRIDGE, health, target))
+                .flatMap(heartbeat -> heartbeat.extend(target, stored))
+                .orElse(stored)
+                .time();
+        if (until.isAfter(stored.time())) {
+            see(Seen.CHECKPOINT_STANDS);
+            assertThat(snowflake.changedAt().isAfter(stored.time())
+                            && !snowflake.changedAt().isAfter(until))
+                    .as("a change that the bridge's heartbeat denies")
+                    .isFalse();
         }
-        world.stormy = stormy;
+        return until;
+    }
+
+    /** Whether any record has been deleted from the topic. */
+    boolean isTrimmed(String topic) {
+        return IntStream.range(0, world.table.partitions())
+                .anyMatch(partition -> kafka.beginning(new TopicPartition(topic, partition)) > 0);
     }
 
     /** Lets every role catch up. */
     void settle(BooleanSupplier alsoUntil) {
+        runUntil(
+                () -> feed == null
+                        || feed.isRelayed(progress(ProgressStore.RELAY).orElseThrow()),
+                RoleName.RELAY);
         runUntil(() -> control().lastCutover() < 0 || isAllForwarded(), RoleName.FORWARDER);
         runUntil(this::hasSnowflakeCaughtUp, RoleName.SINK_SNOWFLAKE);
         runUntil(() -> hasCaughtUp() && alsoUntil.getAsBoolean(), RoleName.BRIDGE, RoleName.SINK_CLICKHOUSE);
+        if (isTrimmed(migration.topics(world.table).backlog())) {
+            see(Seen.BACKLOG_TRIMMED);
+        }
+        if (isTrimmed(migration.topics(world.table).dual())) {
+            see(Seen.DUAL_TRIMMED);
+        }
     }
 
     private boolean hasSnowflakeCaughtUp() {
@@ -221,13 +292,13 @@ final class SimulatedThaw implements AutoCloseable {
         }
         Checkpoint checkpoint = bridge().checkpoint();
         return checkpoint != null
-                && !checkpoint.time().isBefore(snowflake.lastCommit())
+                && !shippedUntil(checkpoint).isBefore(snowflake.lastCommit())
                 && !isRepairDue()
                 && swept().reached(end, bridge().backlogEnd());
     }
 
     TableControl control() {
-        return migration.controlLog().current(world.table.target());
+        return migration.controlLog().current(target);
     }
 
     <T> Optional<T> progress(ProgressStore.Entry<T> entry) {
@@ -263,17 +334,11 @@ final class SimulatedThaw implements AutoCloseable {
         return kafka.text();
     }
 
+    /** Those that have been trimmed too. */
     List<DeadLetter> deadRecords() {
-        List<DeadLetter> letters = new ArrayList<>();
-        String topic = migration.topics(world.table).deadLetter();
-        kafka.onDemandReader().read(topic, 0, kafka.end(topic), record -> letters.add(DeadLetter.read(record)));
-        letters.removeIf(letter -> letter.kind() != DeadLetter.Kind.RECORD);
-        return letters;
-    }
-
-    @Override
-    public void close() {
-        roles.values().forEach(SimulatedRole::kill);
-        splitWorkers.forEach(SimulatedRole::kill);
+        return kafka.records(new TopicPartition(migration.topics(world.table).deadLetter(), 0)).stream()
+                .map(DeadLetter::read)
+                .filter(letter -> letter.kind() == DeadLetter.Kind.RECORD)
+                .toList();
     }
 }

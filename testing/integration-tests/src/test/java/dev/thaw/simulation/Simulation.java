@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thaw.model.control.Authority;
 import dev.thaw.model.control.ControlRecord;
 import dev.thaw.model.control.ControlRecord.Resolved;
-import dev.thaw.model.control.GateLimits;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
@@ -13,7 +12,6 @@ import dev.thaw.model.table.CatalogColumn;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Definition;
 import dev.thaw.model.table.Identity;
-import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
@@ -30,7 +28,6 @@ import dev.thaw.protocol.deadletter.Holds;
 import dev.thaw.protocol.kafka.Topics;
 import dev.thaw.protocol.log.Markers;
 import dev.thaw.protocol.parity.Difference;
-import dev.thaw.protocol.parity.ParityEvent;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.BridgeProgress.ForeignWrites;
 import dev.thaw.protocol.progress.Hazards;
@@ -43,17 +40,14 @@ import dev.thaw.reconcile.Findings;
 import dev.thaw.reconcile.Reconciler;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.gate.Gate;
-import dev.thaw.reconcile.gate.Ledger;
 import dev.thaw.simulated.SimulatedClickHouse;
 import dev.thaw.simulated.SimulatedSnowflake;
 import dev.thaw.simulated.World;
 import dev.thaw.snowflake.SnowflakeException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -66,16 +60,10 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
- * One random schedule of a migration. The bridge, both sinks, the forwarder and every comparison are the product's own,
- * and the services and the people are models. Keys below {@link SimulatedPeople#HOT_KEYS} are fought over, and the
- * others are written once.
+ * A table with a key in a random schedule. The roles, their schedulers, the trimmer and every comparison are the product's own, and the
+ * services and the people are models. Keys below {@link SimulatedPeople#HOT_KEYS} are fought over, and the others are written once.
  */
-final class Simulation {
-    static final Table TABLE = table(List.of("ID"), "ID NUMBER(18,0)", "AT TIMESTAMP_NTZ(3)", "NOTE VARCHAR");
-
-    private static final int STEPS = 150;
-    private static final GateLimits LIMITS = new GateLimits(Duration.ofDays(1), Duration.ZERO, Duration.ZERO);
-
+final class Simulation implements TableSchedule {
     /** The header in which a record carries its place in {@link #sent}. */
     private static final String SENT = "sent";
 
@@ -90,9 +78,13 @@ final class Simulation {
         RETRY_SENT,
         RETRY_OVERTAKEN,
         TAMPERING,
+        RELAYED,
+        MAIN_TRIMMED,
+        DEAD_LETTERS_TRIMMED,
         COMPLETE
     }
 
+    private final Table table;
     private final World world;
     private final Random random;
     private final SimulatedSnowflake snowflake;
@@ -103,10 +95,8 @@ final class Simulation {
     private final Reconciler reconciler;
 
     private final List<TableControl> seenByOperators = new ArrayList<>();
-    private Ledger ledger = Ledger.EMPTY;
     private long step;
 
-    private final Set<Seen> seen = EnumSet.noneOf(Seen.class);
     private final WriteHistory history = new WriteHistory();
     private final Map<Object, Row> produced = new HashMap<>();
     private final List<Change> sent = new ArrayList<>();
@@ -116,42 +106,38 @@ final class Simulation {
     private boolean tamperedSinceReading;
     private long looksAtTampering;
 
-    Simulation(long seed) {
-        world = new World(seed, TABLE);
-        random = world.random;
-        snowflake = new SimulatedSnowflake(world);
-        clickhouse = new SimulatedClickHouse(world);
-        thaw = new SimulatedThaw(world, snowflake, clickhouse);
-        people = new SimulatedPeople(random, snowflake, clickhouse, history);
-        topics = thaw.migration.topics(TABLE);
-        reconciler = new Reconciler(thaw.migration, thaw.control(), snowflake.session(TABLE), clickhouse);
+    Simulation(SimulatedRoles roles) {
+        random = roles.world.random;
+        table = table(roles.nextName(), List.of("ID"), "ID NUMBER(18,0)", "AT TIMESTAMP_NTZ(3)", "NOTE VARCHAR");
+        thaw = new SimulatedThaw(roles, table, SimulatedThaw.Writer.any(random));
+        thaw.init();
+        world = thaw.world;
+        snowflake = thaw.snowflake;
+        clickhouse = thaw.clickhouse;
+        people = new SimulatedPeople(random, table, snowflake, clickhouse, history);
+        topics = thaw.migration.topics(table);
+        reconciler = new Reconciler(thaw.migration, thaw.control(), snowflake.session(table), clickhouse);
         seenByOperators.add(thaw.control());
+        people.writeEarlierRows();
     }
 
-    Set<Seen> run() {
-        try (thaw) {
-            for (step = 0; step < STEPS; step++) {
-                switch (random.nextInt(21)) {
-                    case 0, 1, 2 -> produce();
-                    case 3 -> people.writeStraightToSnowflake(authority(), step);
-                    case 4, 5 -> thaw.run(RoleName.SINK_SNOWFLAKE, 1 + random.nextInt(5));
-                    case 6, 7, 8 -> thaw.run(RoleName.BRIDGE, 1 + random.nextInt(12));
-                    case 9, 10, 11, 12 -> thaw.run(RoleName.SINK_CLICKHOUSE, 1 + random.nextInt(10));
-                    case 13 -> thaw.run(RoleName.FORWARDER, 1 + random.nextInt(4));
-                    case 14 -> disturbClickHouse();
-                    case 15, 16 -> probe();
-                    case 17 -> people.wreckSnowflake(authority());
-                    case 18 -> settleDeadLetters();
-                    default -> operate();
-                }
-            }
-            judge();
+    @Override
+    public void step() {
+        switch (random.nextInt(thaw.feed == null ? 21 : 23)) {
+            case 0, 1, 2 -> produce();
+            case 3 -> people.writeStraightToSnowflake(authority(), step);
+            case 4, 5 -> thaw.run(RoleName.SINK_SNOWFLAKE, 1 + random.nextInt(5));
+            case 6, 7, 8 -> thaw.run(RoleName.BRIDGE, 1 + random.nextInt(12));
+            case 9, 10, 11, 12 -> thaw.run(RoleName.SINK_CLICKHOUSE, 1 + random.nextInt(10));
+            case 13 -> thaw.run(RoleName.FORWARDER, 1 + random.nextInt(4));
+            case 14 -> disturbClickHouse();
+            case 15, 16 -> probe();
+            case 17 -> people.wreckSnowflake(authority());
+            case 18 -> settleDeadLetters();
+            case 19, 20 -> operate();
+            default -> thaw.run(RoleName.RELAY, 1 + random.nextInt(6));
         }
-        thaw.migration
-                .heldLog(TABLE)
-                .read(thaw.bridge())
-                .forEach(held -> seen.add(Seen.valueOf("HELD_AND_" + held.hold().extent())));
-        return seen;
+        step++;
     }
 
     private Authority authority() {
@@ -167,21 +153,30 @@ final class Simulation {
         Row old = produced.get(row.get(0));
         Row after = old != null && random.nextInt(4) == 0 ? null : row;
         Row named = random.nextInt(3) > 0 ? old : after == null ? row : null;
-        Change change = new Change(named == null ? null : TABLE.identityOf(named), after);
+        Change change = new Change(named == null ? null : table.identityOf(named), after);
         produced.put(row.get(0), after);
         history.produced(row.get(0), change);
-        int schema = random.nextInt(5) == 0 ? 100 + (int) step / 20 : SimulatedThaw.SCHEMA_ID;
-        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
-                onMain ? topics.main() : topics.dual(),
-                TABLE.partitionOf(TABLE.identityOf(row)),
-                null,
-                new ChangeEncoder(TABLE, schema).encode(change));
-        record.headers().add(SENT, new byte[] {(byte) sent.size()});
-        sent.add(change);
-        thaw.migration.broker().send(record);
+        if (thaw.feed == null) {
+            send(table.partitionOf(table.identityOf(row)), change);
+        } else {
+            thaw.feed.send(random.nextInt(3), named, after);
+            thaw.see(Seen.RELAYED);
+        }
         if (thaw.control().phase() == Phase.CUT_OVER && forwarded) {
             snowflake.afterMarkers.add(row.get(2));
         }
+    }
+
+    private void send(int partition, Change change) {
+        int schema = thaw.schemaId + (random.nextInt(5) == 0 ? 100 + (int) step / 20 : 0);
+        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
+                onMain ? topics.main() : topics.dual(),
+                partition,
+                null,
+                new ChangeEncoder(table, schema).encode(change));
+        record.headers().add(SENT, new byte[] {(byte) sent.size()});
+        sent.add(change);
+        thaw.migration.broker().send(record);
     }
 
     private Change changeOf(DeadLetter letter) {
@@ -195,18 +190,16 @@ final class Simulation {
             return;
         }
         Map<Identity, Row> before = clickhouse.rowsUnderFinal();
+        String parts = clickhouse.state();
         people.tamper();
         tamperedSinceReading |= !before.equals(clickhouse.rowsUnderFinal());
-        looksAtTampering = looks();
-        seen.add(Seen.TAMPERING);
+        // The sink need not look at a table whose parts are as they were.
+        looksAtTampering = parts.equals(clickhouse.state()) ? looksAtTampering : looks();
+        thaw.see(Seen.TAMPERING);
     }
 
     private long looks() {
         return thaw.progress(ProgressStore.TARGET).map(TargetWatch::looks).orElse(0L);
-    }
-
-    private String mark() {
-        return thaw.progress(ProgressStore.TARGET).map(TargetWatch::mark).orElse("");
     }
 
     /** The monitor compares, if it can, once the sink has looked at the parts. */
@@ -215,7 +208,7 @@ final class Simulation {
         if (!authority().underWay() || looks() <= looksAtTampering) {
             return Optional.empty();
         }
-        marks.add(mark());
+        marks.add(thaw.mark());
         assertThat(people.vandal || clickhouse.wasInDoubt || marks.size() == 1)
                 .as("a scan though nothing has changed")
                 .isTrue();
@@ -233,9 +226,7 @@ final class Simulation {
             assertThat(people.vandal || thaw.isRepairDue() || found.isEmpty())
                     .as("a false alarm: %s", found)
                     .isTrue();
-            ledger = ledger.apply(
-                    findings.reading(new ParityEvent.Start(ledger.readings(), mark()), checkpoint, upTo, Minutes.ALL),
-                    LIMITS.maxLag());
+            thaw.publish(findings, checkpoint, upTo);
             tamperedSinceReading = false;
             assertThat(isGateOpen(control))
                     .as("the gate, with %s", found)
@@ -257,12 +248,16 @@ final class Simulation {
     }
 
     private void requestRepair() {
-        thaw.migration.controlLog().requestRepair(TABLE.target());
+        thaw.migration.controlLog().requestRepair(table.target());
     }
 
     private void settleDeadLetters() {
         List<HeldChanges> withheld = reconciler.holds().withheld();
-        List<DeadLetter> letters = thaw.deadRecords();
+        List<DeadLetter> letters = thaw.deadRecords().stream()
+                .filter(letter -> !thaw.control()
+                        .resolvedDeadLetters()
+                        .contains(letter.record().offset()))
+                .toList();
         if (authority().underWay() && !withheld.isEmpty() && random.nextInt(3) == 0) {
             HeldChanges one = withheld.get(random.nextInt(withheld.size()));
             boolean takesEarlierAlong =
@@ -270,9 +265,9 @@ final class Simulation {
             if (one.isListed()
                     || (!takesEarlierAlong
                             && thaw.bridge().checkpoint().offset().hasTable())) {
-                thaw.migration.controlLog().resolve(TABLE.target(), List.of(one.id()), Resolved.APPLIED);
+                thaw.migration.controlLog().resolve(table.target(), List.of(one.id()), Resolved.APPLIED);
                 history.release(key -> true);
-                seen.add(Seen.APPLIED);
+                thaw.see(Seen.APPLIED);
             }
         } else if (!letters.isEmpty()) {
             retry(letters.get(random.nextInt(letters.size())));
@@ -284,33 +279,40 @@ final class Simulation {
         Change change = changeOf(letter);
         RetryOrder order = new RetryOrder();
         RecordValidator validator = thaw.migration.validator(thaw.control());
-        Positions start = Positions.start(TABLE.partitions());
+        Positions start = thaw.migration.liveLog(table).beginning();
         thaw.migration
-                .liveLog(TABLE, start)
+                .liveLog(table, start)
                 .read(
                         start,
-                        thaw.migration.logEnd(TABLE).now(),
+                        thaw.migration.logEnd(table).now(),
                         record -> validator
                                 .keptWrites(record)
                                 .forEach(write -> order.written(
-                                        TABLE.keyOf(write.identity()),
+                                        table.keyOf(write.identity()),
                                         record.version(),
                                         Markers.retried(record.record().headers())
                                                 .orElse(null))));
-        String key = TABLE.keyOf(change.writes(TABLE, letter.version()).get(0).identity());
+        String key = table.keyOf(change.writes(table, letter.version()).get(0).identity());
         RetryOrder.Verdict verdict = order.verdict(key, letter.version());
         if (verdict == RetryOrder.Verdict.SEND) {
             String topic = thaw.progress(ProgressStore.FORWARDER).isPresent() ? topics.main() : topics.dual();
             ProducerRecord<byte[], byte[]> again = Markers.retry(
                     letter.record(), letter.version(), topic, letter.version().partition(), key);
-            byte[] value = new ChangeEncoder(TABLE, SimulatedThaw.SCHEMA_ID).encode(change);
+            byte[] value = new ChangeEncoder(table, thaw.schemaId).encode(change);
             thaw.migration
                     .broker()
                     .send(new ProducerRecord<>(topic, again.partition(), again.key(), value, again.headers()));
             retried.add(change);
-            seen.add(Seen.RETRY_SENT);
+            thaw.see(Seen.RETRY_SENT);
         } else if (verdict == RetryOrder.Verdict.OVERTAKEN) {
-            seen.add(Seen.RETRY_OVERTAKEN);
+            thaw.see(Seen.RETRY_OVERTAKEN);
+        }
+        // The command may be stopped before it can say so.
+        if (random.nextInt(3) > 0) {
+            String how = verdict == RetryOrder.Verdict.OVERTAKEN ? Resolved.DISMISSED : Resolved.RETRIED;
+            thaw.migration
+                    .controlLog()
+                    .resolve(table.target(), List.of(letter.record().offset()), how);
         }
     }
 
@@ -340,7 +342,7 @@ final class Simulation {
         Optional<Findings> result = compare(checkpoint, Holds.NONE, checkpoint.positions())
                 .filter(found -> found.total(Difference.Kind.EXTRA) + found.total(Difference.Kind.CHANGED) == 0);
         if (result.isEmpty()) {
-            seen.add(Seen.ROLLBACK_REFUSED);
+            thaw.see(Seen.ROLLBACK_REFUSED);
             return false;
         }
         history.release(key ->
@@ -354,7 +356,7 @@ final class Simulation {
         thaw.migration
                 .controlLog()
                 .append(new ControlRecord.Transition(
-                        TABLE.target(), known.revision(), to, List.of(), null, ControlRecord.Signature.now(world)));
+                        table.target(), known.revision(), to, List.of(), null, ControlRecord.Signature.now(world)));
         boolean moved = thaw.control().revision() != before.revision();
         assertThat(moved)
                 .as("a transition takes effect only if it is legal, and nothing came between")
@@ -364,7 +366,7 @@ final class Simulation {
         if (moved) {
             snowflake.afterMarkers.clear();
             if (to != Phase.DUAL_WRITE) {
-                seen.add(to == Phase.CUT_OVER ? Seen.CUTOVER : Seen.COMPLETE);
+                thaw.see(to == Phase.CUT_OVER ? Seen.CUTOVER : Seen.COMPLETE);
             }
         }
     }
@@ -380,7 +382,7 @@ final class Simulation {
                 now,
                 known,
                 Evidence.Progress.of(progress),
-                ledger,
+                thaw.ledger(),
                 health,
                 Map.of(),
                 thaw.progress(ProgressStore.TARGET),
@@ -388,10 +390,11 @@ final class Simulation {
                 Optional.empty(),
                 List.of(),
                 Optional.empty());
-        return Gate.of(evidence, LIMITS).isOpen();
+        return Gate.of(evidence, SimulatedThaw.LIMITS).isOpen();
     }
 
-    private void judge() {
+    @Override
+    public void judge() {
         if (!snowflake.exists() && !authority().holdsSnowflakeChanges()) {
             snowflake.replace(Map.of());
         }
@@ -417,7 +420,7 @@ final class Simulation {
                         .ifPresent(expected ->
                                 assertThat(rows).as("key %s in ClickHouse", key).isEqualTo(expected));
                 if (!people.vandal && history.wasWrittenOnce(key)) {
-                    assertThat(clickhouse.inserts(TABLE.identityOf(rows.get(0))))
+                    assertThat(clickhouse.inserts(table.identityOf(rows.get(0))))
                             .as("the inserts of key %s", key)
                             .isOne();
                 }
@@ -433,6 +436,20 @@ final class Simulation {
                         || thaw.bridge().foreignWrites().count() == 0)
                 .as("an echo was taken for a foreign write")
                 .isTrue();
+        noteHardCases();
+    }
+
+    private void noteHardCases() {
+        if (thaw.isTrimmed(topics.main())) {
+            thaw.see(Seen.MAIN_TRIMMED);
+        }
+        if (thaw.isTrimmed(topics.deadLetter())) {
+            thaw.see(Seen.DEAD_LETTERS_TRIMMED);
+        }
+        thaw.migration
+                .heldLog(table)
+                .read(thaw.bridge())
+                .forEach(held -> thaw.see(Seen.valueOf("HELD_AND_" + held.hold().extent())));
     }
 
     private void settle() {
@@ -444,9 +461,9 @@ final class Simulation {
     }
 
     /** Sorted by its time, which is {@code AT}. */
-    static Table table(List<String> key, String... columns) {
+    static Table table(String name, List<String> key, String... columns) {
         TableConfig config = TableConfig.of(
-                        SourceName.parse("D.S.T"), TargetName.parse("d.t"), Writers.KAFKA, key, Map.of())
+                        SourceName.parse("D.S." + name), TargetName.parse("d." + name), Writers.KAFKA, key, Map.of())
                 .sortedBy(List.of("AT"), "AT");
         List<CatalogColumn> catalog = Stream.of(columns)
                 .map(column -> CatalogColumn.of(column.split(" ")[0], column.split(" ")[1], key.isEmpty()))

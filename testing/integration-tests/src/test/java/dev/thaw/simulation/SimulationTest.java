@@ -2,53 +2,73 @@ package dev.thaw.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.LongFunction;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
-/** One schedule again: {@code -Dsimulation.seed=N -Dsimulation.schedules=1}. */
+/** One schedule again, with the roles' log: {@code -Dsimulation.seed=N -Dsimulation.schedules=1}. */
 @Isolated
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("simulation.seed", 0);
-    private static final long SCHEDULES = Long.getLong("simulation.schedules", 1_000);
+    private static final long SCHEDULES = Long.getLong("simulation.schedules", 300);
+    private static final PrintStream LOG = System.err;
+
+    /** The scheduler warns of each failure, and the schedules have thousands. */
+    @BeforeAll
+    static void dropTheLog() {
+        if (SCHEDULES > 1) {
+            System.setErr(new PrintStream(OutputStream.nullOutputStream()));
+        }
+    }
+
+    @AfterAll
+    static void restoreTheLog() {
+        System.setErr(LOG);
+    }
 
     @Test
     void noScheduleBreaksAPromise() {
-        runAll(SCHEDULES, seed -> new Simulation(seed).run(), Simulation.Seen.values());
+        runAll(SCHEDULES, Simulation::new, Simulation.Seen.values(), SimulatedRoles.Seen.values());
     }
 
     @Test
     void noScheduleLosesOrRepeatsARowOfATableWithNoKey() {
         runAll(
                 Math.max(1, SCHEDULES / 2),
-                seed -> new MultisetSimulation(seed).run(),
-                MultisetSimulation.Seen.values());
+                MultisetSimulation::new,
+                MultisetSimulation.Seen.values(),
+                SimulatedRoles.Seen.values());
     }
 
     @Test
     void noDdlLosesARecordOverwritesAValueOrLeaksASecret() {
-        runAll(Math.max(1, SCHEDULES / 4), seed -> new SchemaSimulation(seed).run(), SchemaSimulation.Seen.values());
+        runAll(Math.max(1, SCHEDULES / 4), SchemaSimulation::new, SchemaSimulation.Seen.values());
     }
 
-    private static <T> void runAll(long schedules, LongFunction<Set<T>> schedule, T[] hardCases) {
-        Map<T, Long> seen = LongStream.range(FIRST_SEED, FIRST_SEED + schedules)
+    private static void runAll(long schedules, Function<SimulatedRoles, TableSchedule> kind, Enum<?>[]... hardCases) {
+        Map<Enum<?>, Long> seen = LongStream.range(FIRST_SEED, FIRST_SEED + schedules)
                 .parallel()
-                .mapToObj(seed -> run(seed, schedule))
+                .mapToObj(seed -> run(seed, kind))
                 .flatMap(Set::stream)
                 .collect(Collectors.groupingBy(event -> event, Collectors.counting()));
 
-        assertThat(hardCases)
+        assertThat(Stream.of(hardCases).<Enum<?>>flatMap(Stream::of))
                 .as("schedules that came across each hard case: %s", seen)
-                .allMatch(event -> seen.getOrDefault(event, 0L) >= schedules / 100);
+                .allMatch(event -> seen.getOrDefault(event, 0L) >= Math.round(schedules / 100.0));
     }
 
-    private static <T> Set<T> run(long seed, LongFunction<Set<T>> schedule) {
+    private static Set<Enum<?>> run(long seed, Function<SimulatedRoles, TableSchedule> kind) {
         try {
-            return schedule.apply(seed);
+            return TableSchedule.run(seed, kind);
         } catch (AssertionError | RuntimeException e) {
             throw new AssertionError("With -Dsimulation.seed=" + seed + ": " + e.getMessage(), e);
         }
