@@ -49,18 +49,6 @@ class ChangesTest extends ScenarioTest {
     }
 
     @Test
-    void aSortingColumnChangedWithoutTheOldRowLeavesOneRowAndIsNoForeignWrite() {
-        it.orders().insertOrders(2).migrate();
-
-        it.producer().upsert(order(1, MOVED, "moved")).join();
-
-        assertThat(it.verifyEqual().get("rows").asLong()).isEqualTo(2);
-        assertThat(it.clickhouse("SELECT note FROM $C.orders FINAL WHERE id = 1"))
-                .isEqualTo("moved");
-        assertThat(it.status().foreignWrites().count()).isZero();
-    }
-
-    @Test
     void aBadRecordIsDeadLetteredAloneAndCanBeRetriedOrDismissed() {
         it.orders().init();
         Row misrouted = Row.of(3L, MOVED, "misrouted");

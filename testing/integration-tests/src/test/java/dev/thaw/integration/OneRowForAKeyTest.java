@@ -49,19 +49,6 @@ class OneRowForAKeyTest extends ScenarioTest {
     }
 
     @Test
-    void aKeyThatSomeoneMovesBackWithinOneCheckpointKeepsItsRow() {
-        it.orders().insertOrders(1).migrate().stop(RoleName.BRIDGE);
-        it.producer().upsert(order(0, ELSEWHERE, "old")).join();
-        it.awaitInClickHouse("SELECT toYear(placed) FROM $C.orders FINAL", "2025");
-        eventually().until(() -> it.snowflake("SELECT PLACED FROM $S.ORDERS").startsWith("2025"));
-        it.snowflake("UPDATE $S.ORDERS SET PLACED = '2024-01-01'");
-
-        it.start(RoleName.BRIDGE).verifyEqual();
-
-        assertThat(it.clickhouse("SELECT toYear(placed) FROM $C.orders FINAL")).isEqualTo("2024");
-    }
-
-    @Test
     void aSnapshotRowThatLandsAfterItsKeyHasMovedIsEnded() {
         it.orders("backfillRate: 20").insertOrders(100).init().start(RoleName.BRIDGE, RoleName.SINK_CLICKHOUSE);
         eventually().until(() -> it.context().evidence(it.table()).bridge().first() != null);

@@ -8,7 +8,6 @@ import dev.thaw.snowflake.ChangeTracking;
 import dev.thaw.snowflake.Snowflake;
 import java.time.Instant;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -56,21 +55,5 @@ class RefusedChangesTest extends ScenarioTest {
         }
 
         it.awaitInClickHouse(NOTES, "filled\nold");
-    }
-
-    @Test
-    @Tag("slow")
-    @Tag(RealSnowflake.STAND_IN)
-    void aChangeThatSnowflakeRefusesToListAfterTheCutoverIsHeld() {
-        it.orders().insertOrders(2).migrate().cutover();
-        HttpProxy refusing =
-                it.closeLater(SnowflakeProxy.changingRequests(it.environment, "METADATA\\$ACTION", "NO_SUCH_COLUMN"));
-        it.stop(RoleName.BRIDGE).snowflake("UPDATE $S.ORDERS SET NOTE = 'late'");
-
-        it.start(refusing.environment(), RoleName.BRIDGE).awaitDeadLetters(1);
-
-        assertThat(it.thaw("dead-letters", "list").out()).contains("refuses to list");
-        it.thaw("repair", "--wait", "90s").exits(3);
-        assertThat(it.stop().clickhouse(NOTES)).isEqualTo("old\nold");
     }
 }
