@@ -44,6 +44,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
  */
 @Tag("slow")
 @ResourceLock(Services.ANOTHER_SANDBOX)
+@StartsEarly
 class ChaosTest {
     private static final boolean LONG = Boolean.getBoolean("chaos.long");
     private static final long SEED = Long.getLong("chaos.seed", 1);

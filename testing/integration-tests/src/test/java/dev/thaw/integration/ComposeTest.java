@@ -23,6 +23,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Runs Thaw's services with the commands of the compose file, as processes on loopback. */
 @ResourceLock(Services.ANOTHER_SANDBOX)
+@StartsEarly
 class ComposeTest extends ScenarioTest {
     private static final Pattern ADDRESS = Pattern.compile("http://127\\.0\\.0\\.1:\\d+/");
 

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 /** A broker that loses the end of a log, in a sandbox of its own. */
 @Tag("slow")
 @ResourceLock(Services.ANOTHER_SANDBOX)
+@StartsEarly
 class LostTailTest {
 
     @Test

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 /** In a sandbox of its own, since its ClickHouse takes new users only from files, at a start. */
 @Tag("slow")
 @ResourceLock(Services.ANOTHER_SANDBOX)
+@StartsEarly
 class PrintedGrantsTest {
     private static final String TABLES = "tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], %s}]";
 

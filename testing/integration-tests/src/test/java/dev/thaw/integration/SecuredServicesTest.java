@@ -26,6 +26,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** One test, since it needs a sandbox of its own. Every command runs with {@code --verbose}. */
 @ResourceLock(Services.ANOTHER_SANDBOX)
+@StartsEarly
 class SecuredServicesTest {
     private static final String WRONG = "wrong-secret-3318";
     private static final Map<String, String> SCRAM = Map.of("sasl.mechanism", "SCRAM-SHA-512");

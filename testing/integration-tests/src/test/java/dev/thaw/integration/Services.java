@@ -18,7 +18,7 @@ import org.apache.kafka.common.utils.Utils;
 final class Services {
     static final Path SANDBOX = Path.of("target", "sandbox").toAbsolutePath();
 
-    /** The lock of the tests that start services of their own. More than two sandboxes at once starve each other. */
+    /** The lock of the tests that start services of their own. More than two busy sandboxes at once starve each other. */
     static final String ANOTHER_SANDBOX = "another sandbox";
 
     private static Environment environment;

@@ -17,11 +17,12 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** The ways to sign in that managed services have, in a secured sandbox. Every credential is static or comes from {@link TokenServer}. */
 @Tag("slow")
-@Isolated
+@ResourceLock(Services.ANOTHER_SANDBOX)
+@StartsEarly
 class SignInTest {
     private static final String KEY = "SNOWFLAKE_PRIVATE_KEY_PATH";
     private static final String WRONG = "wrong-secret-6620";

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("slow")
+@StartsEarly
 class SlowKafkaTest extends ScenarioTest {
     @Test
     void aCommandWaitsForKafkaAsLongAsItWasToldTo() throws IOException {

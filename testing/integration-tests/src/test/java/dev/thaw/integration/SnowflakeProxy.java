@@ -23,10 +23,6 @@ final class SnowflakeProxy {
         return of(direct, request -> request.replaceAll(regex, replacement), (request, answer) -> answer);
     }
 
-    static HttpProxy changingAnswers(Environment direct, String regex, String replacement) {
-        return of(direct, request -> request, (request, answer) -> answer.replaceAll(regex, replacement));
-    }
-
     /** @param answers is given the request as it was sent, and the stand-in's answer */
     static HttpProxy of(Environment direct, UnaryOperator<String> requests, BinaryOperator<String> answers) {
         return new HttpProxy(direct, "SNOWFLAKE_URL", (request, snowflake) -> {

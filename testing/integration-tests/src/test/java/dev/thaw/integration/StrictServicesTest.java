@@ -29,12 +29,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import org.junit.jupiter.api.parallel.ResourceLock;
 
-/** In a sandbox that refuses what ClickHouse 24.8, Cloud, replicas and MSK Serverless refuse. */
+/**
+ * In a sandbox that refuses what ClickHouse 24.8, Cloud, replicas and MSK Serverless refuse. These tests mostly wait out its delays, so
+ * they leave {@link Services#ANOTHER_SANDBOX} to others.
+ */
 @Tag("slow")
 @Execution(ExecutionMode.SAME_THREAD) // One of them restarts ClickHouse.
-@ResourceLock(Services.ANOTHER_SANDBOX)
+@StartsEarly
 class StrictServicesTest {
     @TempDir
     private static Path directory;

@@ -18,34 +18,25 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** The monitor alone must find each change to the target. No command compares until the gate has closed. */
 class TamperingTest extends ScenarioTest {
 
-    static Stream<List<String>> changes() {
-        return Stream.of(
-                List.of(
-                        "TRUNCATE TABLE $C.orders",
-                        "INSERT INTO $C.orders (id, placed, note) VALUES (-1, '2024-01-01 00:00:01', 'foreign')"),
-                List.of(
-                        "ALTER TABLE $C.orders DROP PARTITION 2024",
-                        "UPDATE $C.orders SET note = 'patched' WHERE id = 3"),
-                List.of(
-                        "DELETE FROM $C.orders WHERE id = 4",
-                        "INSERT INTO $C.orders (id, placed, note, _version, _deleted) SETTINGS insert_allow_materialized_columns = 1"
-                                + " SELECT id, placed, 'same version', _version, 0 FROM $C.orders FINAL WHERE id = 5"));
-    }
+    private static final List<String> CHANGES = List.of(
+            "TRUNCATE TABLE $C.orders",
+            "INSERT INTO $C.orders (id, placed, note) VALUES (-1, '2024-01-01 00:00:01', 'foreign')",
+            "ALTER TABLE $C.orders DROP PARTITION 2024",
+            "UPDATE $C.orders SET note = 'patched' WHERE id = 3",
+            "DELETE FROM $C.orders WHERE id = 4",
+            "INSERT INTO $C.orders (id, placed, note, _version, _deleted) SETTINGS insert_allow_materialized_columns = 1"
+                    + " SELECT id, placed, 'same version', _version, 0 FROM $C.orders FINAL WHERE id = 5");
 
-    @ParameterizedTest
-    @MethodSource("changes")
+    @Test
     @Tag("slow")
-    void eachChangeClosesTheGateWhileInsertsRun(List<String> changes) {
+    void eachChangeClosesTheGateWhileInsertsRun() {
         it.orders()
                 .insertOrders(10)
                 .config(
@@ -57,7 +48,7 @@ class TamperingTest extends ScenarioTest {
         it.closeLater(new Load(id -> producer.upsert(order(100 + id, Instant.parse("2030-01-01T00:00:00Z"), "new"))));
         it.awaitOpenGate();
 
-        for (String change : changes) {
+        for (String change : CHANGES) {
             it.clickhouse(change);
             it.awaitGateReason("The warehouses differ");
             it.thaw("repair", "--wait", "90s").exits(0);

@@ -41,6 +41,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @Execution(ExecutionMode.SAME_THREAD)
 @Tag(RealSnowflake.STAND_IN)
 @Tag("slow")
+@StartsEarly
 class TaxiExampleTest {
     private static final StringWriter STORY = new StringWriter();
 

@@ -37,6 +37,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 /** A cluster whose defaults lose writes, and which refuses a setting as some managed services do. */
 @Tag("slow")
 @ResourceLock(Services.ANOTHER_SANDBOX)
+@StartsEarly
 class ThreeBrokersTest {
     private final String clusterId = Uuid.randomUuid().toString();
     private final Deque<KafkaRaftServer> nodes = new ArrayDeque<>();

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("slow")
+@StartsEarly
 class TrimTest extends ScenarioTest {
     private static final Duration PERIOD = Duration.ofSeconds(4);
 
