@@ -8,7 +8,6 @@ import dev.thaw.queries.advise.Advice;
 import dev.thaw.queries.advise.Advisor;
 import dev.thaw.queries.sql.Script;
 import dev.thaw.queries.sql.SqlRunner;
-import dev.thaw.snowflake.SkipGuard;
 import dev.thaw.snowflake.Snowflake;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -74,7 +73,7 @@ final class AdviseCommand extends ReportCommand {
                 Snowflake snowflake = context.snowflake("advise")) {
             Optional.ofNullable(context.controlLog().tables(Duration.ZERO).get(config.target()))
                     .filter(control -> control.authority().underWay())
-                    .ifPresent(new SkipGuard(context.migration(), snowflake)::require);
+                    .ifPresent(control -> context.skipGuard(snowflake, control).require());
         }
     }
 

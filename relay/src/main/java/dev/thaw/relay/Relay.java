@@ -158,8 +158,8 @@ public record Relay(Migration migration, SchemaRegistry registry, Environment en
 
     private <T> T inSnowflake(Table table, Function<Snowflake, T> query) {
         try (Snowflake session = new Snowflake(environment, migration.name() + ":relay")) {
-            return new SkipGuard(migration, session)
-                    .read(migration.controlLog().recent(table.target()), () -> query.apply(session));
+            return new SkipGuard(session, migration.controlLog().recent(table.target()), migration.progress(table))
+                    .read(() -> query.apply(session));
         }
     }
 }

@@ -24,6 +24,7 @@ import dev.thaw.reconcile.gate.Gate;
 import dev.thaw.reconcile.gate.TableStatus;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
 import dev.thaw.runtime.config.Config;
+import dev.thaw.snowflake.SkipGuard;
 import dev.thaw.snowflake.Snowflake;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -94,6 +95,10 @@ public record Context(
 
     public void say(String line) {
         progress.accept(line);
+    }
+
+    public SkipGuard skipGuard(Snowflake snowflake, TableControl control) {
+        return new SkipGuard(snowflake, control, migration.progress(control.table()));
     }
 
     public Gate gate(Evidence evidence) {

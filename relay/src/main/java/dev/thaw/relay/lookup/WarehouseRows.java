@@ -84,11 +84,9 @@ final class WarehouseRows implements CommittedRows {
     public Collection<Row> stored(List<Identity> keys) {
         await(() -> applied.reached(needed) || readApplied().reached(needed));
         if (authority.side() == Authority.Side.SNOWFLAKE) {
-            return new SkipGuard(migration, snowflake())
-                    .read(
-                            migration.controlLog().recent(table.target()),
-                            () -> new SourceTable(snowflake(), table)
-                                    .findKeysOf(snowflake().now(), keys));
+            return new SkipGuard(snowflake(), migration.controlLog().recent(table.target()), migration.progress(table))
+                    .read(() -> new SourceTable(snowflake(), table)
+                            .findKeysOf(snowflake().now(), keys));
         }
         // A held change that the operator has applied comes through the backlog.
         long shipped = authority.underWay()

@@ -35,7 +35,6 @@ import dev.thaw.snowflake.Catalog;
 import dev.thaw.snowflake.PositionTable;
 import dev.thaw.snowflake.Profile;
 import dev.thaw.snowflake.Profile.ColumnProfile;
-import dev.thaw.snowflake.SkipGuard;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SnowflakeException;
 import dev.thaw.snowflake.SnowflakeGrants;
@@ -106,8 +105,9 @@ public final class Preflight {
                 list.obtain(config.source().toString(), "columns and types", () -> {
                             Optional.ofNullable(earlier)
                                     .filter(control -> control.authority().underWay())
-                                    .ifPresent(new SkipGuard(context.migration(), snowflake)::require);
-                            return new Definitions(context, snowflake, clickhouse)
+                                    .ifPresent(control -> context.skipGuard(snowflake, control)
+                                            .require());
+                            return new Definitions(context.config(), snowflake, clickhouse, context.progress())
                                     .define(config, earlier == null ? null : earlier.table());
                         })
                         .ifPresent(draft -> {

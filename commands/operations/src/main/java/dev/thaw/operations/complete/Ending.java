@@ -94,7 +94,9 @@ public final class Ending {
         }
         Evidence evidence = context.evidence(table);
         List<String> removed = tidy(evidence, left);
-        Path record = MigrationRecord.write(context, evidence, removed, left);
+        Path record = context.directory()
+                .resolve(context.topics(evidence.control().table()).prefix() + ".record.md");
+        MigrationRecord.write(record, evidence, removed, left);
         List<String> proven =
                 evidence.control().lastStep().orElseThrow().transition().evidence();
         return new Outcome(table.source().toString(), end, record, proven, missedWrites, removed, left);

@@ -6,7 +6,6 @@ import dev.thaw.model.control.ControlRecord;
 import dev.thaw.model.control.ControlRecord.Resolved;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Table;
-import dev.thaw.operations.Context;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.reconcile.gate.Evidence;
 import java.io.IOException;
@@ -20,7 +19,7 @@ import java.util.List;
 final class MigrationRecord {
     private MigrationRecord() {}
 
-    static Path write(Context context, Evidence evidence, List<String> removed, List<String> left) {
+    static void write(Path file, Evidence evidence, List<String> removed, List<String> left) {
         TableControl control = evidence.control();
         Table table = control.table();
         StringBuilder text = new StringBuilder("# Migration of " + escape(table + " to " + table.target()) + "\n");
@@ -52,9 +51,8 @@ final class MigrationRecord {
                 control.resolutions().stream().map(MigrationRecord::resolution).toList());
         section(text, "Removed by Thaw", removed);
         section(text, "Left for you", left);
-        Path file = context.directory().resolve(context.topics(table).prefix() + ".record.md");
         try {
-            return Files.writeString(file, text);
+            Files.writeString(file, text);
         } catch (IOException e) {
             throw ThawException.unavailable("The migration has ended, but its record cannot be written to " + file
                     + ". Make the directory writable, and run the command again.");

@@ -53,6 +53,7 @@ public final class Cutover {
     private static final Duration LANDING = Duration.ofSeconds(3);
 
     private final Context context;
+    private final Hooks hooks;
     private final TableResults<Table> tables;
     private final @Nullable Duration wait;
     private final @Nullable String force;
@@ -93,6 +94,7 @@ public final class Cutover {
     /** @param force the reason to go on with a closed gate */
     public Cutover(Context context, TableResults<Table> tables, @Nullable Duration wait, @Nullable String force) {
         this.context = context;
+        this.hooks = new Hooks(context.directory(), context.environment(), context.progress());
         this.tables = tables;
         this.wait = wait;
         this.force = force;
@@ -133,10 +135,9 @@ public final class Cutover {
         TableResults<Proof> ready = passGates();
         List<Table> pending = pending(ready);
         if (!pending.isEmpty()) {
-            Hooks.run(context, context.config().hooks().beforeCutover(), pending)
-                    .ifPresent(failure -> {
-                        throw ThawException.refused(failure + " Nothing was cut over.");
-                    });
+            hooks.run(context.config().hooks().beforeCutover(), pending).ifPresent(failure -> {
+                throw ThawException.refused(failure + " Nothing was cut over.");
+            });
         }
         List<String> suites = passSuites(pending);
         TableResults<Evidence> flipped = ready.then(Proof::table, proof -> prove(proof, suites))
@@ -146,7 +147,7 @@ public final class Cutover {
         TableResults<Outcome> outcomes = flipped.then(Evidence::table, evidence -> landing(evidence, landing));
         List<Table> done = flipped.results().stream().map(Evidence::table).toList();
         if (!done.isEmpty()) {
-            Hooks.run(context, context.config().hooks().afterCutover(), done).ifPresent(failure -> {
+            hooks.run(context.config().hooks().afterCutover(), done).ifPresent(failure -> {
                 outcomes.failures().forEach(other -> context.say(other.error()));
                 throw ThawException.refused(failure
                         + " The cutover stands. Run `thaw cutover` again to repeat the hooks, or `thaw rollback`.");

@@ -27,7 +27,6 @@ import dev.thaw.protocol.log.Markers;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.ruling.RecordValidator;
-import dev.thaw.snowflake.SkipGuard;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SourceTable;
 import java.util.ArrayDeque;
@@ -265,8 +264,8 @@ final class RecordRetry {
 
             Map<String, Row> current = new HashMap<>();
             try (Snowflake snowflake = context.snowflake("dead-letters")) {
-                new SkipGuard(context.migration(), snowflake)
-                        .read(control, () -> new SourceTable(snowflake, table).findKeysOf(snowflake.now(), identities))
+                context.skipGuard(snowflake, control)
+                        .read(() -> new SourceTable(snowflake, table).findKeysOf(snowflake.now(), identities))
                         .forEach(row -> current.put(table.keyOf(table.identityOf(row)), row));
             }
             return keys.stream()

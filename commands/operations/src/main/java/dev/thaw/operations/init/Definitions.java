@@ -23,7 +23,7 @@ import dev.thaw.model.table.TargetDesign;
 import dev.thaw.model.table.TopicConfig;
 import dev.thaw.model.table.Writers;
 import dev.thaw.model.type.TargetType;
-import dev.thaw.operations.Context;
+import dev.thaw.runtime.config.Config;
 import dev.thaw.snowflake.Catalog;
 import dev.thaw.snowflake.Profile;
 import dev.thaw.snowflake.Profile.ColumnProfile;
@@ -38,6 +38,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -45,13 +46,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out a table's definition from the config, the catalogue and what was defined before. */
 public final class Definitions {
-    private final Context context;
+    private final Config settings;
+    private final Consumer<String> progress;
     private final Snowflake snowflake;
     private final ClickHouse clickhouse;
     private final boolean allYears;
 
-    public Definitions(Context context, Snowflake snowflake, ClickHouse clickhouse) {
-        this.context = context;
+    public Definitions(Config settings, Snowflake snowflake, ClickHouse clickhouse, Consumer<String> progress) {
+        this.settings = settings;
+        this.progress = progress;
         this.snowflake = snowflake;
         this.clickhouse = clickhouse;
         this.allYears = TargetSchema.showsAllYears(clickhouse);
@@ -76,7 +79,7 @@ public final class Definitions {
     /** For {@code init} and {@code check}. It refuses what would take a rebuild. */
     public Draft define(TableConfig config, @Nullable Table earlier) {
         Catalog catalog = new Catalog(snowflake, config.source());
-        String cluster = context.config().cluster();
+        String cluster = settings.cluster();
         if (cluster == null) {
             Cluster.requireOneShard(clickhouse, config.target().database());
             Cluster.requireOneCopy(clickhouse, config.target());
@@ -93,8 +96,7 @@ public final class Definitions {
         Definition definition = new Definition(config, catalog.columns());
         requireWritable(definition, catalog.facts());
         Table table = withTypes(
-                types -> definition.table(context.config().partitions(), null, allYears, types),
-                column -> Optional.empty());
+                types -> definition.table(settings.partitions(), null, allYears, types), column -> Optional.empty());
         return draft(
                 definition,
                 cluster == null ? table : table.shardedBy(new Cluster(clickhouse, cluster).sharding()),
@@ -107,13 +109,13 @@ public final class Definitions {
         TopicFeed feed = control.defined().feed();
         return alter(
                 control.table(),
-                Evolution.unattended(control.table(), catalog, context.config().table(control.table())),
+                Evolution.unattended(control.table(), catalog, settings.table(control.table())),
                 feed == null ? null : feed.topic());
     }
 
     private Draft alter(Table earlier, Evolution evolution, @Nullable TopicConfig topic) {
         Table table = withTypes(
-                types -> evolution.table(context.config().partitions(), types),
+                types -> evolution.table(settings.partitions(), types),
                 column -> evolution
                         .widenedType(column)
                         .map(type -> column.nullable() && !column.targetType().holdsNull() ? type.notNull() : type));
@@ -126,7 +128,7 @@ public final class Definitions {
     public Draft rebuild(TableControl control, TableConfig config) {
         Table earlier = control.table();
         Evolution evolution = new Evolution(earlier, new Catalog(snowflake, config.source()).columns(), config);
-        List<Column> kept = evolution.table(context.config().partitions(), Column::targetType).sourceColumns().stream()
+        List<Column> kept = evolution.table(settings.partitions(), Column::targetType).sourceColumns().stream()
                 .filter(column -> DefaultTypes.dependOnValues(column)
                         && DefaultTypes.kept(evolution, column).isPresent())
                 .toList();
@@ -136,7 +138,7 @@ public final class Definitions {
                 .map(found -> found.column().sourceName())
                 .collect(toSet());
         Table table = withTypes(
-                types -> evolution.table(context.config().partitions(), types),
+                types -> evolution.table(settings.partitions(), types),
                 column -> DefaultTypes.kept(evolution, column).filter(type -> !outgrown.contains(column.sourceName())));
         TopicFeed feed = control.defined().feed();
         return draft(
@@ -237,7 +239,7 @@ public final class Definitions {
         TargetType type =
                 column.targetType().nullable() ? DefaultTypes.choose(profile).orNull() : DefaultTypes.choose(profile);
         if (column.sourceType().isCalendar() && !type.equals(column.targetType())) {
-            context.say(table + ": column " + column.sourceName() + " has values beyond " + column.targetType()
+            progress.accept(table + ": column " + column.sourceName() + " has values beyond " + column.targetType()
                     + ", so it becomes " + type + ".");
         }
         return type;

@@ -20,7 +20,6 @@ import dev.thaw.protocol.ruling.SchemaGrace;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
 import dev.thaw.runtime.role.Role;
 import dev.thaw.snowflake.Catalog;
-import dev.thaw.snowflake.SkipGuard;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SourceFacts;
 import java.util.ArrayList;
@@ -99,9 +98,10 @@ public record SchemaFollower(Context context, Role bridge) implements Role {
 
     private void alter(TableControl control, Snowflake snowflake, List<CatalogColumn> columns) {
         context.requireNoRebuild(control.table());
-        new SkipGuard(context.migration(), snowflake).require(control);
+        context.skipGuard(snowflake, control).require();
         try (ClickHouse clickhouse = context.clickhouse("bridge")) {
-            Draft draft = new Definitions(context, snowflake, clickhouse).follow(control, columns);
+            Draft draft = new Definitions(context.config(), snowflake, clickhouse, context.progress())
+                    .follow(control, columns);
             Table table = draft.table();
             if (!draft.addedColumns().isEmpty()) {
                 // A policy that this role cannot see is left to the gate.

@@ -26,7 +26,6 @@ import dev.thaw.protocol.progress.RebuildProgress;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
 import dev.thaw.snowflake.Catalog;
 import dev.thaw.snowflake.PositionTable;
-import dev.thaw.snowflake.SkipGuard;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SnowflakeException;
 import dev.thaw.snowflake.SnowflakeGrants;
@@ -206,7 +205,7 @@ public final class Setup implements AutoCloseable {
                         + " at the first `thaw init`, and keys depend on it. Put it back.");
             }
         }
-        Definitions definitions = new Definitions(context, snowflake(), clickhouse);
+        Definitions definitions = new Definitions(context.config(), snowflake(), clickhouse, context.progress());
         return TableResults.of(
                 tables, TableConfig::source, config -> plan(definitions, config, known.get(config.target()), unfit));
     }
@@ -228,7 +227,7 @@ public final class Setup implements AutoCloseable {
             context.requireNoRebuild(earlier.table());
         }
         Optional<Instant> confirmed = Optional.ofNullable(earlier)
-                .flatMap(control -> new SkipGuard(context.migration(), snowflake()).require(control, confirmedDdl));
+                .flatMap(control -> context.skipGuard(snowflake(), control).require(confirmedDdl));
         Table before = earlier == null ? null : earlier.table();
         Draft draft = definitions.define(config, before);
         Table table = draft.table();

@@ -22,7 +22,6 @@ import dev.thaw.operations.init.Setup;
 import dev.thaw.protocol.deadletter.HeldChanges;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.hazard.PolicyAuditor;
-import dev.thaw.snowflake.SkipGuard;
 import dev.thaw.snowflake.Snowflake;
 import java.util.List;
 
@@ -68,9 +67,10 @@ record RebuildPlan(TableControl control, Draft draft, Redefinition change, Targe
                     .toList();
             // Skipping more is how the operator hides a secret that has got another name.
             if (config.skippedAmong(read).isEmpty()) {
-                new SkipGuard(context.migration(), snowflake).require(control);
+                context.skipGuard(snowflake, control).require();
             }
-            Draft draft = new Definitions(context, snowflake, clickhouse).rebuild(control, config);
+            Draft draft = new Definitions(context.config(), snowflake, clickhouse, context.progress())
+                    .rebuild(control, config);
             if (!draft.addedColumns().isEmpty()) {
                 PolicyAuditor auditor = context.policyAuditor(draft.table());
                 Setup.refuseIfAny(draft.table(), auditor.problems(auditor.renew(snowflake)));

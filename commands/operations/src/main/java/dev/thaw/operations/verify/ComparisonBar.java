@@ -2,18 +2,18 @@ package dev.thaw.operations.verify;
 
 import dev.thaw.model.Formats;
 import dev.thaw.model.table.Table;
-import dev.thaw.operations.Context;
 import dev.thaw.reconcile.Comparison;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Consumer;
 
 /** Says how far a long comparison has come, and how long the rest should take at the rate so far. */
-record ComparisonBar(Context context, Table table, Instant begun) implements Consumer<Comparison.Progress> {
+record ComparisonBar(Table table, Clock clock, Instant begun, Consumer<String> lines)
+        implements Consumer<Comparison.Progress> {
     @Override
     public void accept(Comparison.Progress progress) {
-        context.say(table + " "
-                + text(progress, Duration.between(begun, context.clock().instant())));
+        lines.accept(table + " " + text(progress, Duration.between(begun, clock.instant())));
     }
 
     static String text(Comparison.Progress progress, Duration elapsed) {

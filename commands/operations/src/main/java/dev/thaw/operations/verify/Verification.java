@@ -83,7 +83,7 @@ public record Verification(
                 Findings findings = reconciler
                         .at(checkpoint)
                         .reportTo(new ComparisonBar(
-                                context, table, context.clock().instant()))
+                                table, context.clock(), context.clock().instant(), context.progress()))
                         .everything(upTo)
                         .findings();
                 publish(context, table, findings.reading(start, checkpoint, upTo, Minutes.ALL));
