@@ -6,8 +6,8 @@ import dev.thaw.protocol.liveness.Lease;
 @FunctionalInterface
 public interface Step {
     /**
-     * Works until the lease ends, or returns earlier. The task is then run again: at once if it has {@link Lease#worked}, after a short
-     * pause if it has not, and after a growing pause if it throws.
+     * Works until the lease ends, or returns earlier. The task is then run again: after a short pause if the step returned at once, after
+     * a growing pause if it threw, and otherwise as soon as it has a lane.
      */
     void run(Task task, Lease lease);
 }

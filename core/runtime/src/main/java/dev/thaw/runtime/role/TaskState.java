@@ -89,13 +89,13 @@ final class TaskState {
     void finish(long place) {
         Run over = requireNonNull(run);
         review();
-        boolean worked = over.workedAt().isPresent();
         if (over.hasFailed()) {
-            pause = worked || pause.isZero()
+            pause = over.workedAt().isPresent() || pause.isZero()
                     ? FIRST_BACKOFF
                     : Collections.min(List.of(pause.multipliedBy(2), LAST_BACKOFF));
         } else {
-            pause = worked || over.wasEnded() ? Duration.ZERO : FIRST_BACKOFF;
+            // A step that finds nothing to do, as when every split is taken, must not spin.
+            pause = over.wasEnded() || over.hasRun(FIRST_BACKOFF) ? Duration.ZERO : FIRST_BACKOFF;
         }
         if (over.endedAtGoal()) {
             quantum = FIRST_QUANTUM;

@@ -200,13 +200,13 @@ class SchedulerTest {
     }
 
     @Test
-    void aStepThatReturnsWithoutWorkDoesNotSpin() {
+    void aStepThatReturnsAtOnceDoesNotSpin() {
         begin(Lanes.fixed(1), A);
         look(Map.of(A, ENDLESS));
 
-        step(Lease::worked);
+        step(lease -> clock.pass(Duration.ofSeconds(1)));
         assertThat(millisUntilNextRun()).isZero();
-        step(lease -> {});
+        step(Lease::worked);
         assertThat(millisUntilNextRun()).isEqualTo(200);
     }
 
