@@ -171,6 +171,8 @@ class TableTasksTest {
         second(tasks);
 
         started.remove().run();
+        // Until the next look it is still started, and then does not reach the role.
+        started.remove().run();
         second(tasks);
 
         assertThat(leases).containsExactly(true, false);
