@@ -40,10 +40,6 @@
       <artifactId>kafka-clients</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-api</artifactId>
-    </dependency>
-    <dependency>
       <groupId>dev.thaw</groupId>
       <artifactId>thaw-simulated</artifactId>
       <version>${project.version}</version>

@@ -45,7 +45,6 @@ import org.jspecify.annotations.Nullable;
 /** Brings to ClickHouse what only Snowflake has: a {@link Snapshot}, and then, through the backlog, the changes that the connector reads. */
 public final class Bridge implements Role {
     private final Migration migration;
-    private final Environment environment;
     private final Function<Table, Settings> settingsOf;
     private final Pool<Snowflake> sessions;
     private final Pool<ClickHouse> servers;
@@ -86,7 +85,6 @@ public final class Bridge implements Role {
 
     public Bridge(Migration migration, Environment environment, Function<Table, Settings> settingsOf) {
         this.migration = migration;
-        this.environment = environment;
         this.settingsOf = settingsOf;
         this.sessions = Snowflake.pool(environment, migration.name() + ":bridge");
         this.servers = ClickHouse.pool(environment, migration.name() + ":bridge");
