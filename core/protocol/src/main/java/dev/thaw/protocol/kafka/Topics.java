@@ -3,15 +3,18 @@ package dev.thaw.protocol.kafka;
 import dev.thaw.model.table.Identifiers;
 import dev.thaw.model.table.TargetName;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** The names of one table's topics. */
 public record Topics(String migration, TargetName target) {
+    private static final Pattern LEGAL = Pattern.compile("[\\w-]+");
+
     public String prefix() {
         return migration + "." + legal(target.database()) + "." + legal(target.table());
     }
 
     private static String legal(String name) {
-        return name.matches("[\\w-]+") ? name : Identifiers.ascii(name);
+        return LEGAL.matcher(name).matches() ? name : Identifiers.ascii(name);
     }
 
     public static String control(String migration) {
