@@ -1,5 +1,6 @@
 package dev.thaw.sink.clickhouse;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.thaw.clickhouse.ClickHouse;
@@ -15,6 +16,7 @@ import dev.thaw.model.version.Positions;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.Survey;
 import dev.thaw.protocol.progress.BridgeProgress;
+import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.protocol.progress.TargetWatch;
@@ -41,7 +43,14 @@ public final class TargetProbe implements Probe {
     private Instant listedAt = Instant.EPOCH;
 
     /** @param since a time after the state was first listed */
-    private record Seen(String state, Instant since) {}
+    private record Seen(State state, Instant since) {}
+
+    /**
+     * The parts alone would not do, since rows that are stored and then dropped between two listings leave them as they were.
+     *
+     * @param sinkRows how many writes the sink has stored
+     */
+    private record State(String parts, boolean awaitsSnapshot, long sinkRows) {}
 
     /** What the probe asks ClickHouse. */
     @FunctionalInterface
@@ -88,7 +97,7 @@ public final class TargetProbe implements Probe {
                 .toList();
         if (sinceListing.hasRun(interval)
                 || !watched.stream().map(Table::target).allMatch(seen::containsKey)) {
-            list(watched);
+            list(survey, watched);
         }
     }
 
@@ -96,11 +105,7 @@ public final class TargetProbe implements Probe {
     public Goal goal(Survey survey, TableControl control) {
         ProgressStore store = survey.progress(control.table());
         BridgeProgress bridge = store.get(ProgressStore.BRIDGE).orElse(BridgeProgress.NONE);
-        if (control.authority().fillsClickHouse()
-                && (bridge.first() == null
-                        || store.get(SnapshotPlan.ENTRY)
-                                .filter(SnapshotPlan::occupiesTarget)
-                                .isPresent())) {
+        if (control.authority().fillsClickHouse() && awaitsSnapshot(store)) {
             return Goal.NONE;
         }
         Positions end = survey.logEnd(control.table());
@@ -117,6 +122,13 @@ public final class TargetProbe implements Probe {
                         || watchOf(later, state)
                                 .filter(watch -> watch.looks() > looks)
                                 .isPresent());
+    }
+
+    private static boolean awaitsSnapshot(ProgressStore store) {
+        return store.get(ProgressStore.BRIDGE).map(BridgeProgress::first).isEmpty()
+                || store.get(SnapshotPlan.ENTRY)
+                        .filter(SnapshotPlan::occupiesTarget)
+                        .isPresent();
     }
 
     @Override
@@ -142,13 +154,21 @@ public final class TargetProbe implements Probe {
         }
     }
 
-    private void list(List<Table> tables) {
+    private void list(Survey survey, List<Table> tables) {
         Instant begun = clock.instant();
-        Map<TargetName, String> states = tables.isEmpty() ? Map.of() : states(tables);
+        Map<TargetName, String> parts = tables.isEmpty() ? Map.of() : states(tables);
         Instant ended = clock.instant();
-        seen.keySet().retainAll(states.keySet());
-        states.forEach((target, state) ->
-                seen.merge(target, new Seen(state, ended), (old, next) -> old.state.equals(state) ? old : next));
+        seen.keySet().retainAll(parts.keySet());
+        for (Table table : tables) {
+            ProgressStore store = survey.progress(table);
+            State state = new State(
+                    requireNonNull(parts.get(table.target())),
+                    awaitsSnapshot(store),
+                    store.get(ProgressStore.CLICKHOUSE)
+                            .map(ClickHouseProgress::rows)
+                            .orElse(0L));
+            seen.merge(table.target(), new Seen(state, ended), (old, next) -> old.state.equals(state) ? old : next);
+        }
         listedAt = begun;
         sinceListing.restart();
     }

@@ -235,10 +235,14 @@ final class SimulatedThaw {
         return progress(ProgressStore.TARGET).map(TargetWatch::mark).orElse("");
     }
 
+    Optional<Heartbeat> heartbeat(RoleName role) {
+        return progress(ProgressStore.health(role))
+                .flatMap(health -> Heartbeat.of(migration.verdicts(), role, health, target));
+    }
+
     /** The time of the bridge's checkpoint, as far as its heartbeat extends that. Snowflake must not have changed in between. */
     private Instant shippedUntil(Checkpoint stored) {
-        Instant until = progress(ProgressStore.health(RoleName.BRIDGE))
-                .flatMap(health -> Heartbeat.of(migration.verdicts(), RoleName.BRIDGE, health, target))
+        Instant until = heartbeat(RoleName.BRIDGE)
                 .flatMap(heartbeat -> heartbeat.extend(target, stored))
                 .orElse(stored)
                 .time();

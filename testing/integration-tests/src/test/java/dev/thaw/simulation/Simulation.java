@@ -105,6 +105,10 @@ final class Simulation implements TableSchedule {
     private boolean onMain;
     private boolean tamperedSinceReading;
     private long looksAtTampering;
+    private Tampering unseen;
+
+    /** The first since the sink's look with this number, unless the rows are as before again. */
+    private record Tampering(long looks, Instant at, Map<Identity, Row> rowsBefore) {}
 
     Simulation(SimulatedRoles roles) {
         random = roles.world.random;
@@ -137,6 +141,7 @@ final class Simulation implements TableSchedule {
             case 19, 20 -> operate();
             default -> thaw.run(RoleName.RELAY, 1 + random.nextInt(6));
         }
+        requireHonestHeartbeat();
         step++;
     }
 
@@ -191,11 +196,28 @@ final class Simulation implements TableSchedule {
         }
         Map<Identity, Row> before = clickhouse.rowsUnderFinal();
         String parts = clickhouse.state();
+        if (unseen == null) {
+            unseen = new Tampering(looks(), world.instant(), before);
+        }
         people.tamper();
         tamperedSinceReading |= !before.equals(clickhouse.rowsUnderFinal());
         // The sink need not look at a table whose parts are as they were.
         looksAtTampering = parts.equals(clickhouse.state()) ? looksAtTampering : looks();
         thaw.see(Seen.TAMPERING);
+    }
+
+    /** The gate takes the sink's last look for as recent as the heartbeat says. */
+    private void requireHonestHeartbeat() {
+        if (unseen != null && (unseen.looks != looks() || unseen.rowsBefore.equals(clickhouse.rowsUnderFinal()))) {
+            unseen = null;
+        }
+        if (unseen != null) {
+            assertThat(thaw.heartbeat(RoleName.SINK_CLICKHOUSE)
+                            .flatMap(heartbeat -> heartbeat.heldUntil(table.target(), unseen.looks))
+                            .filter(unseen.at::isBefore))
+                    .as("until when the sink's heartbeat denies %s", unseen)
+                    .isEmpty();
+        }
     }
 
     private long looks() {
