@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.table.CatalogColumn;
 import dev.thaw.simulated.SimulatedMigration;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -70,16 +71,40 @@ class BridgeLoopTest {
     @MethodSource("statements")
     void aReplacementIsCalledThatWhicheverStatementItPrecedes(int statement) {
         it.writeInSnowflake(it.order(0, "job"));
-        AtomicInteger sent = new AtomicInteger();
-        it.snowflake.betweenStatements = oneIn -> {
-            if (sent.getAndIncrement() == statement) {
-                it.snowflake.replace(Map.of());
-            }
-        };
+        before(statement, () -> it.snowflake.replace(Map.of()));
 
         bridge.runUntil(() -> it.bridge().notice() != null);
 
         assertThat(it.bridge().notice()).contains("was replaced in Snowflake");
+    }
+
+    /** A record that does not fit is given up on once a checkpoint is later than it. */
+    @ParameterizedTest
+    @MethodSource("statements")
+    void noCheckpointPassesANewColumnWhicheverStatementItPrecedes(int statement) {
+        // A last column without values cannot be told from a new one, so any DDL is a gap.
+        it.writeInSnowflake(it.orders(3, null));
+        bridge.catchUp();
+        it.writeInSnowflake(it.order(3, null));
+        before(statement, () -> {
+            it.snowflake.schema.add(CatalogColumn.of("CITY", "VARCHAR", true), null);
+            it.world.pass(Duration.ofSeconds(1));
+        });
+
+        assertThatThrownBy(() -> bridge.runUntil(() -> false))
+                .isInstanceOf(ThawException.class)
+                .hasMessageContaining("CITY");
+
+        assertThat(it.bridge().checkpoint().time()).isBeforeOrEqualTo(it.snowflake.schema.lastDdl());
+    }
+
+    private void before(int statement, Runnable ddl) {
+        AtomicInteger sent = new AtomicInteger();
+        it.snowflake.betweenStatements = oneIn -> {
+            if (sent.getAndIncrement() == statement) {
+                ddl.run();
+            }
+        };
     }
 
     @Test

@@ -201,6 +201,9 @@ public final class SourceReader implements AutoCloseable {
         return firstOffset(facts)
                 .filter(offset -> !isReplaced(offset, history.facts()))
                 .map(offset -> {
+                    // The offset is later than the last look at the columns, and a checkpoint says that they held until
+                    // its time.
+                    history.requireAsDefined();
                     from = offset;
                     resumeTo = null;
                     return new SourceEvent.Gap(offset, reason, state(facts));
