@@ -9,6 +9,7 @@ import dev.thaw.model.table.Row;
 import dev.thaw.model.version.Change;
 import dev.thaw.model.version.Version;
 import dev.thaw.protocol.deadletter.DeadLetter;
+import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.SnowflakeProgress;
 import dev.thaw.protocol.ruling.Ruling;
@@ -52,6 +53,32 @@ class ClickHouseSinkTest {
 
         assertThat(it.clickhouse.inserts(it.table.identityOf(row))).isOne();
         assertThat(it.deadLetters()).hasSize(1);
+    }
+
+    @Test
+    void oneRecordInAQuietPartitionLandsOnceWithNoOtherBehindIt() {
+        sink.migrate();
+        Row row = it.order(1, "alone");
+        it.upsert(row);
+
+        sink.runFor(Duration.ofSeconds(1), () -> {});
+
+        assertThat(it.clickhouse.inserts(it.table.identityOf(row))).isOne();
+    }
+
+    @Test
+    void aKeyThatWasDeletedAndInsertedAgainSurvivesAReplay() {
+        sink.migrate();
+        it.upsert(it.order(1, "first"));
+        it.delete(it.order(1, "first"));
+        it.upsert(it.order(1, "again"));
+        sink.catchUp();
+        it.progress.post(ProgressStore.CLICKHOUSE, ClickHouseProgress.start(it.table.partitions()));
+
+        sink.catchUp();
+
+        assertThat(sink.progress().rows()).isEqualTo(3);
+        assertThat(it.inClickHouse()).containsExactly("1 again");
     }
 
     @Test

@@ -112,35 +112,6 @@ class DeliveryTest extends ScenarioTest {
     }
 
     @Test
-    void aKeyThatWasDeletedAndInsertedAgainSurvivesAReplay() {
-        producer.upsert(order(1, "first"));
-        producer.delete(order(1, "first"));
-        producer.upsert(order(1, "again")).join();
-        it.start(RoleName.SINK_CLICKHOUSE);
-        eventually().until(() -> progress().rows() == 3);
-
-        it.stop(RoleName.SINK_CLICKHOUSE)
-                .context()
-                .migration()
-                .progress(it.table())
-                .post(ProgressStore.CLICKHOUSE, ClickHouseProgress.start(2));
-        it.start(RoleName.SINK_CLICKHOUSE);
-
-        eventually()
-                .until(() -> it.clickhouse("SELECT count() FROM system.parts WHERE database = '$C' AND active")
-                        .equals("2"));
-        assertThat(it.clickhouse("SELECT note FROM $C.orders FINAL")).isEqualTo("again");
-    }
-
-    @Test
-    void oneRecordInAQuietPartitionLandsWithNoOtherBehindIt() {
-        it.start(RoleName.SINK_CLICKHOUSE);
-        send(0, 1);
-
-        awaitOnce(1);
-    }
-
-    @Test
     void aTopicThatWasCreatedAgainIsNamed() {
         it.start(RoleName.SINK_CLICKHOUSE);
         send(0, 10);
