@@ -194,7 +194,6 @@ public final class Bridge implements Role {
         Table table = control.table();
         Checkpoint last = progress.checkpoint();
         BridgeProgress.Window window = progress.window();
-
         return new ReadPlan(
                 table,
                 settingsOf.apply(table).settle,

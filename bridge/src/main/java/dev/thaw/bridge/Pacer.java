@@ -21,7 +21,6 @@ final class Pacer {
     private final ProgressStore store;
     private final ControlLog controlLog;
     private final BacklogWriter backlog;
-
     private final Bridge.Settings settings;
     private final Clock clock;
     private final Throttle throttle;
@@ -38,7 +37,6 @@ final class Pacer {
         this.store = store;
         this.controlLog = controlLog;
         this.backlog = backlog;
-
         this.settings = settings;
         this.clock = clock;
         this.throttle = new Throttle(settings.backfillRate(), clock);
@@ -47,7 +45,6 @@ final class Pacer {
     /** Notes that a window begins, and returns the time. */
     Instant begin() {
         begunAt = clock.instant();
-
         return begunAt;
     }
 

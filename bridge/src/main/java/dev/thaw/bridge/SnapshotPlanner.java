@@ -3,6 +3,7 @@ package dev.thaw.bridge;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.bridge.snapshot.Scans;
+import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.model.scan.StagedFile;
@@ -53,7 +54,6 @@ final class SnapshotPlanner {
         Table table = backlog.table();
         Checkpoint target = backlog.issue(offset);
         SourceName stage = settings.stage();
-
         if (stage != null && !sources.clickhouse().feedsViews()) {
             LOG.info("{}: backfilling through {}", table, stage);
             return Optional.of(commit(
@@ -141,14 +141,32 @@ final class SnapshotPlanner {
         if (scan == null) {
             // Files need no Snowflake any more.
             return settings.stage() == null ? Optional.of("the config no longer has a stage") : Optional.empty();
-        } else if (!isSame(plan.target())) {
-            return Optional.of("the table was altered or replaced in Snowflake");
+        } else if (!sources.history()
+                .facts()
+                .createdOn()
+                .equals(plan.target().offset().tableCreated())) {
+            return Optional.of("the table was replaced in Snowflake");
+        } else if (!sources.splits().warehouses().scans().isReadable(scan)) {
+            return Optional.of("Snowflake no longer has its result as it was read");
         }
-        // A snapshot can take hours, and records that have a new column wait until it is noticed.
-        sources.history().requireAsDefined();
-        return sources.splits().warehouses().scans().isReadable(scan)
-                ? Optional.empty()
-                : Optional.of("Snowflake no longer has its result as it was read");
+        return changedColumns(plan.target());
+    }
+
+    /**
+     * A result is not changed by later DDL, so that alone is no obstacle, and needs no warehouse to be kept awake. But a snapshot can
+     * take hours. A new column must be noticed meanwhile, since its records wait, and a renamed one needs the target free of splits.
+     */
+    private Optional<String> changedColumns(Checkpoint target) {
+        try {
+            sources.history().requireAsDefined();
+            return Optional.empty();
+        } catch (ThawException e) {
+            e.rethrowIfUnavailable();
+            if (isSame(target)) {
+                throw e;
+            }
+            return Optional.of("the table's columns were altered in Snowflake");
+        }
     }
 
     /** Frees whatever held the splits. */

@@ -63,7 +63,6 @@ final class WindowShipper {
                 ? new KeyEchoFilter(table, inputs.source, target().offset())
                 : new MultisetEchoFilter(table, kept -> readLive(kept, write -> {}));
         this.held = new HoldBuilder(table, earlier, inputs.listBytes);
-
         this.byComparison = !table.hasKey() && backlog.progress().window() != null;
         readLive(this::live, refused::add);
     }

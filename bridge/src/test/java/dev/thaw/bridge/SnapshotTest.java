@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.bridge.snapshot.SplitLoader;
+import dev.thaw.model.table.CatalogColumn;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Checkpoint;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SnapshotTest {
     private static final int ROWS = 30;
     private static final int RATE = 5;
+    private static final int NOTE = 2;
     private static final Instant TOO_FINE_FOR_THE_TARGET = Instant.parse("2024-01-01T00:00:00.000001Z");
 
     private SimulatedMigration it;
@@ -184,6 +186,42 @@ class SnapshotTest {
 
         assertThat(it.inClickHouse()).containsExactly("1 other");
         assertThat(bridge.splits.scans()).isOne();
+    }
+
+    @Test
+    void ddlThatThawCannotExplainLetsTheSplitsFinishAndIsThenCaughtUpWith() {
+        begin(Kind.KEYED);
+        stopAfter(15);
+        CatalogColumn note = it.snowflake.schema.column(NOTE);
+        it.snowflake.schema.set(NOTE, null);
+        it.snowflake.schema.add(note, null);
+
+        bridge.runUntil(() -> it.bridge().checkpoint() != null);
+        assertEachRowIsInsertedOnce();
+
+        assertThat(bridge.catchUp()).hasSize(ROWS).allMatch(row -> row.endsWith("null"));
+    }
+
+    @Test
+    void aRenamedColumnFreesTheTargetForItsOwnRenaming() {
+        begin(Kind.KEYED);
+        stopAfter(15);
+        it.snowflake.schema.rename(NOTE, "REMARK");
+
+        assertThatThrownBy(bridge::catchUp).hasMessageContaining("NOTE");
+
+        assertThat(plan().occupiesTarget()).isFalse();
+    }
+
+    @Test
+    void aNewColumnIsNoticedDuringTheSnapshotAndDoesNotEndIt() {
+        begin(Kind.KEYED);
+        stopAfter(15);
+        it.snowflake.schema.add(CatalogColumn.of("QTY", "NUMBER(9,0)", true), null);
+
+        assertThatThrownBy(bridge::catchUp).hasMessageContaining("QTY");
+
+        assertThat(plan().isOpen()).isTrue();
     }
 
     @ParameterizedTest

@@ -20,5 +20,4 @@ public record ReadPlan(
         Duration settle,
         @Nullable SourceOffset from,
         @Nullable SourceOffset to,
-
         Instant skipConfirmed) {}
