@@ -161,9 +161,9 @@ class SnapshotTest {
 
     @Test
     void aComparisonThatFinishesABackfillKeepsToTheRate() {
-        begin(Kind.KEYED, 20_002);
-        bridge.backfillAt(1_000, 10);
-        Row first = it.order(0, "old");
+        begin(Kind.KEYED, 0); bridge.backfillAt(2, 10);
+// It ships in bursts, and 34 of these rows fill one.
+Row[] rows = it.orders(41, "x".repeat(500_000)); it.writeInSnowflake(rows); Row first = rows[0];
         it.clickhouse.insert(List.of(new Write(it.table.identityOf(first), first, new Version(0, 0))));
         Instant start = it.world.instant();
 
@@ -172,8 +172,8 @@ class SnapshotTest {
         assertThat(bridge.splits.scans())
                 .as("the scans for a target that had rows")
                 .isZero();
-        assertThat(it.bridge().shippedRows()).isEqualTo(20_001);
-        assertThat(Duration.between(start, it.world.instant())).isGreaterThanOrEqualTo(Duration.ofSeconds(20));
+        assertThat(it.bridge().shippedRows()).isEqualTo(40);
+        assertThat(Duration.between(start, it.world.instant())).isGreaterThanOrEqualTo(Duration.ofSeconds(34 / 2));
     }
 
     @Test

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * @param settle how far an offset stays behind Snowflake's clock
  * @param from the offset up to which everything has been read, if there is one. Without it, the first event is a gap
  * @param to the end of a window that was begun
- *
  * @param skipConfirmed the time up to which the operator has vouched for any DDL on a table with skipped columns
  */
 public record ReadPlan(
