@@ -161,9 +161,12 @@ class SnapshotTest {
 
     @Test
     void aComparisonThatFinishesABackfillKeepsToTheRate() {
-        begin(Kind.KEYED, 0); bridge.backfillAt(2, 10);
-// It ships in bursts, and 34 of these rows fill one.
-Row[] rows = it.orders(41, "x".repeat(500_000)); it.writeInSnowflake(rows); Row first = rows[0];
+        begin(Kind.KEYED, 0);
+        bridge.backfillAt(2, 10);
+        // It ships in bursts, and 34 of these rows fill one.
+        Row[] rows = it.orders(41, "x".repeat(500_000));
+        it.writeInSnowflake(rows);
+        Row first = rows[0];
         it.clickhouse.insert(List.of(new Write(it.table.identityOf(first), first, new Version(0, 0))));
         Instant start = it.world.instant();
 

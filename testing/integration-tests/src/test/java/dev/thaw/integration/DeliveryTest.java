@@ -32,7 +32,7 @@ class DeliveryTest extends ScenarioTest {
 
     @BeforeEach
     void takeTheFirstCheckpoint() {
-        it.orders("insertThreads: 3").init().start(RoleName.BRIDGE).clickhouse("SYSTEM STOP MERGES $C.orders");
+        it.orders().init().start(RoleName.BRIDGE).clickhouse("SYSTEM STOP MERGES $C.orders");
         eventually().until(() -> it.context().evidence(it.table()).bridge().checkpoint() != null);
         it.stop(RoleName.BRIDGE);
         producer = it.producer();
@@ -47,10 +47,13 @@ class DeliveryTest extends ScenarioTest {
         it.stop(RoleName.SINK_CLICKHOUSE);
         send(1, 800_001);
 
-        it.start(RoleName.SINK_CLICKHOUSE);
-        eventually()
-                .pollInterval(Duration.ofMillis(20))
-                .until(() -> progress().attempt() != null || progress().rows() > 1);
+        // With so long an interval, the second batch is a full one however slow the machine is.
+        it.insertInterval("1m").orders("insertThreads: 3").start(it.environment, RoleName.SINK_CLICKHOUSE);
+        eventually().pollInterval(Duration.ofMillis(20)).until(() -> {
+            ClickHouseProgress now = progress();
+            return now.rows() > 400_000
+                    || (now.attempt() != null && now.attempt().insert().wholeSince() == null);
+        });
         it.stop(RoleName.SINK_CLICKHOUSE).start(RoleName.SINK_CLICKHOUSE);
 
         awaitOnce(800_001);

@@ -81,7 +81,8 @@ class ReplicasTest extends ScenarioTest {
 
     @Test
     void anInsertThatIsPlainlyRefusedIsSentAgainWithNoWaitForItsDeadline() {
-        it.orders().insertOrders(1).init().start(RoleName.BRIDGE);
+        it.orders().init().start(RoleName.BRIDGE);
+        it.producer().upsert(order(1, "new")).join();
         AtomicInteger inserts = new AtomicInteger();
         String stopped = "SELECT " + Instant.now().plusSeconds(60).toEpochMilli();
         HttpProxy proxy = it.closeLater(new HttpProxy(it.environment, "CLICKHOUSE_URL", (request, clickhouse) -> {
