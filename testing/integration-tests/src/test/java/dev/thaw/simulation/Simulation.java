@@ -302,6 +302,9 @@ final class Simulation implements TableSchedule {
         RetryOrder order = new RetryOrder();
         RecordValidator validator = thaw.migration.validator(thaw.control());
         Positions start = thaw.migration.liveLog(table).beginning();
+        assertThat(start.at(letter.version().partition()))
+                .as("where the log begins, though a dead letter is unresolved")
+                .isLessThanOrEqualTo(letter.version().position());
         thaw.migration
                 .liveLog(table, start)
                 .read(
