@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** A real PostgreSQL and Debezium's real connector feed the relay. PostgreSQL's rows are the judge. */
+@StartsEarly
 class PostgresTest extends ScenarioTest {
     /**
      * A column's name, its type in PostgreSQL and in Snowflake, a plain and an awkward value, and PostgreSQL's text of it if a cast
