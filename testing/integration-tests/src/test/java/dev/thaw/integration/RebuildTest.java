@@ -126,6 +126,9 @@ class RebuildTest extends ScenarioTest {
                 "CREATE TABLE $S.M (ID NUMBER(9,0), KIND VARCHAR, SSN VARCHAR); INSERT INTO $S.M VALUES (1, 'a', 'x'), (2, 'a', 'y')");
         String table = "tables: [{source: $S.M, target: $C.m, writers: snowflake%s}]";
         it.config(table.formatted("")).migrate();
+        // Only a change puts the column's values into the backlog.
+        it.snowflake("UPDATE $S.M SET SSN = 'z' WHERE ID = 1");
+        it.verifyEqual();
 
         it.config(table.formatted(", key: [KIND]"));
         assertThat(it.rebuild().exits(1).err()).contains("rows share a key");
