@@ -102,6 +102,12 @@
       <groupId>dev.thaw</groupId>
       <artifactId>thaw-parity-monitor</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-parity-monitor</artifactId>
+      <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>

@@ -39,10 +39,10 @@ final class ScaleBenchmark {
 
     static Map<String, Object> run(Rig rig, long rows) {
         History.fill(rig.snowflake, rows);
-        return new ScaleBenchmark(rig, rows).migrate(rows);
+        return new ScaleBenchmark(rig, rows).migrate();
     }
 
-    private Map<String, Object> migrate(long rows) {
+    private Map<String, Object> migrate() {
         ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
         try (Trial trial = rig.trial()) {
             trial.start(RoleName.values());
