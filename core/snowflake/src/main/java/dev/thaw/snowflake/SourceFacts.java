@@ -63,7 +63,7 @@ public record SourceFacts(
     }
 
     /** Whether an equal change token proves that the rows are unchanged. Nothing else does. */
-    boolean hasChangeToken() {
+    public boolean hasChangeToken() {
         return tracking != Tracking.NONE;
     }
 

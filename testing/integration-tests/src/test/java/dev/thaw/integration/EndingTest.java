@@ -7,7 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import dev.thaw.model.control.TableControl;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
 
 class EndingTest extends ScenarioTest {
@@ -57,6 +60,34 @@ class EndingTest extends ScenarioTest {
         int written = load.stop().size();
         eventually().until(() -> it.thaw("complete", "--yes").code() == 0);
         assertThat(it.clickhouse("SELECT count() FROM $C.orders FINAL")).isEqualTo(Integer.toString(written));
+    }
+
+    @Test
+    void aMirrorThatIsWrittenDuringTheComparisonDoesNotEndEvenIfItHasNoChangeToken() {
+        it.snowflake("CREATE TABLE $S.PLAIN (ID INT PRIMARY KEY); CREATE HYBRID TABLE $S.LIVE (ID INT PRIMARY KEY)");
+        it.config("""
+                tables:
+                  - {source: $S.PLAIN, target: $C.plain, key: [ID], writers: snowflake}
+                  - {source: $S.LIVE, target: $C.live, key: [ID], writers: snowflake}""").migrate();
+        Set<String> written = ConcurrentHashMap.newKeySet();
+        HttpProxy writing = it.closeLater(new HttpProxy(it.environment, "CLICKHOUSE_URL", (request, clickhouse) -> {
+            for (String table : List.of("plain", "live")) {
+                if (request.body().contains("halfMD5") && request.body().contains(table) && written.add(table)) {
+                    it.snowflake("INSERT INTO $S." + table + " VALUES (1)");
+                }
+            }
+            return clickhouse.apply(request);
+        }));
+
+        for (String table : List.of("PLAIN", "LIVE")) {
+            assertThat(it.thaw(writing.environment(), "", "complete", "--yes", "--table", it.expand("$S." + table))
+                            .exits(1)
+                            .err())
+                    .contains("written or altered in Snowflake during the comparison");
+        }
+
+        eventually().until(() -> it.thaw("complete", "--yes").code() == 0);
+        assertThat(it.clickhouse("SELECT count() FROM $C.live FINAL")).isEqualTo("1");
     }
 
     @Test

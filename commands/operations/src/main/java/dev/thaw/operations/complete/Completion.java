@@ -16,6 +16,10 @@ import dev.thaw.reconcile.hazard.PolicyAuditor;
 import dev.thaw.snowflake.Catalog;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SourceFacts;
+import dev.thaw.snowflake.SourceTable;
+import dev.thaw.model.scan.Slice;
+import dev.thaw.model.scan.Grouping;
+import dev.thaw.model.table.Minutes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +48,7 @@ record Completion(Context context, Table table, TableControl control, Suites sui
                 requireNoPolicy(snowflake);
             }
             Supplier<Optional<String>> state = () -> catalog.findFacts()
-                    .map(facts -> facts.createdOn() + " " + catalog.changeToken() + " " + catalog.ddlTimes());
+                    .map(facts -> facts.createdOn() + " " + rowsToken(snowflake, facts) + " " + catalog.ddlTimes());
             Optional<String> drained = state.get();
             evidence.addAll(prove(wait));
             if (mirrored) {
@@ -58,6 +62,15 @@ record Completion(Context context, Table table, TableControl control, Suites sui
             context.controlLog().transition(control, Phase.COMPLETE, evidence, null);
             return state.get().equals(drained);
         }
+    }
+
+    /** Differs after any change of the rows. Where Snowflake promises no token for that, it takes a scan. */
+    private String rowsToken(Snowflake snowflake, SourceFacts facts) {
+        return facts.hasChangeToken()
+                ? new Catalog(snowflake, table.source()).changeToken()
+                : new SourceTable(snowflake, table)
+                        .fingerprints(snowflake.now(), Slice.of(Minutes.ALL), new Grouping.ByKey(1))
+                        .toString();
     }
 
     /** However equal a view's copy is now, nothing in ClickHouse would keep it so. */

@@ -47,10 +47,11 @@ final class SessionFunctions {
         return transaction == null ? null : Long.toString(transaction.id());
     }
 
+    /** The manual promises no token for a hybrid table, so here its writes leave none. */
     private static Sql lastChange(Invocation call) {
         Session session = call.context().session();
         long time = ViewExpansion.tablesUnder(session, Parser.name(call.constantText(0))).stream()
-                .mapToLong(table -> Math.max(
+                .mapToLong(table -> table.isStored("HYBRID") ? table.createdAt() : Math.max(
                         table.createdAt(), session.account().storage().of(table).lastCommitTime()))
                 .max()
                 .orElse(0);
