@@ -11,40 +11,35 @@
   <artifactId>thaw-simulated</artifactId>
   <description>Kafka, both warehouses and the clock in memory, for the tests of other modules.</description>
 
+  <!-- These are not of the scope `test`, which would not reach the modules that use the models. -->
   <dependencies>
     <dependency>
       <groupId>dev.thaw</groupId>
       <artifactId>thaw-model</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.thaw</groupId>
       <artifactId>thaw-protocol</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.thaw</groupId>
       <artifactId>thaw-snowflake</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.thaw</groupId>
       <artifactId>thaw-clickhouse</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.avro</groupId>
       <artifactId>avro</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -63,6 +58,12 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <configuration>
+          <ignoreAllNonTestScoped>true</ignoreAllNonTestScoped>
+        </configuration>
       </plugin>
     </plugins>
   </build>
