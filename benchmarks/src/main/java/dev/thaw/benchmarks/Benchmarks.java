@@ -3,8 +3,8 @@ package dev.thaw.benchmarks;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.json.Json;
 import dev.thaw.model.Formats;
-import dev.thaw.protocol.Json;
 import dev.thaw.sandbox.Sandbox;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

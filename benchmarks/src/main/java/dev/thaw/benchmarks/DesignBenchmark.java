@@ -1,10 +1,10 @@
 package dev.thaw.benchmarks;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.json.Json;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.table.SourcePattern;
 import dev.thaw.operations.plan.Plan;
-import dev.thaw.protocol.Json;
 import dev.thaw.queries.sql.Script;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,13 +2,13 @@ package dev.thaw.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.version.Positions;
 import dev.thaw.operations.TableResults;
 import dev.thaw.operations.cutover.Cutover;
 import dev.thaw.operations.verify.Verification;
 import dev.thaw.producer.TableProducer;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.TopicReader;
 import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ProgressStore;

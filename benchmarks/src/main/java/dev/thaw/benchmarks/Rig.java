@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.TargetDdl;
+import dev.thaw.clickhouse.schema.TargetDdl;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.table.Table;

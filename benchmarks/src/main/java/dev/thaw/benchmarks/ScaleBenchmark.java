@@ -1,11 +1,11 @@
 package dev.thaw.benchmarks;
 
-import dev.thaw.clickhouse.TargetTable;
+import dev.thaw.clickhouse.rows.TargetTable;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.type.Values;
 import dev.thaw.producer.TableProducer;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.reconcile.gate.Ledger;
 import dev.thaw.taxi.trips.TripGenerator;
 import java.lang.management.ManagementFactory;

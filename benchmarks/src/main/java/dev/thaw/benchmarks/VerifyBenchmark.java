@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.clickhouse.ClickHouseSql;
-import dev.thaw.clickhouse.TargetTable;
+import dev.thaw.clickhouse.rows.TargetTable;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.scan.Slice;
 import dev.thaw.model.table.Identity;

@@ -3,6 +3,7 @@ package dev.thaw.bridge;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Minutes;
@@ -17,7 +18,6 @@ import dev.thaw.protocol.deadletter.HeldLog;
 import dev.thaw.protocol.deadletter.Holds;
 import dev.thaw.protocol.kafka.FencedWriter;
 import dev.thaw.protocol.kafka.Topics;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.parity.ParityEvent;
 import dev.thaw.protocol.progress.BacklogOutput;
 import dev.thaw.protocol.progress.BridgeProgress;

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.thaw.bridge.source.SourceEvent;
 import dev.thaw.core.ThawException;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.SourceOffset;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.log.ControlLog;
 import dev.thaw.protocol.progress.BridgeProgress.Window;
 import java.time.Instant;

@@ -3,9 +3,9 @@ package dev.thaw.bridge;
 import static dev.thaw.model.Intervals.tick;
 
 import dev.thaw.bridge.snapshot.Throttle;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.version.Checkpoint;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.log.ControlLog;
 import dev.thaw.protocol.progress.ProgressStore;
 import java.time.Clock;

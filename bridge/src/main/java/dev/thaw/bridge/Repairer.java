@@ -2,7 +2,7 @@ package dev.thaw.bridge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.clickhouse.TargetRows;
+import dev.thaw.clickhouse.rows.TargetRows;
 import dev.thaw.model.Formats;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Identity;

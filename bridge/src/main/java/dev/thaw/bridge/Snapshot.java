@@ -1,12 +1,12 @@
 package dev.thaw.bridge;
 
 import dev.thaw.bridge.snapshot.SplitLoader;
-import dev.thaw.clickhouse.InsertRecovery;
+import dev.thaw.clickhouse.insert.InsertRecovery;
 import dev.thaw.core.ThawException;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.scan.Grouping;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.version.SourceOffset;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.log.ControlLog;
 import dev.thaw.protocol.progress.BridgeProgress.ForeignWrites;
 import dev.thaw.protocol.progress.BridgeProgress.Window;

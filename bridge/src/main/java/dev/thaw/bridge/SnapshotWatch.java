@@ -1,7 +1,7 @@
 package dev.thaw.bridge;
 
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Stopwatch;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.BridgeProgress.Window;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.SnapshotPlan;

@@ -3,13 +3,13 @@ package dev.thaw.cli;
 import static java.util.stream.Collectors.toSet;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.json.Json;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.table.TableConfig;
 import dev.thaw.monitor.view.Snapshot;
 import dev.thaw.monitor.view.StatusFeed;
 import dev.thaw.operations.Context;
 import dev.thaw.protocol.Failures;
-import dev.thaw.protocol.Json;
 import dev.thaw.protocol.Survey;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.reconcile.gate.TableReport;

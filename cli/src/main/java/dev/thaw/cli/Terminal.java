@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
-import dev.thaw.protocol.Json;
+import dev.thaw.json.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

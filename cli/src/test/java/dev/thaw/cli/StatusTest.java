@@ -7,6 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.json.Json;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.table.Minutes;
@@ -16,8 +18,6 @@ import dev.thaw.monitor.page.StagedTable;
 import dev.thaw.monitor.view.LagHistory;
 import dev.thaw.monitor.view.Snapshot;
 import dev.thaw.monitor.view.TableView;
-import dev.thaw.protocol.Json;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.deadletter.Hold;
 import dev.thaw.protocol.parity.Difference;
 import dev.thaw.reconcile.gate.Assessment;

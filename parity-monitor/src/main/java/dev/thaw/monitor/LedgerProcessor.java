@@ -1,6 +1,6 @@
 package dev.thaw.monitor;
 
-import dev.thaw.protocol.VersionedJson;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.protocol.parity.ParityEvent;
 import dev.thaw.reconcile.gate.Ledger;
 import java.time.Duration;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.core.ThawException;
 import dev.thaw.core.table.UnfitException;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Change;
 import dev.thaw.model.version.Positions;
 import dev.thaw.monitor.ParityTopology.LiveTopic;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.log.Markers;
 import dev.thaw.protocol.parity.ParityEvent;
 import dev.thaw.protocol.wire.ChangeDecoder;

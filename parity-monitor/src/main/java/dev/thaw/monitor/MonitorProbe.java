@@ -1,7 +1,7 @@
 package dev.thaw.monitor;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.TargetStates;
+import dev.thaw.clickhouse.parts.TargetStates;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.Hazard;
 import dev.thaw.model.Intervals;

@@ -2,12 +2,12 @@ package dev.thaw.monitor;
 
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.core.config.Environment;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Pool;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.Migration;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.reconcile.Reconciler;
 import dev.thaw.reconcile.hazard.InputAuditor;

@@ -1,10 +1,10 @@
 package dev.thaw.monitor;
 
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.parity.ParityEvent;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.reconcile.Findings;

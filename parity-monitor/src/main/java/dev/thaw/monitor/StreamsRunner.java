@@ -3,6 +3,7 @@ package dev.thaw.monitor;
 import static java.util.Map.entry;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.liveness.Liveness;
 import dev.thaw.model.Formats;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.model.Waiting;
@@ -15,7 +16,6 @@ import dev.thaw.monitor.ParityTopology.LiveTopic;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.kafka.KafkaClients;
 import dev.thaw.protocol.kafka.Topics;
-import dev.thaw.protocol.liveness.Liveness;
 import dev.thaw.runtime.role.RoleRunner;
 import dev.thaw.runtime.role.Supervisor;
 import java.io.IOException;

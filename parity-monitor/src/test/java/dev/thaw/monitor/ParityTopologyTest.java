@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.core.config.Environment;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.Row;
@@ -17,7 +18,6 @@ import dev.thaw.model.version.Change;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
 import dev.thaw.model.version.SourceOffset;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.Topics;
 import dev.thaw.protocol.parity.ParityEvent;
 import dev.thaw.protocol.wire.ChangeDecoder;

@@ -2,12 +2,12 @@ package dev.thaw.producer;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.thaw.core.ThawException;
+import dev.thaw.json.Json;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.control.ControlRecord.Cause;
 import dev.thaw.model.control.ControlRecord.Revision;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TargetName;
-import dev.thaw.protocol.Json;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.Broker;
 import dev.thaw.protocol.kafka.TopicReader;
 import dev.thaw.protocol.kafka.Topics;

@@ -2,12 +2,12 @@ package dev.thaw.relay;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.version.Positions;
 import dev.thaw.protocol.kafka.FencedWriter;
 import dev.thaw.protocol.kafka.TopicReader;
 import dev.thaw.protocol.kafka.Topics;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.log.Markers;
 import dev.thaw.protocol.progress.ForwarderProgress;
 import dev.thaw.protocol.progress.ProgressStore;

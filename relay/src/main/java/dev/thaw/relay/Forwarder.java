@@ -1,12 +1,12 @@
 package dev.thaw.relay;
 
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.kafka.FencedWriter;
 import dev.thaw.protocol.kafka.TopicReader;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.TruncationGuard;
 import dev.thaw.runtime.role.Role;

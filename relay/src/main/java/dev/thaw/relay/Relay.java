@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.control.TopicFeed;
@@ -14,7 +15,6 @@ import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.kafka.FencedWriter;
 import dev.thaw.protocol.kafka.TopicReader;
 import dev.thaw.protocol.kafka.TopicView;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.RelayAnswers;

@@ -1,11 +1,11 @@
 package dev.thaw.relay;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.model.Waiting;
 import dev.thaw.protocol.kafka.TopicReader;
 import dev.thaw.protocol.kafka.TopicView;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.relay.handover.Handover;
 import dev.thaw.relay.order.KeyOrder;

@@ -3,11 +3,11 @@ package dev.thaw.relay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.Tables;
 import dev.thaw.model.table.TopicConfig;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.log.Markers;
 import dev.thaw.protocol.progress.RelayProgress;
 import dev.thaw.protocol.wire.ChangeDecoder;

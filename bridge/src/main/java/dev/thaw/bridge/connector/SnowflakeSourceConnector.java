@@ -1,6 +1,6 @@
 package dev.thaw.bridge.connector;
 
-import dev.thaw.protocol.VersionedJson;
+import dev.thaw.json.VersionedJson;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;

@@ -2,10 +2,10 @@ package dev.thaw.bridge.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.clickhouse.AbsentRows;
-import dev.thaw.clickhouse.InsertJournal;
-import dev.thaw.clickhouse.ReplayedWrites;
 import dev.thaw.clickhouse.RowBinaryWriter;
+import dev.thaw.clickhouse.insert.AbsentRows;
+import dev.thaw.clickhouse.insert.InsertJournal;
+import dev.thaw.clickhouse.insert.ReplayedWrites;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.table.UnfitException;
 import dev.thaw.model.table.Column;

@@ -1,7 +1,7 @@
 package dev.thaw.bridge.snapshot;
 
+import dev.thaw.liveness.Lease;
 import dev.thaw.protocol.kafka.FencedWriter;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.BacklogOutput;
 import dev.thaw.protocol.progress.InsertAttempt;
 import dev.thaw.protocol.progress.ProgressStore;

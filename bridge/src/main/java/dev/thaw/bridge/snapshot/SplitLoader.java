@@ -2,18 +2,18 @@ package dev.thaw.bridge.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.clickhouse.InsertJournal;
-import dev.thaw.clickhouse.InsertRecovery;
-import dev.thaw.clickhouse.TargetInserts;
-import dev.thaw.clickhouse.TargetRows;
+import dev.thaw.clickhouse.insert.InsertJournal;
+import dev.thaw.clickhouse.insert.InsertRecovery;
+import dev.thaw.clickhouse.insert.TargetInserts;
+import dev.thaw.clickhouse.rows.TargetRows;
 import dev.thaw.core.ThawException;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.Failures;
 import dev.thaw.protocol.deadletter.DeadLetter;
 import dev.thaw.protocol.kafka.FencedWriter;
 import dev.thaw.protocol.kafka.Topics;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.InsertAttempt;
 import dev.thaw.protocol.progress.SnapshotPlan;
 import java.util.ArrayList;

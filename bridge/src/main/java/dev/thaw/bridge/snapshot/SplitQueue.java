@@ -1,7 +1,7 @@
 package dev.thaw.bridge.snapshot;
 
-import dev.thaw.protocol.liveness.Claim;
-import dev.thaw.protocol.liveness.Liveness;
+import dev.thaw.liveness.Claim;
+import dev.thaw.liveness.Liveness;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.protocol.progress.SplitProgress;

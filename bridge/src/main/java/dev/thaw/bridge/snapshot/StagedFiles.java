@@ -2,10 +2,10 @@ package dev.thaw.bridge.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.clickhouse.Bucket;
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.InsertRecovery;
-import dev.thaw.clickhouse.StagedLoad;
+import dev.thaw.clickhouse.insert.Bucket;
+import dev.thaw.clickhouse.insert.InsertRecovery;
+import dev.thaw.clickhouse.insert.StagedLoad;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.progress.InsertAttempt;

@@ -1,6 +1,6 @@
 package dev.thaw.bridge.snapshot;
 
-import dev.thaw.protocol.liveness.Lease;
+import dev.thaw.liveness.Lease;
 import java.time.Clock;
 import java.time.Instant;
 

@@ -1,10 +1,10 @@
 package dev.thaw.operations;
 
+import dev.thaw.liveness.Claim;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.kafka.FencedWriter;
-import dev.thaw.protocol.liveness.Claim;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ProgressStore;

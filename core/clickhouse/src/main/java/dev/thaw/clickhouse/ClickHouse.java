@@ -18,11 +18,11 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
+import dev.thaw.json.Json;
 import dev.thaw.model.Pool;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.scan.Cursor;
 import dev.thaw.model.table.Sharding;
-import dev.thaw.protocol.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -140,7 +140,7 @@ public final class ClickHouse implements AutoCloseable {
     }
 
     /** The same client, with more settings for its reads. Only the original is to be closed. */
-    ClickHouse with(Map<String, String> settings) {
+    public ClickHouse with(Map<String, String> settings) {
         Map<String, String> all = new HashMap<>(readSettings);
         all.putAll(settings);
         return new ClickHouse(this, all);
@@ -214,7 +214,7 @@ public final class ClickHouse implements AutoCloseable {
         rows(sql);
     }
 
-    List<JsonNode> execute(String sql, String queryId, Duration timeout) {
+    public List<JsonNode> execute(String sql, String queryId, Duration timeout) {
         QuerySettings settings = readSettings();
         settings.setNetworkTimeout(timeout.toSeconds(), ChronoUnit.SECONDS);
         return json(sql, settings.setQueryId(queryId)).toList();
@@ -256,7 +256,7 @@ public final class ClickHouse implements AutoCloseable {
         insert(into, settings, rows::writeTo);
     }
 
-    void insert(String into, InsertSettings settings, DataStreamWriter rows) {
+    public void insert(String into, InsertSettings settings, DataStreamWriter rows) {
         String id = requireNonNullElse(settings.getQueryId(), UUID.randomUUID().toString());
         byte[] statement = ("\n" + into + " FORMAT RowBinary\n").getBytes(UTF_8);
         settings.serverSetting("max_query_size", Integer.toString(statement.length + STATEMENT_MARGIN));

@@ -41,7 +41,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** How the values of one column type are written, read and hashed in ClickHouse. By default they are stored as text. */
-interface ClickHouseMapping {
+public interface ClickHouseMapping {
     static ClickHouseMapping of(Column column) {
         return requireNonNull(Registry.BY_COLUMN_TYPE.get(column.sourceType().getClass()));
     }

@@ -50,7 +50,7 @@ public final class ClickHouseSql {
         return "database = " + literal(table.database()) + " AND " + column + " = " + literal(table.table());
     }
 
-    static String declaration(Column column) {
+    public static String declaration(Column column) {
         return name(column) + " " + column.targetType();
     }
 
@@ -64,24 +64,24 @@ public final class ClickHouseSql {
     }
 
     /** The columns by which to find an identity. Without a key the row id is enough, and the others may be NULL. */
-    static List<Column> lookupColumns(Table table) {
+    public static List<Column> lookupColumns(Table table) {
         return table.hasKey() ? table.identityColumns() : table.keyColumns();
     }
 
     /** Whether a row has one of these sets of values in these columns. */
-    static String isAmong(List<Column> columns, RowBinaryWriter values) {
+    public static String isAmong(List<Column> columns, RowBinaryWriter values) {
         return "(" + names(columns) + ") IN (SELECT * FROM " + inline(columns, values) + ")";
     }
 
     /** Whether a row was written at or before the checkpoint. The lowest 16 bits of a version are its partition. */
-    static String coveredBy(Table table, Checkpoint checkpoint) {
+    public static String coveredBy(Table table, Checkpoint checkpoint) {
         return IntStream.range(0, Math.max(1, table.partitions()))
                 .mapToObj(partition -> "toUInt128('" + checkpoint.version(partition) + "')")
                 .collect(joining(", ", "_version <= [", "][toUInt16(_version) + 1]"));
     }
 
     /** See {@link Fingerprint}. */
-    static String hash(List<Column> columns) {
+    public static String hash(List<Column> columns) {
         return columns.stream()
                 .map(column -> "ifNull(" + ClickHouseMapping.of(column).hashText(column, name(column)) + ", '~')")
                 .collect(joining(", '|', ", "halfMD5(concat(", ", ''))"));
@@ -93,7 +93,7 @@ public final class ClickHouseSql {
                 + name(column) + ")";
     }
 
-    static String group(Table table, Grouping grouping) {
+    public static String group(Table table, Grouping grouping) {
         if (grouping instanceof Grouping.ByKey byKey) {
             return "toInt64(" + hash(table.shardColumns()) + " % " + byKey.modulus() + ")";
         }
@@ -110,7 +110,7 @@ public final class ClickHouseSql {
     }
 
     /** Compares the bare time column with constants, which lets ClickHouse skip granules. */
-    static String where(Table table, Slice slice) {
+    public static String where(Table table, Slice slice) {
         return slice.condition(
                 table, ClickHouseSql::name, ClickHouseSql::within, group(table, new Grouping.ByKey(slice.modulus())));
     }

@@ -51,12 +51,12 @@ public record Cluster(ClickHouse server, String name) {
         }
     }
 
-    static String databaseEngine(ClickHouse server, String database) {
+    public static String databaseEngine(ClickHouse server, String database) {
         return server.one("SELECT any(engine) FROM system.databases WHERE name = " + ClickHouseSql.literal(database))
                 .asText();
     }
 
-    List<ClickHouse> nodes() {
+    public List<ClickHouse> nodes() {
         Sharding sharding = sharding();
         return server.shards(sharding, () -> addresses(sharding));
     }
@@ -82,7 +82,7 @@ public record Cluster(ClickHouse server, String name) {
     }
 
     /** With other shards or weights, a key's next write would go to a shard that does not have its row. */
-    Optional<String> difference(Sharding defined) {
+    public Optional<String> difference(Sharding defined) {
         List<Integer> weights = sharding().weights();
         return weights.equals(defined.weights())
                 ? Optional.empty()

@@ -20,7 +20,7 @@ import java.util.function.Function;
  * last quorum insert, such as a row that someone else added. So the replica is told to catch up, and the read then runs
  * in the same HTTP session. A session exists on one server only, which shows when a load balancer has picked another.
  */
-final class Replicas {
+public final class Replicas {
     /** The session is not on this server, or is not released yet. */
     private static final Set<Integer> NOT_IN_SESSION = Set.of(372, 373);
 
@@ -30,18 +30,18 @@ final class Replicas {
     private final TargetName table;
     private volatile String engine = "";
 
-    Replicas(ClickHouse server, TargetName table) {
+    public Replicas(ClickHouse server, TargetName table) {
         this.server = server;
         this.table = table;
     }
 
     /** Whether the engine is one of those that copy parts between servers. */
-    boolean isReplicated() {
+    public boolean isReplicated() {
         return engine().startsWith("Replicated");
     }
 
     /** Whether more than one server may be inserting, as in Cloud too. */
-    boolean exist() {
+    public boolean exist() {
         return isReplicated() || engine().startsWith("Shared");
     }
 
@@ -53,15 +53,15 @@ final class Replicas {
         return engine;
     }
 
-    List<JsonNode> rows(String sql) {
+    public List<JsonNode> rows(String sql) {
         return read(replica -> replica.rows(sql));
     }
 
-    long count(String from) {
+    public long count(String from) {
         return rows("SELECT count() FROM " + from).get(0).get(0).asLong();
     }
 
-    <T> Cursor<T> binary(String sql, Function<RowBinaryReader, T> mapper) {
+    public <T> Cursor<T> binary(String sql, Function<RowBinaryReader, T> mapper) {
         return read(replica -> replica.binary(sql, mapper));
     }
 

@@ -42,7 +42,7 @@ public final class RowBinaryReader {
     }
 
     /** Reads the columns of an identity, then {@code _version} and {@code _deleted}. */
-    StaleRows.Latest latest(Table table) {
+    public StaleRows.Latest latest(Table table) {
         return new StaleRows.Latest(new Identity(values(table.identityColumns())), version(), take(1).get() != 0);
     }
 
@@ -59,7 +59,7 @@ public final class RowBinaryReader {
         return new Version(readLong(), rank);
     }
 
-    long readLong() {
+    public long readLong() {
         return take(Long.BYTES).getLong();
     }
 

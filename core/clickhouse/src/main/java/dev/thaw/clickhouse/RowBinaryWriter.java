@@ -136,7 +136,7 @@ public final class RowBinaryWriter {
     }
 
     /** One of so many pieces, which have about as many whole rows each. */
-    void writeTo(OutputStream out, int piece, int pieces) throws IOException {
+    public void writeTo(OutputStream out, int piece, int pieces) throws IOException {
         out.write(bytes, cut(piece, pieces), cut(piece + 1, pieces) - cut(piece, pieces));
         out.close();
     }

@@ -5,13 +5,13 @@ import dev.thaw.core.ThawException;
 import dev.thaw.core.ThawException.Kind;
 import dev.thaw.model.Formats;
 import dev.thaw.protocol.Failures;
-import dev.thaw.protocol.TlsTrust;
+import dev.thaw.tls.TlsTrust;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.util.Set;
 
 /** What the failures of ClickHouse's client mean. */
-final class ServerErrors {
+public final class ServerErrors {
     private static final Set<Integer> SIGN_IN_REFUSED = Set.of(192, 193, 194, 516);
     private static final Set<Integer> MISCONFIGURED = Set.of(60, 81, 164, 497);
 
@@ -30,12 +30,12 @@ final class ServerErrors {
         return code(failure) == REPLICA_BEHIND;
     }
 
-    static boolean isDenied(Throwable failure) {
+    public static boolean isDenied(Throwable failure) {
         return code(failure) == ACCESS_DENIED;
     }
 
     /** Whether the server has answered that it ended the statement. A part of it may have been done. */
-    static boolean isPlainRefusal(Throwable failure) {
+    public static boolean isPlainRefusal(Throwable failure) {
         return PLAIN_REFUSALS.contains(code(failure));
     }
 
@@ -46,7 +46,7 @@ final class ServerErrors {
     }
 
     /** Whether the failure is the network's or a proxy's, and no answer of the server's. */
-    static boolean isUnanswered(Throwable failure) {
+    public static boolean isUnanswered(Throwable failure) {
         return code(failure) == ServerException.CODE_UNKNOWN;
     }
 

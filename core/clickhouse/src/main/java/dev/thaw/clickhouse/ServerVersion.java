@@ -45,7 +45,7 @@ public record ServerVersion(String text) {
     }
 
     /** Whether a grant can name the tables that begin with a prefix. */
-    boolean hasWildcardGrants() {
+    public boolean hasWildcardGrants() {
         return !isBefore(25, 1);
     }
 

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  *
  * @param dependents the views that select from it, including those that the user may not see
  */
-record TableMetadata(
+public record TableMetadata(
         TargetName name,
         String uuid,
         String engine,
@@ -38,7 +38,7 @@ record TableMetadata(
     private static final String NO_UUID = "00000000-0000-0000-0000-000000000000";
 
     /** Empty if there is no such table, or the user may not see it. */
-    static Optional<TableMetadata> read(ClickHouse server, TargetName name) {
+    public static Optional<TableMetadata> read(ClickHouse server, TargetName name) {
         return server.rows("""
                 SELECT toString(uuid), engine, engine_full, create_table_query,
                        toUnixTimestamp(metadata_modification_time), dependencies_database, dependencies_table
@@ -55,7 +55,7 @@ record TableMetadata(
     }
 
     /** The table's name with a suffix, and with a number if that is taken. */
-    static TargetName freeName(ClickHouse server, TargetName table, String suffix) {
+    public static TargetName freeName(ClickHouse server, TargetName table, String suffix) {
         return Stream.iterate(1, attempt -> attempt + 1)
                 .map(attempt -> table.sibling(table.table() + suffix + (attempt == 1 ? "" : "_" + attempt)))
                 .filter(name -> read(server, name).isEmpty())
@@ -70,31 +70,31 @@ record TableMetadata(
                 .toList();
     }
 
-    boolean isMaterializedView() {
+    public boolean isMaterializedView() {
         return engine.equals("MaterializedView");
     }
 
-    boolean isRefreshable() {
+    public boolean isRefreshable() {
         return REFRESHABLE.matcher(createQuery).lookingAt();
     }
 
     /** The statement that made it, with all quoted text taken out. */
-    String keywords() {
+    public String keywords() {
         return createQuery.replaceAll("(?s)`(?:[^`\\\\]++|\\\\.)*+`|" + TEXT, "_");
     }
 
-    boolean mentions(String column) {
+    public boolean mentions(String column) {
         return Pattern.compile("\\b" + Pattern.quote(column) + "\\b")
                 .matcher(createQuery)
                 .find();
     }
 
-    boolean hasReplicas() {
+    public boolean hasReplicas() {
         return engine.startsWith("Replicated") || engine.startsWith("Shared");
     }
 
     /** The table that this materialized view writes to: the one after {@code TO}, or its inner table. */
-    TargetName storage() {
+    public TargetName storage() {
         Matcher to = TO.matcher(createQuery);
         if (to.lookingAt()) {
             return new TargetName(unquote(to.group(1)), unquote(to.group(2)));
@@ -103,7 +103,7 @@ record TableMetadata(
     }
 
     /** A numeric setting, if the table has its own value. */
-    Optional<Long> setting(String setting) {
+    public Optional<Long> setting(String setting) {
         return SETTING.matcher(engineClause)
                 .results()
                 .filter(found -> setting.equals(found.group(1)))
@@ -112,7 +112,7 @@ record TableMetadata(
     }
 
     /** Settings are unsigned, and people write the largest value for "no limit". */
-    static long number(String digits) {
+    public static long number(String digits) {
         long value = Long.parseUnsignedLong(digits);
         return value < 0 ? Long.MAX_VALUE : value;
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
+import dev.thaw.tls.TlsTrust;
 import javax.security.auth.login.LoginException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.ApiException;

@@ -1,6 +1,6 @@
 package dev.thaw.reconcile;
 
-import dev.thaw.clickhouse.TargetRows;
+import dev.thaw.clickhouse.rows.TargetRows;
 import dev.thaw.model.scan.Cursor;
 import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Minutes;

@@ -2,7 +2,7 @@ package dev.thaw.reconcile;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.clickhouse.TargetRows;
+import dev.thaw.clickhouse.rows.TargetRows;
 import dev.thaw.model.scan.Slice;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.Row;

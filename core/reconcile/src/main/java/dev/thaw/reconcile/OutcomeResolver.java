@@ -1,6 +1,6 @@
 package dev.thaw.reconcile;
 
-import dev.thaw.clickhouse.TargetRows;
+import dev.thaw.clickhouse.rows.TargetRows;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Table;

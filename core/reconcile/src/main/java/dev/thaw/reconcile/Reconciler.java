@@ -1,8 +1,8 @@
 package dev.thaw.reconcile;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.TargetRows;
-import dev.thaw.clickhouse.TargetTable;
+import dev.thaw.clickhouse.rows.TargetRows;
+import dev.thaw.clickhouse.rows.TargetTable;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Table;

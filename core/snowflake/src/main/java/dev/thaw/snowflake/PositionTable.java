@@ -3,10 +3,10 @@ package dev.thaw.snowflake;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Positions;
-import dev.thaw.protocol.VersionedJson;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

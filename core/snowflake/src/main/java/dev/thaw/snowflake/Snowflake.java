@@ -3,11 +3,11 @@ package dev.thaw.snowflake;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.core.config.Environment;
+import dev.thaw.liveness.NoAnswerException;
+import dev.thaw.liveness.ServerCall;
+import dev.thaw.liveness.ServerCall.Reply;
 import dev.thaw.model.Pool;
 import dev.thaw.model.scan.Cursor;
-import dev.thaw.protocol.liveness.NoAnswerException;
-import dev.thaw.protocol.liveness.ServerCall;
-import dev.thaw.protocol.liveness.ServerCall.Reply;
 import java.net.URI;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

@@ -1,8 +1,8 @@
 package dev.thaw.snowflake;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.liveness.NoAnswerException;
 import dev.thaw.model.Formats;
-import dev.thaw.protocol.liveness.NoAnswerException;
 import java.net.URI;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;

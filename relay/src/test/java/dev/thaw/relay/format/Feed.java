@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.thaw.core.table.UnfitException;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.control.TopicFeed;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
@@ -15,7 +16,6 @@ import dev.thaw.model.table.TopicConfig.Format;
 import dev.thaw.model.type.Encoding;
 import dev.thaw.model.type.Values;
 import dev.thaw.model.version.Change;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.progress.RelayProgress.Layout;
 import dev.thaw.protocol.wire.SchemaRegistry.AvroSchema;
 import java.time.Clock;

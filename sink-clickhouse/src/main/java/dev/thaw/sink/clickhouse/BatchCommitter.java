@@ -1,11 +1,11 @@
 package dev.thaw.sink.clickhouse;
 
-import dev.thaw.clickhouse.InsertJournal;
-import dev.thaw.clickhouse.TargetInserts;
+import dev.thaw.clickhouse.insert.InsertJournal;
+import dev.thaw.clickhouse.insert.TargetInserts;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.kafka.FencedWriter;
 import dev.thaw.protocol.kafka.LastRecord;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ClickHouseProgress.Attempt;
 import dev.thaw.protocol.progress.ClickHouseProgress.SinkOffsets;

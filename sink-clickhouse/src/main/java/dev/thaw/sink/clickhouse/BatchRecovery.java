@@ -1,12 +1,12 @@
 package dev.thaw.sink.clickhouse;
 
-import dev.thaw.clickhouse.InsertJournal;
-import dev.thaw.clickhouse.InsertRecovery;
-import dev.thaw.clickhouse.ReplayedWrites;
-import dev.thaw.clickhouse.TargetRows;
+import dev.thaw.clickhouse.insert.InsertJournal;
+import dev.thaw.clickhouse.insert.InsertRecovery;
+import dev.thaw.clickhouse.insert.ReplayedWrites;
+import dev.thaw.clickhouse.rows.TargetRows;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.deadletter.DeadLetter;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.ClickHouseProgress.Attempt;
 import java.util.ArrayList;
 import java.util.Base64;

@@ -1,13 +1,14 @@
 package dev.thaw.sink.clickhouse;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.PartInventory;
-import dev.thaw.clickhouse.TargetChangedException;
-import dev.thaw.clickhouse.TargetInserts;
-import dev.thaw.clickhouse.TargetRows;
-import dev.thaw.clickhouse.TargetTable;
-import dev.thaw.clickhouse.TargetWriter;
+import dev.thaw.clickhouse.insert.TargetInserts;
+import dev.thaw.clickhouse.insert.TargetWriter;
+import dev.thaw.clickhouse.parts.PartInventory;
+import dev.thaw.clickhouse.rows.TargetRows;
+import dev.thaw.clickhouse.rows.TargetTable;
+import dev.thaw.clickhouse.schema.TargetChangedException;
 import dev.thaw.core.config.Environment;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Pool;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.RoleName;
@@ -18,7 +19,6 @@ import dev.thaw.model.version.Positions;
 import dev.thaw.model.version.SourceOffset;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.kafka.FencedWriter;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ClickHouseProgress.Attempt;

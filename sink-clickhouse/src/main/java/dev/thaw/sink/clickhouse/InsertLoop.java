@@ -1,10 +1,10 @@
 package dev.thaw.sink.clickhouse;
 
-import dev.thaw.clickhouse.TargetRows;
+import dev.thaw.clickhouse.rows.TargetRows;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.model.Waiting;
 import dev.thaw.protocol.kafka.LastRecord;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.ClickHouseProgress.SinkOffsets;
 import java.time.Clock;
 import java.time.Duration;

@@ -1,14 +1,14 @@
 package dev.thaw.sink.clickhouse;
 
 import dev.thaw.clickhouse.RowBinaryWriter;
-import dev.thaw.clickhouse.TargetRows;
+import dev.thaw.clickhouse.rows.TargetRows;
 import dev.thaw.core.ThawException;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Positions;
 import dev.thaw.model.version.StaleRows;
 import dev.thaw.model.version.Write;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.log.LiveRecord;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ClickHouseProgress;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.TargetStates;
+import dev.thaw.clickhouse.parts.TargetStates;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.Pool;

@@ -1,8 +1,8 @@
 package dev.thaw.sink.clickhouse;
 
-import dev.thaw.clickhouse.PartInventory;
-import dev.thaw.clickhouse.TargetInserts;
-import dev.thaw.clickhouse.TargetParts;
+import dev.thaw.clickhouse.insert.TargetInserts;
+import dev.thaw.clickhouse.parts.PartInventory;
+import dev.thaw.clickhouse.parts.TargetParts;
 import dev.thaw.core.ThawException;
 import dev.thaw.protocol.kafka.FencedWriter;
 import dev.thaw.protocol.progress.ProgressStore;

@@ -1,12 +1,12 @@
 package dev.thaw.sink.clickhouse;
 
 import dev.thaw.core.config.Environment;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.table.Row;
 import dev.thaw.protocol.kafka.FencedWriter;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.wire.SchemaLookup;

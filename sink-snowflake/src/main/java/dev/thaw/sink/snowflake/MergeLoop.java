@@ -1,11 +1,11 @@
 package dev.thaw.sink.snowflake;
 
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Positions;
 import dev.thaw.protocol.kafka.TopicReader;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.log.ControlLog;
 import dev.thaw.protocol.log.LiveLog;
 import dev.thaw.protocol.log.LiveLogEnd;

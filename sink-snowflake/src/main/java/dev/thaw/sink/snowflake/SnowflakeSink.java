@@ -1,6 +1,7 @@
 package dev.thaw.sink.snowflake;
 
 import dev.thaw.core.config.Environment;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Pool;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
@@ -8,7 +9,6 @@ import dev.thaw.model.table.Table;
 import dev.thaw.model.table.Writers;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.kafka.FencedWriter;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.log.LiveLog;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.SnowflakeProgress;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.TargetDdl;
+import dev.thaw.clickhouse.schema.TargetDdl;
 import dev.thaw.model.control.ControlRecord;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Column;

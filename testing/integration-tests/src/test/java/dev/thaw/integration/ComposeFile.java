@@ -1,7 +1,7 @@
 package dev.thaw.integration;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.thaw.protocol.Json;
+import dev.thaw.json.Json;
 import dev.thaw.queries.sql.SqlRunner;
 import java.nio.file.Path;
 import org.yaml.snakeyaml.Yaml;

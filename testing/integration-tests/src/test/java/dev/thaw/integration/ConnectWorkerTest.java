@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.json.Json;
 import dev.thaw.model.Waiting;
-import dev.thaw.protocol.Json;
 import dev.thaw.protocol.kafka.TopicReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;

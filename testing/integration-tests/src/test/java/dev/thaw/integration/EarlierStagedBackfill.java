@@ -2,9 +2,10 @@ package dev.thaw.integration;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thaw.clickhouse.Bucket;
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.StagedLoad;
+import dev.thaw.clickhouse.insert.Bucket;
+import dev.thaw.clickhouse.insert.StagedLoad;
+import dev.thaw.json.Json;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.scan.StagedFile;
 import dev.thaw.model.table.SourceName;
@@ -12,7 +13,6 @@ import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
 import dev.thaw.model.version.SourceOffset;
-import dev.thaw.protocol.Json;
 import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.snowflake.ChangeTracking;
 import dev.thaw.snowflake.Snowflake;

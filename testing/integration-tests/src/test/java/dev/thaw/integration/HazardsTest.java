@@ -3,7 +3,7 @@ package dev.thaw.integration;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.DependentViews;
+import dev.thaw.clickhouse.schema.DependentViews;
 import dev.thaw.model.Hazard;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.table.CatalogColumn;

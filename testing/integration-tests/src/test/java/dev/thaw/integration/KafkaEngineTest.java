@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.ClickHouseSql;
-import dev.thaw.clickhouse.TargetTable;
+import dev.thaw.clickhouse.rows.TargetTable;
 import dev.thaw.model.control.TopicFeed;
 import dev.thaw.model.table.CatalogColumn;
 import dev.thaw.model.table.Definition;

@@ -3,7 +3,7 @@ package dev.thaw.integration;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.TargetTable;
+import dev.thaw.clickhouse.rows.TargetTable;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.scan.Slice;
 import dev.thaw.model.version.Checkpoint;

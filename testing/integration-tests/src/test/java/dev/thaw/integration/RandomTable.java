@@ -2,9 +2,9 @@ package dev.thaw.integration;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.thaw.json.Json;
 import dev.thaw.model.table.Identifiers;
 import dev.thaw.model.type.Values;
-import dev.thaw.protocol.Json;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.json.Json;
 import dev.thaw.model.control.RoleName;
-import dev.thaw.protocol.Json;
 import dev.thaw.protocol.kafka.TopicReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

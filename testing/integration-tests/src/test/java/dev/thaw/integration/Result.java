@@ -3,7 +3,7 @@ package dev.thaw.integration;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.thaw.protocol.Json;
+import dev.thaw.json.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 

@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.core.config.Environment;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.operations.Context;
 import dev.thaw.operations.run.Roles;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.Health;
 import dev.thaw.reconcile.gate.Evidence;
 import dev.thaw.runtime.role.Role;

@@ -2,10 +2,10 @@ package dev.thaw.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.clickhouse.Bucket;
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.StagedLoad;
-import dev.thaw.clickhouse.TargetTable;
+import dev.thaw.clickhouse.insert.Bucket;
+import dev.thaw.clickhouse.insert.StagedLoad;
+import dev.thaw.clickhouse.rows.TargetTable;
 import dev.thaw.model.scan.Slice;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.Row;

@@ -5,12 +5,12 @@ import static dev.thaw.integration.Scenario.order;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.producer.TableProducer;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.Topics;
 import dev.thaw.protocol.progress.TargetWatch;
 import java.time.Duration;

@@ -1,9 +1,9 @@
 package dev.thaw.simulation;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Waiting;
 import dev.thaw.protocol.Failures;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.runtime.role.Role;
 import java.util.ArrayList;
 import java.util.List;

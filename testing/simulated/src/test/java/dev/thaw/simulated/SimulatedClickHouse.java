@@ -2,13 +2,13 @@ package dev.thaw.simulated;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.thaw.clickhouse.DependentViews;
-import dev.thaw.clickhouse.Part;
 import dev.thaw.clickhouse.RowBinaryReader;
 import dev.thaw.clickhouse.RowBinaryWriter;
-import dev.thaw.clickhouse.TargetInserts;
-import dev.thaw.clickhouse.TargetParts;
-import dev.thaw.clickhouse.TargetRows;
+import dev.thaw.clickhouse.insert.TargetInserts;
+import dev.thaw.clickhouse.parts.Part;
+import dev.thaw.clickhouse.parts.TargetParts;
+import dev.thaw.clickhouse.rows.TargetRows;
+import dev.thaw.clickhouse.schema.DependentViews;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.scan.Cursor;
 import dev.thaw.model.scan.Fingerprint;

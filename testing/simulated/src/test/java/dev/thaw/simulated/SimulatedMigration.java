@@ -3,6 +3,7 @@ package dev.thaw.simulated;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.ControlRecord;
 import dev.thaw.model.control.Phase;
@@ -27,7 +28,6 @@ import dev.thaw.model.version.Write;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.deadletter.DeadLetter;
 import dev.thaw.protocol.kafka.Topics;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.log.LiveLog;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.BridgeProgress.ForeignWrites;

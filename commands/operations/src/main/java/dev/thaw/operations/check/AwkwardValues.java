@@ -2,13 +2,13 @@ package dev.thaw.operations.check;
 
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.ClickHouseHashes;
+import dev.thaw.json.Json;
 import dev.thaw.model.Hazard;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.type.ColumnType;
 import dev.thaw.model.type.TargetType;
 import dev.thaw.model.type.Values;
-import dev.thaw.protocol.Json;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SnowflakeConstants;
 import java.math.BigDecimal;

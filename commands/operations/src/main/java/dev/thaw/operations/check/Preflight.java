@@ -4,11 +4,11 @@ import static dev.thaw.model.Hazard.unless;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.ClickHouseGrants;
-import dev.thaw.clickhouse.DependentViews;
-import dev.thaw.clickhouse.TargetChangedException;
-import dev.thaw.clickhouse.TargetSchema;
-import dev.thaw.clickhouse.TargetTable;
+import dev.thaw.clickhouse.rows.TargetTable;
+import dev.thaw.clickhouse.schema.ClickHouseGrants;
+import dev.thaw.clickhouse.schema.DependentViews;
+import dev.thaw.clickhouse.schema.TargetChangedException;
+import dev.thaw.clickhouse.schema.TargetSchema;
 import dev.thaw.model.Formats;
 import dev.thaw.model.Hazard;
 import dev.thaw.model.control.Phase;

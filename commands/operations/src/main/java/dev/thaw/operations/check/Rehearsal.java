@@ -3,8 +3,8 @@ package dev.thaw.operations.check;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.ScratchTarget;
 import dev.thaw.clickhouse.ServerVersion;
+import dev.thaw.clickhouse.schema.ScratchTarget;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.model.Hazard;

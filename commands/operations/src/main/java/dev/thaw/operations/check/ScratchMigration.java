@@ -3,7 +3,7 @@ package dev.thaw.operations.check;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.ScratchTarget;
+import dev.thaw.clickhouse.schema.ScratchTarget;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.table.TableConfig;

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.Cluster;
-import dev.thaw.clickhouse.DirectInserts;
-import dev.thaw.clickhouse.DistributedTable;
+import dev.thaw.clickhouse.schema.DirectInserts;
+import dev.thaw.clickhouse.schema.DistributedTable;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.model.Waiting;

@@ -2,8 +2,8 @@ package dev.thaw.operations.cutover;
 
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.Cluster;
-import dev.thaw.clickhouse.DirectInserts;
-import dev.thaw.clickhouse.DistributedTable;
+import dev.thaw.clickhouse.schema.DirectInserts;
+import dev.thaw.clickhouse.schema.DistributedTable;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.table.Table;
 import dev.thaw.operations.Context;

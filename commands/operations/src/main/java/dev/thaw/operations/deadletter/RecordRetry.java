@@ -3,7 +3,7 @@ package dev.thaw.operations.deadletter;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.TargetTable;
+import dev.thaw.clickhouse.rows.TargetTable;
 import dev.thaw.core.table.UnfitException;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.Authority;

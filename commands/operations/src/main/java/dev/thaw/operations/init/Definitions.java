@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.Cluster;
-import dev.thaw.clickhouse.TargetSchema;
+import dev.thaw.clickhouse.schema.TargetSchema;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.control.TopicFeed;

@@ -2,6 +2,7 @@ package dev.thaw.operations.init;
 
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.core.ThawException;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.control.ControlRecord.Cause;
 import dev.thaw.model.control.ControlRecord.Defined;
 import dev.thaw.model.control.TableControl;
@@ -12,7 +13,6 @@ import dev.thaw.model.version.Checkpoint;
 import dev.thaw.operations.Context;
 import dev.thaw.operations.init.Definitions.Draft;
 import dev.thaw.protocol.Failures;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.PolicyAudit;
 import dev.thaw.protocol.progress.ProgressStore;

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.CurrentView;
-import dev.thaw.clickhouse.DistributedTable;
-import dev.thaw.clickhouse.TargetAlterations;
-import dev.thaw.clickhouse.TargetDdl;
-import dev.thaw.clickhouse.TargetSchema;
+import dev.thaw.clickhouse.schema.CurrentView;
+import dev.thaw.clickhouse.schema.DistributedTable;
+import dev.thaw.clickhouse.schema.TargetAlterations;
+import dev.thaw.clickhouse.schema.TargetDdl;
+import dev.thaw.clickhouse.schema.TargetSchema;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.table.Redefinition;
 import dev.thaw.model.table.Table;

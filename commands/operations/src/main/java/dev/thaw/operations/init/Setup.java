@@ -2,10 +2,10 @@ package dev.thaw.operations.init;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.thaw.clickhouse.Bucket;
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.ClickHouseGrants;
 import dev.thaw.clickhouse.ServerVersion;
+import dev.thaw.clickhouse.insert.Bucket;
+import dev.thaw.clickhouse.schema.ClickHouseGrants;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.model.control.ControlRecord.Cause;

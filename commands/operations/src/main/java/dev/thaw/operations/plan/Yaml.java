@@ -1,7 +1,7 @@
 package dev.thaw.operations.plan;
 
+import dev.thaw.json.Json;
 import dev.thaw.model.Formats;
-import dev.thaw.protocol.Json;
 
 /** Writes YAML by lines, so that it can have comments. Users' text stays text in it. */
 final class Yaml {

@@ -1,9 +1,9 @@
 package dev.thaw.operations.rebuild;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.CurrentView;
-import dev.thaw.clickhouse.ShadowTable;
-import dev.thaw.clickhouse.TargetAlterations;
+import dev.thaw.clickhouse.schema.CurrentView;
+import dev.thaw.clickhouse.schema.ShadowTable;
+import dev.thaw.clickhouse.schema.TargetAlterations;
 import dev.thaw.model.Formats;
 import dev.thaw.model.Hazard;
 import dev.thaw.model.control.TableControl;

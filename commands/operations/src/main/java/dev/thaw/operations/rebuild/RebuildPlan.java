@@ -3,10 +3,10 @@ package dev.thaw.operations.rebuild;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.ShadowDdl;
-import dev.thaw.clickhouse.TargetDdl;
-import dev.thaw.clickhouse.TargetSchema;
-import dev.thaw.clickhouse.TargetTable;
+import dev.thaw.clickhouse.rows.TargetTable;
+import dev.thaw.clickhouse.schema.ShadowDdl;
+import dev.thaw.clickhouse.schema.TargetDdl;
+import dev.thaw.clickhouse.schema.TargetSchema;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.TableControl;

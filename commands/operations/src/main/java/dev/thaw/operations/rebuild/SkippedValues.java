@@ -3,7 +3,7 @@ package dev.thaw.operations.rebuild;
 import static java.util.stream.Collectors.toSet;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.ShadowTable;
+import dev.thaw.clickhouse.schema.ShadowTable;
 import dev.thaw.model.Hazard;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.TableControl;

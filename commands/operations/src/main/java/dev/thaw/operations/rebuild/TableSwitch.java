@@ -1,9 +1,9 @@
 package dev.thaw.operations.rebuild;
 
-import dev.thaw.clickhouse.ShadowCopy;
-import dev.thaw.clickhouse.ShadowCopy.Mark;
-import dev.thaw.clickhouse.ShadowDdl;
-import dev.thaw.clickhouse.ShadowTable;
+import dev.thaw.clickhouse.schema.ShadowCopy;
+import dev.thaw.clickhouse.schema.ShadowCopy.Mark;
+import dev.thaw.clickhouse.schema.ShadowDdl;
+import dev.thaw.clickhouse.schema.ShadowTable;
 import dev.thaw.model.control.ControlRecord.Cause;
 import dev.thaw.model.control.ControlRecord.Defined;
 import dev.thaw.model.table.Table;

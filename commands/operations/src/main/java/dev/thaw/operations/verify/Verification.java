@@ -3,8 +3,9 @@ package dev.thaw.operations.verify;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.TargetTable;
+import dev.thaw.clickhouse.rows.TargetTable;
 import dev.thaw.core.ThawException;
+import dev.thaw.liveness.Claim;
 import dev.thaw.model.Formats;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.Authority;
@@ -17,7 +18,6 @@ import dev.thaw.model.version.Positions;
 import dev.thaw.operations.Context;
 import dev.thaw.operations.WaitLimit;
 import dev.thaw.protocol.kafka.SourceTopic;
-import dev.thaw.protocol.liveness.Claim;
 import dev.thaw.protocol.parity.Difference;
 import dev.thaw.protocol.parity.ParityEvent;
 import dev.thaw.reconcile.Findings;

@@ -2,8 +2,8 @@ package dev.thaw.queries.advise;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.json.Json;
 import dev.thaw.model.Formats;
-import dev.thaw.protocol.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -3,10 +3,10 @@ package dev.thaw.queries.advise;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.clickhouse.ClickHouse;
+import dev.thaw.json.Json;
 import dev.thaw.model.Formats;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Identifiers;
-import dev.thaw.protocol.Json;
 import dev.thaw.queries.advise.Advice.Measurement;
 import dev.thaw.queries.advise.Advice.Trial;
 import dev.thaw.queries.advise.Workload.Filter;

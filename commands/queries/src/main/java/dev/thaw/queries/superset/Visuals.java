@@ -3,7 +3,7 @@ package dev.thaw.queries.superset;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.core.ThawException;
-import dev.thaw.protocol.Json;
+import dev.thaw.json.Json;
 import dev.thaw.queries.sql.Answer.Field;
 import dev.thaw.queries.sql.Answer.Kind;
 import dev.thaw.queries.superset.Dashboard.Chart;

@@ -2,11 +2,11 @@ package dev.thaw.protocol.deadletter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.Formats;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.version.Version;
 import dev.thaw.model.version.Write;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.Topics;
 import dev.thaw.protocol.log.LiveRecord;
 import dev.thaw.protocol.log.Markers;

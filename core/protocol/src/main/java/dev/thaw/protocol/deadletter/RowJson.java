@@ -2,11 +2,11 @@ package dev.thaw.protocol.deadletter;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.json.Json;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.type.Values;
-import dev.thaw.protocol.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.Stopwatch;
-import dev.thaw.protocol.VersionedJson;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;

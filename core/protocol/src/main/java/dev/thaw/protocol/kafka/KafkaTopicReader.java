@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.liveness.Liveness;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.model.Waiting;
-import dev.thaw.protocol.liveness.Liveness;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;

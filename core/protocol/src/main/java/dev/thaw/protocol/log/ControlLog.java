@@ -1,6 +1,7 @@
 package dev.thaw.protocol.log;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.ControlRecord;
@@ -10,7 +11,6 @@ import dev.thaw.model.control.ControlRecord.Transition;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.TargetName;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.Broker;
 import dev.thaw.protocol.kafka.TopicReader;
 import dev.thaw.protocol.kafka.Topics;

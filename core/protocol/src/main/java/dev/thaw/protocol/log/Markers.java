@@ -2,8 +2,8 @@ package dev.thaw.protocol.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.version.Version;
-import dev.thaw.protocol.VersionedJson;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.Topics;
 import java.time.Instant;
 import java.util.List;

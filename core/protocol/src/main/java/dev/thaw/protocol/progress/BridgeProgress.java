@@ -1,8 +1,8 @@
 package dev.thaw.protocol.progress;
 
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.SourceOffset;
-import dev.thaw.protocol.VersionedJson;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
-import dev.thaw.protocol.VersionedJson;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.table.TargetName;
 import dev.thaw.model.version.Checkpoint;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.CompactedTopic;
 import dev.thaw.protocol.kafka.Topics;
 import java.time.Duration;

@@ -2,16 +2,16 @@ package dev.thaw.protocol.progress;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thaw.json.VersionedJson;
+import dev.thaw.liveness.Claim;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.version.Checkpoint;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.Broker;
 import dev.thaw.protocol.kafka.CompactedTopic;
 import dev.thaw.protocol.kafka.Topics;
-import dev.thaw.protocol.liveness.Claim;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.protocol.progress.ClickHouseProgress.SinkOffsets;
 import java.time.Clock;
 import java.time.Duration;

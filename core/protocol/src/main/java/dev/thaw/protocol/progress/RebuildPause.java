@@ -1,12 +1,12 @@
 package dev.thaw.protocol.progress;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.kafka.FencedWriter;
-import dev.thaw.protocol.liveness.Lease;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 

@@ -3,8 +3,8 @@ package dev.thaw.protocol.progress;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.Formats;
-import dev.thaw.protocol.VersionedJson;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;

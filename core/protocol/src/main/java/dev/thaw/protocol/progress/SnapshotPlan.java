@@ -1,10 +1,10 @@
 package dev.thaw.protocol.progress;
 
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.scan.Slice;
 import dev.thaw.model.scan.StagedFile;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.version.Checkpoint;
-import dev.thaw.protocol.VersionedJson;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.thaw.protocol.progress;
 
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.version.Positions;
-import dev.thaw.protocol.VersionedJson;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,7 @@
 package dev.thaw.protocol.progress;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
-import dev.thaw.protocol.VersionedJson;
+import dev.thaw.json.VersionedJson;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package dev.thaw.protocol.ruling;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.table.TargetName;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.Broker;
 import dev.thaw.protocol.kafka.TopicReader;
 import dev.thaw.protocol.kafka.Topics;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.core.ThawException;
 import dev.thaw.core.table.UnfitException;
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.Writers;
 import dev.thaw.model.version.Change;
 import dev.thaw.model.version.Version;
 import dev.thaw.model.version.Write;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.log.LiveRecord;
 import dev.thaw.protocol.log.Markers;
 import java.nio.ByteBuffer;

@@ -1,8 +1,8 @@
 package dev.thaw.protocol.wire;
 
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.version.Change;
 import dev.thaw.model.version.Write;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.KafkaClients;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.core.table.UnfitException;
+import dev.thaw.json.Json;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.Tables;
 import dev.thaw.model.table.Writers;
 import dev.thaw.model.version.Change;
-import dev.thaw.protocol.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.stream.LongStream;

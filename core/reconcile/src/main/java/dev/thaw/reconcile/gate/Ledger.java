@@ -3,11 +3,11 @@ package dev.thaw.reconcile.gate;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.TargetName;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.kafka.CompactedTopic;
 import dev.thaw.protocol.parity.Difference;
 import dev.thaw.protocol.parity.ParityEvent;

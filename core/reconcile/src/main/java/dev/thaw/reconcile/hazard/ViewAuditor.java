@@ -1,8 +1,8 @@
 package dev.thaw.reconcile.hazard;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.DependentViews;
-import dev.thaw.clickhouse.TargetTable;
+import dev.thaw.clickhouse.rows.TargetTable;
+import dev.thaw.clickhouse.schema.DependentViews;
 import dev.thaw.model.Hazard;
 import dev.thaw.model.table.Definition;
 import dev.thaw.model.table.Table;

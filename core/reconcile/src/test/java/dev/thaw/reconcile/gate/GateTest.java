@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.json.VersionedJson;
 import dev.thaw.model.control.ControlRecord;
 import dev.thaw.model.control.GateLimits;
 import dev.thaw.model.control.Phase;
@@ -15,7 +16,6 @@ import dev.thaw.model.table.Tables;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
 import dev.thaw.model.version.SourceOffset;
-import dev.thaw.protocol.VersionedJson;
 import dev.thaw.protocol.parity.ParityEvent;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.Hazards;

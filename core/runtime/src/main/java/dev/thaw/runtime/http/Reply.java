@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
-import dev.thaw.protocol.Json;
+import dev.thaw.json.Json;
 import java.io.IOException;
 import java.util.Map;
 

@@ -1,7 +1,7 @@
 package dev.thaw.runtime.role;
 
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.control.TableControl;
-import dev.thaw.protocol.liveness.Lease;
 
 /** A role's work on one table. */
 @FunctionalInterface

@@ -1,9 +1,9 @@
 package dev.thaw.runtime.role;
 
+import dev.thaw.liveness.Lease;
+import dev.thaw.liveness.Liveness;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.protocol.Failures;
-import dev.thaw.protocol.liveness.Lease;
-import dev.thaw.protocol.liveness.Liveness;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package dev.thaw.runtime.role;
 
-import dev.thaw.protocol.liveness.Lease;
+import dev.thaw.liveness.Lease;
 
 /** The work of a {@link Scheduler}'s tasks. */
 @FunctionalInterface

@@ -1,10 +1,10 @@
 package dev.thaw.runtime.role;
 
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.protocol.Migration;
-import dev.thaw.protocol.liveness.Lease;
 import java.time.Duration;
 
 /** A task's lease, which also ends when its table gets a new definition or no longer needs the role. */

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.core.ThawException;
+import dev.thaw.liveness.Lease;
 import dev.thaw.model.table.TargetName;
-import dev.thaw.protocol.liveness.Lease;
 import dev.thaw.runtime.role.Scheduler.Lanes;
 import dev.thaw.runtime.role.Scheduler.Need;
 import dev.thaw.simulated.SimulatedClock;

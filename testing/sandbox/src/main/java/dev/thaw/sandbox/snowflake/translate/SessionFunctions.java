@@ -51,8 +51,11 @@ final class SessionFunctions {
     private static Sql lastChange(Invocation call) {
         Session session = call.context().session();
         long time = ViewExpansion.tablesUnder(session, Parser.name(call.constantText(0))).stream()
-                .mapToLong(table -> table.isStored("HYBRID") ? table.createdAt() : Math.max(
-                        table.createdAt(), session.account().storage().of(table).lastCommitTime()))
+                .mapToLong(table -> table.isStored("HYBRID")
+                        ? table.createdAt()
+                        : Math.max(
+                                table.createdAt(),
+                                session.account().storage().of(table).lastCommitTime()))
                 .max()
                 .orElse(0);
         return Sql.literal(Instant.ofEpochMilli(time)).as(DataType.INTEGER);

@@ -1,2 +1,0 @@
-/** A role's lease on a table, and the signs of life that tell a slow role from a stuck one. */
-package dev.thaw.protocol.liveness;

@@ -1,0 +1,2 @@
+/** The certificates that Thaw's clients trust. */
+package dev.thaw.tls;
