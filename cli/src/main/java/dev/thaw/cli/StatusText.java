@@ -94,7 +94,7 @@ final class StatusText {
                         .filter(check -> check.mark() == Check.Mark.WAITING || check.mark() == Check.Mark.UNKNOWN)
                         .forEach(check -> lines.add("            - " + check.detail()));
             }
-            status.notes().forEach(note -> lines.add("  Note      " + note));
+            status.details().notes().forEach(note -> lines.add("  Note      " + note));
         }
         for (Trouble trouble : assessment.troubles()) {
             lines.addAll(List.of("  Trouble   " + trouble.detail(), "  Next      " + trouble.next()));
@@ -120,23 +120,28 @@ final class StatusText {
             return List.of();
         }
         List<String> lines = new ArrayList<>();
-        Optional.ofNullable(status.backfill()).ifPresent(backfill -> lines.add("  Backfill  " + backfill.withBar()));
-        Optional.ofNullable(status.rebuild()).ifPresent(rebuild -> lines.add("  Rebuild   " + rebuild.withBar()));
-        Optional.ofNullable(status.relay()).ifPresent(relay -> lines.add("  Relay     " + relay.text()));
+        Optional.ofNullable(status.work().backfill())
+                .ifPresent(backfill -> lines.add("  Backfill  " + backfill.withBar()));
+        Optional.ofNullable(status.work().rebuild())
+                .ifPresent(rebuild -> lines.add("  Rebuild   " + rebuild.withBar()));
+        Optional.ofNullable(status.work().relay()).ifPresent(relay -> lines.add("  Relay     " + relay.text()));
         lines.add("  Parity    " + parity(status));
         return lines;
     }
 
     /** A count of no different minutes is given only where the evidence can vouch for it. */
     static String parity(TableStatus table) {
-        Double lag = table.parityLagSeconds();
-        boolean known = table.differentMinutes() > 0
+        Double lag = table.parity().parityLagSeconds();
+        boolean known = table.parity().differentMinutes() > 0
                 || table.assessment().checks().stream()
                         .anyMatch(check -> check.name() == Gate.Name.EQUAL && check.mark() == Check.Mark.MET);
-        Differences differences = new Differences(table.differentMinutes(), table.differentRows(), table.differences());
+        Differences differences = new Differences(
+                table.parity().differentMinutes(),
+                table.parity().differentRows(),
+                table.details().differences());
         return "lag " + (lag == null ? "unknown" : Formats.duration(Duration.ofMillis(Math.round(lag * 1000)))) + ", "
                 + (known ? differences.extent() : "differences unknown") + ", "
-                + Formats.count(table.deadLetters(), "dead letter");
+                + Formats.count(table.counts().deadLetters(), "dead letter");
     }
 
     /** Keys and values are the users' text, which a terminal must not obey. */

@@ -99,7 +99,7 @@ final class StatusWatch {
                 List.of("", Style.BOLD.on(StatusText.title(table)) + "  " + style.on(assessment.summary())));
         StatusText.figures(table).forEach(line -> lines.add(safe(line)));
         if (table instanceof TableStatus status) {
-            List<TableStatus.MinuteStatus> minutes = status.minutes();
+            List<TableStatus.MinuteStatus> minutes = status.details().minutes();
             if (!minutes.isEmpty()) {
                 lines.add("  Minutes   "
                         + minutes.stream()
@@ -107,7 +107,7 @@ final class StatusWatch {
                                 .map(minute -> SIGNS.get(minute.verdict()))
                                 .collect(joining()));
             }
-            status.notes().forEach(note -> lines.add("  Note      " + safe(note)));
+            status.details().notes().forEach(note -> lines.add("  Note      " + safe(note)));
             if (status.isBeforeCutover()) {
                 assessment.checks().forEach(check -> lines.add(check(check)));
             }
@@ -145,7 +145,7 @@ final class StatusWatch {
     }
 
     private static String figures(TableStatus table) {
-        TableStatus.Backfill backfill = table.backfill();
+        TableStatus.Backfill backfill = table.work().backfill();
         return (backfill == null || backfill.total() + backfill.rows() == 0 ? "" : " " + backfill.count())
                 + (!table.isBeforeCutover() ? "" : table.gate().open() ? ", gate open" : ", gate closed")
                 + ", " + StatusText.parity(table);

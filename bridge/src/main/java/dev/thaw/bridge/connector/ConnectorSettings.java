@@ -160,7 +160,7 @@ record ConnectorSettings(Map<String, String> values) {
                 .toList();
         return new Definition(
                         TableConfig.of(source, new TargetName("", ""), Writers.SNOWFLAKE, key, settings), described)
-                .table(0, null, false, Column::targetType);
+                .draft();
     }
 
     private List<CatalogColumn> columns(String setting) {

@@ -271,7 +271,7 @@ public final class AccountProbes {
     /** A probe's table, with its column N as the key. */
     private Table define(SourceName source) {
         TableConfig config = TableConfig.of(source, new TargetName("", ""), Writers.SNOWFLAKE, List.of("N"), Map.of());
-        return new Definition(config, new Catalog(session, source).columns()).table(0, null, false, Column::targetType);
+        return new Definition(config, new Catalog(session, source).columns()).draft();
     }
 
     /** A time on Snowflake's clock that is after all that has happened so far. */

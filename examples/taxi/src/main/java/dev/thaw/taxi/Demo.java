@@ -154,7 +154,7 @@ public final class Demo implements AutoCloseable {
         narrator.say("Watch it live at " + roles.address());
         Table table = tables.get(0);
         narrator.follow(
-                () -> Optional.ofNullable(context.status(table).backfill())
+                () -> Optional.ofNullable(context.status(table).work().backfill())
                         .map(backfill -> backfill.total() == 0 ? "Taking a snapshot." : backfill.withBar())
                         .orElseGet(() -> {
                             long shipped = context.evidence(table).bridge().shippedRows();

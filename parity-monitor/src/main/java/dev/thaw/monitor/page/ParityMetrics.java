@@ -63,37 +63,49 @@ public record ParityMetrics(Metrics metrics) {
             Tags tags = table.and("condition", label(condition.name()));
             metrics.flag("gate.condition.met", "1 if the gate's condition is met.", tags, condition.met());
         }
-        for (TableStatus.RoleStatus role : status.roles()) {
+        for (TableStatus.RoleStatus role : status.details().roles()) {
             Tags tags = table.and("role", role.role().toString());
             metrics.flag("role.running", "1 if some process plays a role that the table needs.", tags, role.running());
         }
     }
 
     private void parity(TableStatus status, Tags table) {
-        Double lag = status.parityLagSeconds();
+        Double lag = status.parity().parityLagSeconds();
         if (lag != null) {
             metrics.gauge("parity.lag.seconds", "The age of the oldest write that is not proven equal.", table, lag);
         }
-        metrics.gauge("different.minutes", "Minutes in which the warehouses differ.", table, status.differentMinutes());
-        metrics.gauge("dead.letters", "Dead letters that are unresolved.", table, status.deadLetters());
+        metrics.gauge(
+                "different.minutes",
+                "Minutes in which the warehouses differ.",
+                table,
+                status.parity().differentMinutes());
+        metrics.gauge(
+                "dead.letters",
+                "Dead letters that are unresolved.",
+                table,
+                status.counts().deadLetters());
         if (!status.mirrored()) {
             metrics.gauge(
                     "held.changes",
                     "Rows changed in Snowflake after the cutover that wait for the operator.",
                     table,
-                    status.heldChanges());
+                    status.counts().heldChanges());
             metrics.count(
                     "foreign.writes",
                     "Writes in Snowflake that did not come through Kafka.",
                     table,
-                    status.foreignWrites().count());
+                    status.counts().foreignWrites().count());
         }
     }
 
     private void progress(TableView view, TableStatus status, Tags table) {
         metrics.count("clickhouse.rows", "Rows that the ClickHouse sink has written.", table, view.appliedRows());
-        metrics.count("forwarded.records", "Records forwarded from dual to main.", table, status.forwardedRecords());
-        Optional.ofNullable(status.relay()).ifPresent(relay -> {
+        metrics.count(
+                "forwarded.records",
+                "Records forwarded from dual to main.",
+                table,
+                status.counts().forwardedRecords());
+        Optional.ofNullable(status.work().relay()).ifPresent(relay -> {
             metrics.gauge(
                     "relay.lag.records",
                     "Records of the table's topic that the relay has yet to read.",
@@ -101,11 +113,11 @@ public record ParityMetrics(Metrics metrics) {
                     relay.lag());
             metrics.count("relay.records", "Records that the relay has read.", table, relay.records());
         });
-        Optional.ofNullable(status.rebuild()).ifPresent(rebuild -> {
+        Optional.ofNullable(status.work().rebuild()).ifPresent(rebuild -> {
             metrics.gauge("rebuild.copied.rows", "Rows that the rebuild has copied.", table, rebuild.rows());
             metrics.gauge("rebuild.expected.rows", "About how many it has to copy.", table, rebuild.total());
         });
-        TableStatus.Backfill backfill = status.backfill();
+        TableStatus.Backfill backfill = status.work().backfill();
         if (backfill != null) {
             metrics.gauge("backfill.copied.rows", "Rows that the backfill has copied.", table, backfill.rows());
             metrics.gauge("backfill.expected.rows", "Rows to copy, by Snowflake's estimate.", table, backfill.total());

@@ -56,7 +56,7 @@ public record Headline(
                 troubles(worstFirst),
                 tables.stream()
                         .filter(TableStatus.class::isInstance)
-                        .flatMap(table -> ((TableStatus) table).remarks().stream())
+                        .flatMap(table -> ((TableStatus) table).details().remarks().stream())
                         .distinct()
                         .toList(),
                 (named ? worst.source() + ": " : "") + assessment.next());

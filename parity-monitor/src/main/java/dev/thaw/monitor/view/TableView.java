@@ -87,7 +87,7 @@ public record TableView(
 
     public static TableView of(Evidence evidence, TableStatus status, LagHistory lag, List<Letter> letters) {
         TableControl control = evidence.control();
-        Set<String> differing = status.differences().stream()
+        Set<String> differing = status.details().differences().stream()
                 .flatMap(row -> row.cells().stream())
                 .map(Difference.Cell::column)
                 .collect(toSet());

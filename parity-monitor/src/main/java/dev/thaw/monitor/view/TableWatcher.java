@@ -118,7 +118,7 @@ final class TableWatcher {
         LagHistory history = store.get(LagHistory.ENTRY).orElse(LagHistory.EMPTY);
         TableView view = TableView.of(evidence, status, history, letters(evidence));
         if (probed.contains(target) && evidence.authority().underWay()) {
-            Double lag = status.parityLagSeconds();
+            Double lag = status.parity().parityLagSeconds();
             if (lag != null && (peakLag == null || lag > peakLag)) {
                 peakLag = lag;
             }

@@ -91,7 +91,8 @@ class CatchUpTest extends ScenarioTest {
     /** The repair waits for the sink to store the live record, which keeps its notice up. */
     private void catchUp(String notice) {
         it.start(RoleName.BRIDGE);
-        eventually().untilAsserted(() -> assertThat(it.status().notes()).anyMatch(note -> note.contains(notice)));
+        eventually()
+                .untilAsserted(() -> assertThat(it.status().details().notes()).anyMatch(note -> note.contains(notice)));
         it.start(RoleName.SINK_CLICKHOUSE).verifyEqual();
     }
 }

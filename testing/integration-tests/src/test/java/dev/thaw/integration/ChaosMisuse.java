@@ -138,7 +138,8 @@ final class ChaosMisuse {
             rows.put(-1_000_000L, "steady");
             load.awaitMore(5);
             it.clickhouse(TAMPERING.get(tamperings++ % TAMPERING.size()).formatted(id));
-            ChaosTest.patiently().until(() -> it.context().status(table).differentMinutes() > 0);
+            ChaosTest.patiently()
+                    .until(() -> it.context().status(table).parity().differentMinutes() > 0);
             load.stop();
         }
         thaw("repair", "--wait", "10m").exits(0);

@@ -84,7 +84,7 @@ final class ChaosMultiset {
         ChaosTest.patiently()
                 .untilAsserted(() -> assertThat(it.clickhouse(TALLY.formatted("kind", "$C.clicks_current")))
                         .isEqualTo(expected()));
-        assertThat(it.context().status(table).deadLetters()).isZero();
+        assertThat(it.context().status(table).counts().deadLetters()).isZero();
     }
 
     private String expected() {

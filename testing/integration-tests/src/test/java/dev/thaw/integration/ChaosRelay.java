@@ -120,6 +120,6 @@ final class ChaosRelay {
                             .map(row -> row.getKey() + "\t" + row.getValue())
                             .collect(joining("\n")));
         });
-        assertThat(it.context().status(table()).deadLetters()).isZero();
+        assertThat(it.context().status(table()).counts().deadLetters()).isZero();
     }
 }

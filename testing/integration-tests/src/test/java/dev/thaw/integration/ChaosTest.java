@@ -212,8 +212,8 @@ class ChaosTest {
                         it.clickhouse(
                                 "SELECT count() FROM system.parts WHERE database = '$C' AND table = 'orders' AND min_block_number != max_block_number"))
                 .isEqualTo("0");
-        assertThat(it.status().deadLetters()).isZero();
-        assertThat(it.status().foreignWrites().count()).isZero();
+        assertThat(it.status().counts().deadLetters()).isZero();
+        assertThat(it.status().counts().foreignWrites().count()).isZero();
     }
 
     /** The command is killed as soon as its control record is written, and so is the forwarder that acts on it. */

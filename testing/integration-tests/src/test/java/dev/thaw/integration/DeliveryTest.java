@@ -84,7 +84,7 @@ class DeliveryTest extends ScenarioTest {
         it.clickhouse("ALTER TABLE $C.orders RESET SETTING parts_to_throw_insert");
 
         awaitOnce(500);
-        assertThat(it.status().deadLetters()).isZero();
+        assertThat(it.status().counts().deadLetters()).isZero();
     }
 
     @Test

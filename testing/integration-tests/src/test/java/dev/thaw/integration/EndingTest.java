@@ -106,7 +106,7 @@ class EndingTest extends ScenarioTest {
         eventually()
                 .untilAsserted(() -> assertThat(it.snowflake("SELECT COUNT(*) FROM $S.ORDERS"))
                         .isEqualTo("6"));
-        eventually().until(() -> it.status().deadLetters() == 1);
+        eventually().until(() -> it.status().counts().deadLetters() == 1);
         assertThat(it.clickhouse("SELECT count() FROM $C.orders WHERE id < 5")).isEqualTo("5");
         assertThat(directory.resolve(it.topics().prefix() + ".record.md"))
                 .content(UTF_8)

@@ -28,7 +28,9 @@ class HandoverTest extends ScenarioTest {
     }
 
     private void awaitRelay(String text) {
-        eventually().untilAsserted(() -> assertThat(it.status().relay().text()).contains(text));
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(it.status().work().relay().text()).contains(text));
     }
 
     @Test
@@ -142,7 +144,7 @@ class HandoverTest extends ScenarioTest {
         it.migrate().verifyEqual();
 
         assertThat(it.clickhouse("SELECT DISTINCT body FROM $C.events_current")).isEqualTo("later");
-        assertThat(it.status().deadLetters()).isZero();
+        assertThat(it.status().counts().deadLetters()).isZero();
     }
 
     @Test
@@ -157,7 +159,7 @@ class HandoverTest extends ScenarioTest {
         update(0, 1, "b", UNCHANGED);
 
         it.awaitGateReason("relay is waiting: " + it.table() + " was altered in Snowflake");
-        assertThat(it.status().relay().records()).isZero();
+        assertThat(it.status().work().relay().records()).isZero();
     }
 
     @Test

@@ -81,7 +81,7 @@ class KeylessTest extends ScenarioTest {
                 .isInstanceOf(UnfitException.class)
                 .hasMessageContaining("has no key");
         assertThat(it.verifyEqual().get("rows").asLong()).isEqualTo(8);
-        assertThat(it.status().foreignWrites().count()).isZero();
+        assertThat(it.status().counts().foreignWrites().count()).isZero();
 
         it.cutover();
         producer.upsert(click("a")).join();

@@ -74,7 +74,7 @@ class ManyTablesTest extends ScenarioTest {
                 "SELECT (SELECT count() FROM $C.t4_current), (SELECT count() FROM $C.t5_current)", "14\t1");
         it.awaitGateReason("The warehouses differ");
         eventually()
-                .until(() -> it.context().status(table(2)).deadLetters() == 1
+                .until(() -> it.context().status(table(2)).counts().deadLetters() == 1
                         && table(1).columns().size() == 4);
         assertThat(it.thaw("dead-letters", "list").out()).contains("1000 does not fit Int8");
         awaitMet(3, Gate.Name.LAG);

@@ -74,7 +74,7 @@ class PaceTest extends ScenarioTest {
 
         it.verifyEqual();
 
-        assertThat(it.status().deadLetters()).isEqualTo(1);
+        assertThat(it.status().counts().deadLetters()).isEqualTo(1);
         assertThat(it.clickhouse("SELECT count(), countIf(note = 'rude') FROM $C.orders_current"))
                 .isEqualTo("49999\t0");
     }

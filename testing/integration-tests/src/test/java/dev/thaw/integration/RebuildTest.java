@@ -75,7 +75,7 @@ class RebuildTest extends ScenarioTest {
 
         configure("columns: {ID: {type: Int16}}");
         assertThat(it.rebuild().exits(0).out()).contains("Retried 73 of 73 dead letters", "equal, 201 rows");
-        assertThat(it.status().deadLetters()).isZero();
+        assertThat(it.status().counts().deadLetters()).isZero();
 
         it.producer()
                 .upsert(order(301, Instant.ofEpochMilli(1_500), "has a fraction"))
@@ -91,7 +91,7 @@ class RebuildTest extends ScenarioTest {
         it.clickhouse("ALTER TABLE $C.orders MODIFY TTL toDateTime(placed) + INTERVAL 100 YEAR");
         assertThat(it.rebuild().exits(1).err()).contains("has a TTL of your own");
         assertThat(it.clickhouse(TABLES)).isEqualTo("orders\norders_before_rebuild\norders_current");
-        assertThat(it.status().rebuild()).isNull();
+        assertThat(it.status().work().rebuild()).isNull();
     }
 
     @Test

@@ -59,8 +59,8 @@ class RelayTest extends ScenarioTest {
 
     private void awaitHandover() {
         eventually()
-                .untilAsserted(() -> assertThat(it.status().relay().handedOver())
-                        .as(it.status().relay().text())
+                .untilAsserted(() -> assertThat(it.status().work().relay().handedOver())
+                        .as(it.status().work().relay().text())
                         .isTrue());
     }
 
@@ -130,7 +130,7 @@ class RelayTest extends ScenarioTest {
                         + "', 'partition', column1, 'offset', column2, 'key', 'any', 'CreateTime', 1), PARSE_JSON(column3) FROM VALUES %s");
         it.migrate().awaitGateReason("Stop Snowflake's Kafka connector");
         it.awaitInClickHouse("SELECT count() > 500 FROM $C.events", "1");
-        assertThat(it.status().relay().handedOver()).isFalse();
+        assertThat(it.status().work().relay().handedOver()).isFalse();
 
         connector.close();
         awaitHandover();
@@ -163,7 +163,7 @@ class RelayTest extends ScenarioTest {
         again.close();
 
         awaitHandover();
-        assertThat(it.status().notes()).anyMatch(note -> note.contains("read on after the handover"));
+        assertThat(it.status().details().notes()).anyMatch(note -> note.contains("read on after the handover"));
     }
 
     @Test
@@ -234,7 +234,7 @@ class RelayTest extends ScenarioTest {
         it.verifyEqual();
         assertThat(it.clickhouse("SELECT id, kind, seen FROM $C.events_current ORDER BY id"))
                 .isEqualTo("1\tb\t2024-01-01 10:00:00.250\n3\tclick\t\\N");
-        assertThat(it.status().deadLetters()).isZero();
+        assertThat(it.status().counts().deadLetters()).isZero();
     }
 
     @Test

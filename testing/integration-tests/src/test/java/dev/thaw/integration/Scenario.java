@@ -326,7 +326,8 @@ final class Scenario implements AutoCloseable {
     }
 
     void awaitDeadLetters(long count) {
-        eventually().untilAsserted(() -> assertThat(status().deadLetters()).isEqualTo(count));
+        eventually()
+                .untilAsserted(() -> assertThat(status().counts().deadLetters()).isEqualTo(count));
     }
 
     void awaitInClickHouse(String sql, String expected) {

@@ -69,7 +69,7 @@ class SchemaChangeTest extends ScenarioTest {
         int sent = load.stop().size();
 
         it.verifyEqual();
-        assertThat(it.status().deadLetters()).isZero();
+        assertThat(it.status().counts().deadLetters()).isZero();
         assertThat(it.clickhouse("SELECT sorting_key FROM system.tables WHERE database = '$C' AND name = 'orders'"))
                 .isEqualTo("region, id");
         assertThat(it.clickhouse("SELECT * EXCEPT placed FROM $C.orders_current WHERE id < 0 ORDER BY id"))
@@ -113,7 +113,7 @@ class SchemaChangeTest extends ScenarioTest {
         assertThat(it.verifyEqual().get("rows").asLong()).isEqualTo(10 + sent);
         assertThat(it.clickhouse("SELECT id, coupon FROM $C.orders_current WHERE coupon != '' ORDER BY id"))
                 .isEqualTo("1\thistory\n2\tlive");
-        assertThat(it.status().deadLetters()).isZero();
+        assertThat(it.status().counts().deadLetters()).isZero();
     }
 
     @Test
@@ -128,7 +128,7 @@ class SchemaChangeTest extends ScenarioTest {
 
         it.snowflake("ALTER TABLE $S.ORDERS RENAME COLUMN REMARK TO NOTE");
         assertThat(it.verifyEqual().get("rows").asLong()).isEqualTo(4);
-        assertThat(it.status().deadLetters()).isZero();
+        assertThat(it.status().counts().deadLetters()).isZero();
     }
 
     @Test

@@ -81,6 +81,6 @@ class SplitsTest extends ScenarioTest {
         assertThat(lost).isTrue();
         assertThat(it.clickhouse("SELECT count(), (SELECT sum(n) FROM $C.counted) FROM $C.orders"))
                 .isEqualTo(ROWS + "\t" + ROWS);
-        assertThat(it.status().deadLetters()).isZero();
+        assertThat(it.status().counts().deadLetters()).isZero();
     }
 }

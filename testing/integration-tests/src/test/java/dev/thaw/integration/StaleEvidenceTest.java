@@ -28,12 +28,12 @@ class StaleEvidenceTest extends ScenarioTest {
 
         it.stop().snowflake("UPDATE $S.ORDERS SET NOTE = 'new' WHERE ID = 1");
         it.start();
-        assertThat(firstOpenOrDifferent().foreignWrites().count()).isOne();
+        assertThat(firstOpenOrDifferent().counts().foreignWrites().count()).isOne();
 
         it.awaitOpenGate();
         it.stop().damage("$C.orders UPDATE note = 'damaged' WHERE id = 2");
         it.start();
-        assertThat(firstOpenOrDifferent().differentMinutes()).isOne();
+        assertThat(firstOpenOrDifferent().parity().differentMinutes()).isOne();
     }
 
     @Test
@@ -58,13 +58,15 @@ class StaleEvidenceTest extends ScenarioTest {
         TableStatus healthy =
                 eventually().until(it::status, status -> status.assessment().state() == Assessment.State.HEALTHY);
         assertThat(it.clickhouse("SELECT count() FROM $C.orders_current")).isEqualTo("2");
-        assertThat(healthy.parityLagSeconds()).isGreaterThanOrEqualTo(6);
+        assertThat(healthy.parity().parityLagSeconds()).isGreaterThanOrEqualTo(6);
     }
 
     private TableStatus firstOpenOrDifferent() {
         return eventually()
                 .pollInterval(Duration.ofMillis(10))
-                .until(it::status, status -> status.gate().open() || status.differentMinutes() > 0);
+                .until(
+                        it::status,
+                        status -> status.gate().open() || status.parity().differentMinutes() > 0);
     }
 
     @Test

@@ -53,7 +53,7 @@ class TaxiMigrationTest extends ScenarioTest {
                         it.clickhouse(
                                 "SELECT count(), round(sum(total_amount_usd) * 100), countIf(vendor_id IS NULL) FROM $C.trips_raw"))
                 .isEqualTo(expected);
-        assertThat(it.status().foreignWrites().count()).isZero();
+        assertThat(it.status().counts().foreignWrites().count()).isZero();
         eventually()
                 .untilAsserted(
                         () -> assertThat(it.thaw("status", "--json").table().get("minutes"))
@@ -104,7 +104,7 @@ class TaxiMigrationTest extends ScenarioTest {
         JsonNode verified = it.thaw("verify", "--json").exits(1).table();
         assertThat(verified.get(kind).asLong()).isEqualTo(1);
         assertThat(verified.get("fetchedRows").asLong()).isLessThan(5);
-        assertThat(it.status().differentMinutes()).isEqualTo(1);
+        assertThat(it.status().parity().differentMinutes()).isEqualTo(1);
 
         assertThat(it.thaw("repair").exits(0).out()).contains("shipped 1 row.");
         it.thaw("cutover", "--yes").exits(0);

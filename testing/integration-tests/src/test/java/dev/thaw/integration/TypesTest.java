@@ -157,7 +157,7 @@ class TypesTest extends ScenarioTest {
         assertThat(verified.get("fetchedRows").asLong())
                 .as("rows whose fingerprints differed")
                 .isZero();
-        assertThat(it.status().foreignWrites().count())
+        assertThat(it.status().counts().foreignWrites().count())
                 .as("writes that were not known for echoes")
                 .isEqualTo(ROWS);
         List<String> stored = it.clickhouse(

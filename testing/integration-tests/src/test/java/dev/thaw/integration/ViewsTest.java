@@ -94,7 +94,7 @@ class ViewsTest extends ScenarioTest {
         deliverWithTheFirstAnswerLost(request -> request, () -> {});
 
         assertThat(it.clickhouse(COUNTS)).isEqualTo("500\t500");
-        assertThat(it.status().deadLetters()).isZero();
+        assertThat(it.status().counts().deadLetters()).isZero();
     }
 
     private void deliverWithTheFirstAnswerLost(UnaryOperator<HttpProxy.Request> first, Runnable afterwards) {

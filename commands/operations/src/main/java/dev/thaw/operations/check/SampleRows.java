@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.model.Formats;
 import dev.thaw.model.Hazard;
 import dev.thaw.model.scan.Slice;
-import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Definition;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.Row;
@@ -50,8 +49,7 @@ final class SampleRows {
         Map<String, String> columns = new LinkedHashMap<>(Map.of(ScratchMigration.KEY, "NUMBER(18,0) NOT NULL"));
         IntStream.range(0, TYPES.size()).forEach(i -> columns.put("V" + i, TYPES.get(i)));
         new ScratchObjects(snowflake, config.source()).createTable(columns);
-        Table table = new Definition(config, new Catalog(snowflake, config.source()).columns())
-                .table(0, null, false, Column::targetType);
+        Table table = new Definition(config, new Catalog(snowflake, config.source()).columns()).draft();
         List<Row> written =
                 LongStream.range(0, COUNT).mapToObj(id -> row(table, row(id))).toList();
         new SourceWriter(snowflake, table, null).insert(written);

@@ -29,6 +29,11 @@ public record Definition(TableConfig config, List<CatalogColumn> catalog) {
     public static final String ROW_ID = "_row";
     private static final int MAX_COLUMNS = 2_000;
 
+    /** The table with the default types and no topics, which is enough to read its source. */
+    public Table draft() {
+        return table(0, null, false, Column::targetType);
+    }
+
     /**
      * @param earlier the table's definition so far, if it has one
      * @param unconfigured chooses the type of a column that the config gives none, given the column with its default

@@ -27,12 +27,6 @@ import org.jspecify.annotations.Nullable;
  * A table at a glance, as {@code status --json} prints it.
  *
  * @param mirrored whether its writers stay on Snowflake, so that it is never cut over
- * @param parityLagSeconds null while it is not known
- * @param differentRows the fewest that differ. It is exact while no more than 100 minutes do
- * @param heldChanges rows changed in Snowflake after the cutover that wait for the operator
- * @param unchecked why Snowflake can no longer vouch for the rows from before the cutover
- * @param notes things worth knowing that do not close the gate
- * @param remarks risks that are allowed, which other tables may share
  */
 public record TableStatus(
         String source,
@@ -41,22 +35,10 @@ public record TableStatus(
         Phase phase,
         Instant phaseSince,
         GateStatus gate,
-        @Nullable Backfill backfill,
-        @Nullable RelayStatus relay,
-        @Nullable RebuildStatus rebuild,
-        @Nullable Double parityLagSeconds,
-        long differentMinutes,
-        long differentRows,
-        long deadLetters,
-        long heldChanges,
-        @Nullable String unchecked,
-        ForeignWrites foreignWrites,
-        long forwardedRecords,
-        List<RoleStatus> roles,
-        List<MinuteStatus> minutes,
-        List<Difference> differences,
-        List<String> notes,
-        List<String> remarks,
+        @JsonUnwrapped Work work,
+        @JsonUnwrapped Parity parity,
+        @JsonUnwrapped Counts counts,
+        @JsonUnwrapped Details details,
         @Nullable String error,
         @JsonUnwrapped Assessment assessment)
         implements TableReport {
@@ -67,6 +49,41 @@ public record TableStatus(
     private static final Duration RECENTLY = Duration.ofMinutes(10);
 
     public record GateStatus(boolean open, List<String> reasons, List<Gate.Condition> conditions) {}
+
+    /** Each is null unless the table has one under way. */
+    public record Work(
+            @Nullable Backfill backfill,
+            @Nullable RelayStatus relay,
+            @Nullable RebuildStatus rebuild) {}
+
+    /**
+     * @param parityLagSeconds null while it is not known
+     * @param differentRows the fewest that differ. It is exact while no more than 100 minutes do
+     * @param unchecked why Snowflake can no longer vouch for the rows from before the cutover
+     */
+    public record Parity(
+            @Nullable Double parityLagSeconds,
+            long differentMinutes,
+            long differentRows,
+            @Nullable String unchecked) {}
+
+    /** @param heldChanges rows changed in Snowflake after the cutover that wait for the operator */
+    public record Counts(long deadLetters, long heldChanges, ForeignWrites foreignWrites, long forwardedRecords) {}
+
+    /**
+     * The lists that a line in an overview does not show.
+     *
+     * @param notes things worth knowing that do not close the gate
+     * @param remarks risks that are allowed, which other tables may share
+     */
+    public record Details(
+            List<RoleStatus> roles,
+            List<MinuteStatus> minutes,
+            List<Difference> differences,
+            List<String> notes,
+            List<String> remarks) {
+        public static final Details NONE = new Details(List.of(), List.of(), List.of(), List.of(), List.of());
+    }
 
     /** @param total Snowflake's estimate, or 0 while there is none, as for a view */
     public record Backfill(long rows, long total, @Nullable Long secondsLeft) {
@@ -112,13 +129,7 @@ public record TableStatus(
 
     public static TableStatus of(Evidence evidence, GateLimits limits) {
         TableControl control = evidence.control();
-        Ledger ledger = evidence.ledger();
         Gate gate = Gate.of(evidence, limits);
-        boolean underWay = control.authority().underWay();
-        boolean vouched = gate.isMet(Gate.Name.FRESH)
-                && gate.isMet(Gate.Name.TARGET)
-                && evidence.unchecked().isEmpty()
-                && evidence.staleness().isEmpty();
         return new TableStatus(
                 control.table().source().toString(),
                 control.target().toString(),
@@ -126,22 +137,45 @@ public record TableStatus(
                 control.phase(),
                 control.phaseSince(),
                 new GateStatus(gate.isOpen(), gate.reasons(), gate.conditions()),
+                work(evidence),
+                parity(evidence, limits),
+                new Counts(
+                        evidence.deadLetters(),
+                        evidence.heldChanges(),
+                        evidence.bridge().foreignWrites(),
+                        evidence.forwardedRecords()),
+                details(evidence, gate),
+                evidence.fault().orElse(null),
+                Assessment.of(evidence, gate, limits));
+    }
+
+    private static Work work(Evidence evidence) {
+        return new Work(
                 backfill(evidence),
                 evidence.relay().map(RelayStatus::of).orElse(null),
                 evidence.rebuild()
                         .map(found -> RebuildStatus.of(found, evidence.now()))
-                        .orElse(null),
+                        .orElse(null));
+    }
+
+    private static Parity parity(Evidence evidence, GateLimits limits) {
+        return new Parity(
                 evidence.lag(limits.maxLag())
-                        .filter(lag -> underWay)
+                        .filter(lag -> evidence.authority().underWay())
                         .map(lag -> lag.toMillis() / 1000.0)
                         .orElse(null),
-                ledger.differentMinutes(),
-                Differences.of(ledger).rows(),
-                evidence.deadLetters(),
-                evidence.heldChanges(),
-                evidence.unchecked().orElse(null),
-                evidence.bridge().foreignWrites(),
-                evidence.forwardedRecords(),
+                evidence.ledger().differentMinutes(),
+                Differences.of(evidence.ledger()).rows(),
+                evidence.unchecked().orElse(null));
+    }
+
+    private static Details details(Evidence evidence, Gate gate) {
+        Ledger ledger = evidence.ledger();
+        boolean vouched = gate.isMet(Gate.Name.FRESH)
+                && gate.isMet(Gate.Name.TARGET)
+                && evidence.unchecked().isEmpty()
+                && evidence.staleness().isEmpty();
+        return new Details(
                 Stream.of(RoleName.values())
                         .filter(evidence::needs)
                         .map(role -> role(evidence, role))
@@ -152,9 +186,7 @@ public record TableStatus(
                         .toList(),
                 ledger.examples(),
                 notes(evidence),
-                underWay ? evidence.remarks() : List.of(),
-                evidence.fault().orElse(null),
-                Assessment.of(evidence, gate, limits));
+                evidence.authority().underWay() ? evidence.remarks() : List.of());
     }
 
     /** Without the lists that a line in an overview does not show. */
@@ -166,22 +198,10 @@ public record TableStatus(
                 phase,
                 phaseSince,
                 new GateStatus(gate.open, List.of(), List.of()),
-                backfill,
-                relay,
-                rebuild,
-                parityLagSeconds,
-                differentMinutes,
-                differentRows,
-                deadLetters,
-                heldChanges,
-                unchecked,
-                foreignWrites,
-                forwardedRecords,
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
+                work,
+                parity,
+                counts,
+                Details.NONE,
                 error,
                 new Assessment(
                         assessment.state(),
