@@ -132,7 +132,7 @@ public final class RoleRunner implements AutoCloseable {
             looking.alive();
             Stopwatch sinceLook = new Stopwatch(migration.clock()).restart();
             do {
-                if (!tasks.scheduler().isQuiet()) {
+                if (tasks.scheduler().hasWork()) {
                     sinceWork.restart();
                 }
                 Waiting.sleep(BETWEEN_DISPATCHES);

@@ -18,22 +18,13 @@ final class Run implements Lease {
     private final Stopwatch sinceStart;
     private final Liveness liveness = new Liveness(System::nanoTime);
     private volatile Scheduler.@Nullable Need need;
-    private volatile AtGoal atGoal = AtGoal.STAYS;
+    private volatile boolean contended;
     private volatile boolean met;
     private volatile boolean ended;
     private volatile @Nullable Instant workedAt;
     private volatile @Nullable Throwable failure;
 
-    /** What the run does once it has met its goal. */
-    enum AtGoal {
-        STAYS,
-        /** It ends because it has no more work. */
-        RESTS,
-        /** It ends because another task waits. */
-        YIELDS
-    }
-
-    /** @param need null for an idle task, which is at its goal from the start */
+    /** @param need null for a task that runs only to clear its problem, and so is at its goal from the start */
     Run(Task task, Scheduler.@Nullable Need need, Clock clock) {
         this.task = task;
         this.need = need;
@@ -55,7 +46,7 @@ final class Run implements Lease {
     @Override
     public boolean isActive() {
         liveness.sign();
-        if (!ended && atGoal != AtGoal.STAYS && isAtGoal()) {
+        if (!ended && contended && isAtGoal()) {
             met = true;
             ended = true;
         }
@@ -76,7 +67,7 @@ final class Run implements Lease {
 
     @Override
     public boolean isContended() {
-        return atGoal == AtGoal.YIELDS;
+        return contended;
     }
 
     @Override
@@ -85,8 +76,9 @@ final class Run implements Lease {
         workedAt = clock.instant();
     }
 
-    void atGoal(AtGoal next) {
-        atGoal = next;
+    /** While another task waits for a lane, the run ends once it has met its goal. */
+    void setContended(boolean contended) {
+        this.contended = contended;
     }
 
     void end() {

@@ -17,8 +17,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which tasks run. A task keeps its lane, and so its connections, until it has met its goal and another task waits for the lane. An
- * idle task holds a lane only while that leaves no task without one.
+ * Decides which tasks run. A task starts when it has work. It then keeps its lane, and so its connections, until it has met its goal and
+ * another task waits for the lane.
  *
  * <p>It has no thread of its own and never waits. Its owner says what the tasks need, and calls {@link #dispatch} at least every second.
  */
@@ -111,10 +111,8 @@ public final class Scheduler {
     }
 
     private synchronized List<Runnable> plan() {
-        // Otherwise idle tasks would only take the lanes from each other.
-        boolean laneForEach = tasks.size() <= lanes.count;
         List<TaskState> waiting = tasks.values().stream()
-                .filter(state -> (laneForEach || !state.isIdle()) && state.canStart())
+                .filter(state -> !state.isIdle() && state.canStart())
                 .sorted(TaskState.ORDER)
                 .toList();
         long free = freeLanes();
@@ -123,8 +121,7 @@ public final class Scheduler {
         List<Runnable> started = waiting.stream().limit(free).map(this::start).toList();
         for (TaskState state : tasks.values()) {
             state.run().ifPresent(run -> {
-                boolean stays = laneForEach || state.hasNeed();
-                run.atGoal(contended ? Run.AtGoal.YIELDS : stays ? Run.AtGoal.STAYS : Run.AtGoal.RESTS);
+                run.setContended(contended);
                 if (contended && full && state.hasOverstayed()) {
                     run.end();
                 }
@@ -172,6 +169,11 @@ public final class Scheduler {
                 .filter(state -> state.run().isPresent())
                 .map(TaskState::task)
                 .collect(toSet());
+    }
+
+    /** False while every task is idle, whether or not it still has a lane. */
+    public synchronized boolean hasWork() {
+        return !tasks.values().stream().allMatch(TaskState::isIdle);
     }
 
     /** Whether every step has returned, those of former tasks too. */

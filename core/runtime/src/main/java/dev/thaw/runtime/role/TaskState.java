@@ -59,10 +59,6 @@ final class TaskState {
         run().ifPresent(current -> current.offer(latest));
     }
 
-    boolean hasNeed() {
-        return need != null;
-    }
-
     /** A task whose last run failed needs another, since only that clears its problem. */
     boolean isIdle() {
         return need == null && problem == null;

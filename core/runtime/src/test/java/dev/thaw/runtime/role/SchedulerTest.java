@@ -20,6 +20,8 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** There are no threads. A run holds its lane from its start, and its step is whatever the test passes to {@link #step}. */
 class SchedulerTest {
@@ -35,17 +37,23 @@ class SchedulerTest {
     private Scheduler scheduler;
     private Step nextStep;
 
-    @Test
-    void aTaskKeepsItsLaneWhileNoOtherWaits() {
-        begin(Lanes.withSpares(2), A, B);
-        look(Map.of(A, REACHED));
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3, 4, 2_000})
+    void aTaskStartsWhenItHasWorkAndKeepsItsLaneWhileNoOtherWaits(int count) {
+        begin(Lanes.withSpares(3), tasks(count));
+        look(Map.of());
+        assertThat(scheduler.isQuiet()).isTrue();
+
+        look(Map.of(task("t0"), REACHED));
+        assertThat(scheduler.hasWork()).isTrue();
 
         step(lease -> {
             clock.pass(Duration.ofHours(1));
             look(Map.of());
             assertThat(lease.isActive()).isTrue();
             assertThat(lease.isContended()).isFalse();
-            assertThat(scheduler.running()).containsExactlyInAnyOrder(A, B);
+            assertThat(scheduler.running()).containsExactly(task("t0"));
+            assertThat(scheduler.hasWork()).isFalse();
         });
     }
 
@@ -65,22 +73,6 @@ class SchedulerTest {
         });
 
         assertThat(scheduler.running()).containsExactly(B);
-    }
-
-    @Test
-    void theOnlyBusyTaskOfManyKeepsItsLaneUntilItIsIdleAndThenNoneRuns() {
-        begin(Lanes.withSpares(3), tasks(2_000));
-        Task busy = task("t1234");
-        look(Map.of(busy, REACHED));
-        assertThat(scheduler.running()).containsExactly(busy);
-
-        step(lease -> {
-            assertThat(lease.isActive()).isTrue();
-            look(Map.of());
-            assertThat(lease.isActive()).isFalse();
-        });
-
-        assertThat(scheduler.isQuiet()).isTrue();
     }
 
     @Test
@@ -162,7 +154,7 @@ class SchedulerTest {
     @Test
     void aTaskThatFailsIsRunAgainAfterPausesThatGrowUntilItHasWorked() {
         begin(Lanes.withSpares(1), A);
-        look(Map.of());
+        look(Map.of(A, REACHED));
         List<Long> pauses = new ArrayList<>();
 
         for (int i = 0; i < 8; i++) {

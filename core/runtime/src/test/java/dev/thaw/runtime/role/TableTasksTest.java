@@ -95,9 +95,11 @@ class TableTasksTest {
 
     @Test
     void aProbeThatFailsSaysNothingIsUnchangedAndHoldsUpNoTaskThatHasALane() {
+        warehouse.changed = true;
+        second(tasks);
+        warehouse.changed = false;
         second(tasks);
         Instant last = it.world.instant();
-        started.remove().run();
 
         warehouse.down = true;
         it.world.pass(Duration.ofSeconds(1));
@@ -111,6 +113,7 @@ class TableTasksTest {
 
     @Test
     void aFailureIsInTheTablesHealthUntilARunHasWorked() {
+        warehouse.changed = true;
         work = (lease, control) -> {
             throw ThawException.unavailable("The server is down.");
         };
@@ -128,6 +131,7 @@ class TableTasksTest {
 
     @Test
     void aTableThatIsLostStopsItsRunAndCountsAsServedOnlyForAFewSeconds() {
+        warehouse.changed = true;
         second(tasks);
 
         tasks.remove(it.table);
@@ -162,6 +166,7 @@ class TableTasksTest {
 
     @Test
     void aTableThatNoLongerNeedsTheRoleLosesItsTask() {
+        warehouse.changed = true;
         work = (lease, control) -> {
             leases.add(lease.isActive());
             it.moveTo(Phase.ABORTED);
@@ -181,6 +186,7 @@ class TableTasksTest {
 
     @Test
     void aStopShowsAtOnce() {
+        warehouse.changed = true;
         second(tasks);
 
         tasks.removeAll();
