@@ -7,8 +7,7 @@ import { count, duration, element, fill, keyed, nextStep, none, sentence } from 
 const PAUSE_MILLIS = 1000;
 const TIMEOUT_MILLIS = 5000;
 const LISTED_TROUBLES = 4;
-/** Among more tables than this, the monitor gives the detail of only one, and the overview has those first that need attention. */
-/** The monitor gives the detail of so many tables unasked. A longer list also gets a search. */
+/** The monitor gives the detail of so many tables unasked. A longer list gets a search, and begins with those that need attention. */
 const DETAILED = 32;
 const LISTED_TABLES = 50;
 const URGENCY = ['TROUBLED', 'UNKNOWN', 'WAITING', 'READY', 'HEALTHY', 'ENDED'];
