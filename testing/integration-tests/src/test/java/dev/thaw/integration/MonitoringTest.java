@@ -99,6 +99,8 @@ class MonitoringTest extends ScenarioTest {
     @Test
     void healthFailsWhileARoleCannotWork() throws Exception {
         it.orders().insertOrders(10).init().start(RoleName.BRIDGE);
+        // The sink has no work until the snapshot is loaded.
+        eventually().until(() -> it.context().evidence(it.table()).bridge().checkpoint() != null);
         it.clickhouse("RENAME TABLE $C.orders TO $C.away");
         URI sink = it.start(RoleName.SINK_CLICKHOUSE).address(RoleName.SINK_CLICKHOUSE);
 

@@ -45,7 +45,8 @@ class ReplicasTest extends ScenarioTest {
 
         assertThat(it.orders().thaw(balancer.environment(), "", "init").exits(2).toString())
                 .contains(refusal);
-        it.init().start(balancer.environment(), RoleName.SINK_CLICKHOUSE).awaitGateReason(refusal);
+        it.init().start(RoleName.BRIDGE);
+        it.start(balancer.environment(), RoleName.SINK_CLICKHOUSE).awaitGateReason(refusal);
     }
 
     @Test
