@@ -39,7 +39,7 @@ CAST_OF_A_BIND = "?::"
 REQUIRED_ELEMENT = re.compile(r"(\b(?:ARRAY|MAP)\((?:[^()]|\([^()]*\))*?) NOT NULL\)")
 
 # Without these, the log is not that of the whole suite.
-REQUIRED = ("MERGE INTO", "CHANGES(", "LIMIT NULL", "MD5_NUMBER_UPPER64", "FROM VALUES", "SHOW TABLES", "EXPLAIN")
+REQUIRED = ("MERGE INTO", "CHANGES(", " AS C0, ", "MD5_NUMBER_UPPER64", "FROM VALUES", "SHOW TABLES", "EXPLAIN")
 
 # The check has to refuse each of these.
 WRONG = ("SELECT (1", "MERGE INTO t USING", "SELECT NO_SUCH_FUNCTION(1)", "SHOW NONSENSE", "EXPLAIN SELECT (1")
