@@ -9,6 +9,8 @@ import dev.thaw.protocol.progress.ClickHouseProgress;
 import dev.thaw.protocol.progress.Health;
 import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.RebuildProgress.Stage;
+import dev.thaw.protocol.progress.SnapshotPlan;
+import dev.thaw.protocol.progress.SplitProgress;
 import dev.thaw.sandbox.Sandbox;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,7 +50,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 class ChaosTest {
     private static final boolean LONG = Boolean.getBoolean("chaos.long");
     private static final long SEED = Long.getLong("chaos.seed", 1);
-    private static final int HISTORY = LONG ? 400_000 : 12_000;
+    private static final int HISTORY = LONG ? 400_000 : 60_000;
     private static final int ORDERS_PER_FAULT = LONG ? 4_500 : 1_000;
     private static final int LONG_FAULTS_IN_BACKFILL = 22;
     private static final int LONG_FAULTS_PER_PHASE = 14;
@@ -112,12 +114,7 @@ class ChaosTest {
                 CREATE MATERIALIZED VIEW $C.counter TO $C.counted AS SELECT countIf(id >= 0 AND _version > 0 AND NOT _deleted) AS n FROM $C.orders""");
         writer = it.closeLater(new ChaosWriter(it.producer(), HISTORY, SEED, LONG ? 150 : 30));
         (LONG ? Stream.of(RoleName.values()).map(RoleName::toString) : Stream.of(ALL_ROLES)).forEach(this::launch);
-        patiently()
-                .until(() -> it.context()
-                        .evidence(it.table())
-                        .clickhouse()
-                        .filter(sink -> sink.rows() > 0)
-                        .isPresent());
+        patiently().until(() -> storedRows() > 0);
 
         misuse("replace source");
         suffer(LONG_FAULTS_IN_BACKFILL, List.of("kill all", "kill CLICKHOUSE"), List.of("registry", "complete"));
@@ -298,6 +295,7 @@ class ChaosTest {
         patiently().until(() -> !health(role).instance().equals(instance));
         if (pause) {
             // It wakes once its replacement is at work, and gets time to do harm.
+            writer.allow(ORDERS_PER_FAULT / 10);
             awaitWork(role);
             process.signal("CONT");
 
@@ -309,25 +307,34 @@ class ChaosTest {
 
     /** So that a fault hits a system that has recovered from the last one, and is busy. */
     private void awaitRowsFlowing() {
-        long rows = sink().rows();
-        patiently().pollInterval(Duration.ofMillis(20)).until(() -> sink().rows() > rows);
+        long rows = storedRows();
+        patiently().pollInterval(Duration.ofMillis(20)).until(() -> storedRows() != rows);
         writer.allow(ORDERS_PER_FAULT / 10);
     }
 
     private void awaitWork(RoleName role) {
         Instant since = Instant.now().plusSeconds(2);
-        // The monitor has nothing to compare until the backfill ends, so its heartbeat has to do.
-        boolean idle = role == RoleName.PARITY_MONITOR
-                && it.context().control(it.table()).phase() == Phase.BACKFILL;
+        // A role that may have no work for this table shows only its heartbeat.
+        boolean idle = switch (role) {
+            case PARITY_MONITOR, SINK_CLICKHOUSE ->
+                it.context().control(it.table()).phase() == Phase.BACKFILL;
+            case FORWARDER, RELAY -> true;
+            case BRIDGE, SINK_SNOWFLAKE -> false;
+        };
         patiently().until(() -> (idle ? health(role).at() : health(role).workedAt()).isAfter(since));
     }
 
-    private ClickHouseProgress sink() {
-        return it.context()
-                .migration()
-                .progress(it.table())
-                .get(ProgressStore.CLICKHOUSE)
-                .orElseThrow();
+    /** By the splits and then by the sink. A snapshot that is scanned again counts from 0. */
+    private long storedRows() {
+        ProgressStore store = it.context().migration().progress(it.table());
+        long loaded = store.get(SnapshotPlan.ENTRY).stream()
+                .flatMap(plan -> plan.progress(store).stream())
+                .mapToLong(SplitProgress::done)
+                .sum();
+        return loaded
+                + store.get(ProgressStore.CLICKHOUSE)
+                        .map(ClickHouseProgress::rows)
+                        .orElse(0L);
     }
 
     private Health health(RoleName role) {

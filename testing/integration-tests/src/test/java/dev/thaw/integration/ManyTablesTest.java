@@ -47,11 +47,17 @@ class ManyTablesTest extends ScenarioTest {
         it.migrate();
         IntStream.range(0, 6).forEach(n -> awaitMet(n, Gate.Name.EQUAL));
 
-        // For longer than `maxLag`, after the merges have ended. Only the hybrid table, which has no change token, is
-        // read meanwhile.
+        // A lane stays with the last table that had work, so these two writes take the sinks' lanes from the others.
+        it.producer("$C.t0").upsert(Map.of("ID", 0, "NOTE", "old")).join();
+        eventually().until(() -> it.context().evidence(table(0)).storedRows() == 1);
+        it.snowflake("INSERT INTO $S.LIVE VALUES (0)");
+
+        // For longer than `maxLag`. The hybrid table has no change token, and so is read meanwhile.
         long checkpointsOfHybrid = checkpoints(5);
         AtomicReference<List<Long>> ends = new AtomicReference<>();
-        eventually().during(Duration.ofSeconds(14)).until(() -> stateEnds(5).equals(ends.getAndSet(stateEnds(5))));
+        eventually()
+                .during(Duration.ofSeconds(14))
+                .until(() -> idleStateEnds().equals(ends.getAndSet(idleStateEnds())));
         assertThat(checkpoints(5)).isGreaterThan(checkpointsOfHybrid + 1);
         assertThat(it.status().gate().reasons()).isEmpty();
         assertThat(it.context().kafka().exists(it.context().topics(table(2)).deadLetter()))
@@ -71,7 +77,7 @@ class ManyTablesTest extends ScenarioTest {
                 INSERT INTO $S.T2 VALUES (1000, 'big'); ALTER TABLE $S.T1 ADD COLUMN MORE INT""");
         it.damage("$C.t0 DELETE WHERE id = 7");
         it.awaitInClickHouse(
-                "SELECT (SELECT count() FROM $C.t4_current), (SELECT count() FROM $C.t5_current)", "14\t1");
+                "SELECT (SELECT count() FROM $C.t4_current), (SELECT count() FROM $C.t5_current)", "14\t2");
         it.awaitGateReason("The warehouses differ");
         eventually()
                 .until(() -> it.context().status(table(2)).counts().deadLetters() == 1
@@ -182,8 +188,8 @@ class ManyTablesTest extends ScenarioTest {
                         .isTrue());
     }
 
-    private List<Long> stateEnds(int tables) {
-        return IntStream.range(0, tables)
+    private List<Long> idleStateEnds() {
+        return IntStream.range(1, 5)
                 .mapToObj(n ->
                         it.context().kafka().end(it.context().topics(table(n)).state()))
                 .toList();
