@@ -37,7 +37,6 @@ import dev.thaw.snowflake.SourceRows;
 import dev.thaw.snowflake.SourceTable;
 import dev.thaw.snowflake.Stage;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +47,6 @@ public final class Bridge implements Role {
     private final Function<Table, Settings> settingsOf;
     private final Pool<Snowflake> sessions;
     private final Pool<ClickHouse> servers;
-    private Optional<SourceProbe> probe = Optional.empty();
     private final SplitWorker splitWorker;
 
     /**
@@ -89,11 +87,6 @@ public final class Bridge implements Role {
         this.sessions = Snowflake.pool(environment, migration.name() + ":bridge");
         this.servers = ClickHouse.pool(environment, migration.name() + ":bridge");
         this.splitWorker = new SplitWorker(migration, environment, settingsOf, sessions, servers);
-    }
-
-    /** Spares a first checkpoint the wait for what this probe has seen already. */
-    public void follow(SourceProbe seen) {
-        probe = Optional.of(seen);
     }
 
     public SplitWorker splitWorker() {
@@ -170,12 +163,12 @@ public final class Bridge implements Role {
             if (backlog.progress().checkpoint() == null) {
                 try (SourceReader reader =
                         new SourceReader(sources.history, plan(control, backlog.progress()), migration.sleeper())) {
-                    probe.ifPresent(seen -> seen.tell(table.target(), reader::knownSince));
                     String folder = migration
                             .topics(table)
                             .stageFolder(control.defined().topicIds());
                     var planner = new SnapshotPlanner(backlog, sources, settings, folder, migration.clock());
-                    if (!new Snapshot(lease, controlLog, planner, splitWorker).run(reader::firstOffset)) {
+                    if (!new Snapshot(lease, controlLog, planner, splitWorker)
+                            .run(() -> reader.snapshotOffset(control.phaseSince()))) {
                         return;
                     }
                     // With no checkpoint to read on from, the reader's first event is a gap, which a comparison closes.

@@ -25,7 +25,6 @@ import dev.thaw.runtime.role.Probe;
 import dev.thaw.snowflake.ColumnIdentity;
 import dev.thaw.snowflake.PositionTable;
 import dev.thaw.snowflake.Snowflake;
-import dev.thaw.snowflake.SourceFacts;
 import dev.thaw.snowflake.SourceSchema;
 import dev.thaw.snowflake.SourceStates;
 import java.time.Duration;
@@ -35,8 +34,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -54,7 +51,7 @@ public final class SourceProbe implements Probe {
     private final Migration migration;
     private final Settings settings;
     private final Pool<SourceAccount> sessions;
-    private final Map<TargetName, Seen> seen = new ConcurrentHashMap<>();
+    private final Map<TargetName, Seen> seen = new HashMap<>();
     /** The oldest state of each table that no checkpoint covers yet. A table that changes at each look would otherwise never be due. */
     private final Map<TargetName, Seen> owed = new HashMap<>();
 
@@ -67,10 +64,9 @@ public final class SourceProbe implements Probe {
     /**
      * @param state all that a checkpoint depends on
      * @param since on Snowflake's clock: a time at which the table was in that state
-     * @param createdOn as {@code createdSince}, for the table itself and its tracking
      * @param dueAt on this machine's clock: when a checkpoint can be later than {@code since}, and the table's interval allows one
      */
-    private record Seen(List<Object> state, Instant since, String createdOn, Instant createdSince, Instant dueAt) {}
+    private record Seen(List<Object> state, Instant since, Instant dueAt) {}
 
     /**
      * As in the config.
@@ -99,11 +95,6 @@ public final class SourceProbe implements Probe {
         this.migration = migration;
         this.settings = settings;
         this.sessions = new Pool<>(connect, SourceAccount::close);
-    }
-
-    /** Gives a table's creation time, and since when it is known to have been there with its changes tracked. */
-    void tell(TargetName target, BiConsumer<String, Instant> listener) {
-        Optional.ofNullable(seen.get(target)).ifPresent(last -> listener.accept(last.createdOn, last.createdSince));
     }
 
     @Override
@@ -137,9 +128,10 @@ public final class SourceProbe implements Probe {
                     .filter(next -> next.issued() > issued && isCurrent(next, Instant.EPOCH))
                     .isPresent();
         }
-        boolean repairs = bridge.filter(known -> known.repaired() < control.repairRequested())
-                .isPresent();
-        return repairs || !migration.clock().instant().isBefore(due.dueAt) ? covers(control, due) : Goal.NONE;
+        boolean urgent = checkpoint(store).isEmpty()
+                || bridge.filter(known -> known.repaired() < control.repairRequested())
+                        .isPresent();
+        return urgent || !migration.clock().instant().isBefore(due.dueAt) ? covers(control, due) : Goal.NONE;
     }
 
     /** A command gets a new checkpoint and not an older one extended, since only that takes a look at the table's DDL. */
@@ -260,17 +252,7 @@ public final class SourceProbe implements Probe {
             dueAt = Collections.max(List.of(dueAt, Instant.ofEpochMilli((tick(now, own) + 1) * own.toMillis())));
         }
 
-        String createdOn = source.filter(found -> found.tracking() == SourceFacts.Tracking.CHANGES)
-                .map(SourceStates.State::createdOn)
-                .orElse("");
-        seen.put(
-                table.target(),
-                new Seen(
-                        state,
-                        time,
-                        createdOn,
-                        old != null && old.createdOn.equals(createdOn) ? old.createdSince : time,
-                        dueAt));
+        seen.put(table.target(), new Seen(state, time, dueAt));
     }
 
     /** The mark that a target gets when Thaw begins to watch it needs no checkpoint of its own. */

@@ -10,6 +10,7 @@ import dev.thaw.snowflake.SnowflakeSql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.slf4j.LoggerFactory;
 
 /** Reads a part of a result through the driver, and copies its values from Arrow into RowBinary. */
@@ -19,6 +20,7 @@ final class ResultRows implements Scans.Rows {
     private final ValueCopier[] copiers;
     private final Snowflake session;
     private final ResultSet result;
+    private final BooleanSupplier advance;
     private final Runnable onFailedDownload;
 
     ResultRows(List<Column> columns, Snowflake session, ResultSet result, Runnable onFailedDownload) {
@@ -26,13 +28,14 @@ final class ResultRows implements Scans.Rows {
         this.copiers = columns.stream().map(ValueCopier::of).toArray(ValueCopier[]::new);
         this.session = session;
         this.result = result;
+        this.advance = session.advancer(result);
         this.onFailedDownload = onFailedDownload;
     }
 
     @Override
     public boolean next() {
         try {
-            return session.advance(result);
+            return advance.getAsBoolean();
         } catch (SnowflakeException e) {
             onFailedDownload.run();
             throw e;

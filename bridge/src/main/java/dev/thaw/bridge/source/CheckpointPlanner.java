@@ -7,6 +7,8 @@ import dev.thaw.snowflake.SourceFacts;
 import dev.thaw.snowflake.SourceHistory;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -87,9 +89,19 @@ final class CheckpointPlanner {
         return Optional.of(new Next(offset.get(), reach));
     }
 
-    /** Spares a first offset the wait until the table is known to have been there. */
-    void knownSince(String createdOn, Instant since) {
-        created = new Seen(createdOn, since);
+    /**
+     * Spares a first offset the wait until the table is known to have been there, if Snowflake confirms that it was.
+     *
+     * @param setUp when the table was set up, on any machine's clock
+     */
+    void presumeSince(Instant setUp, SourceFacts facts) {
+        if (created.since.equals(Instant.MAX) && facts.tracking() == SourceFacts.Tracking.CHANGES) {
+            Instant now = history.now();
+            Instant since = Collections.max(List.of(setUp, now.minus(settle).minus(MARGIN.multipliedBy(TRIES + 2))));
+            if (since.isBefore(now) && history.listsChangesFrom(since)) {
+                created = new Seen(facts.createdOn(), since);
+            }
+        }
     }
 
     private Seen seen(Seen before, String value) {

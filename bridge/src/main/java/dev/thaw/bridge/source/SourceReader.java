@@ -61,11 +61,6 @@ public final class SourceReader implements AutoCloseable {
         this.resumeTo = plan.to();
     }
 
-    /** Says since when the table with this creation time is known to have been there. */
-    public void knownSince(String createdOn, Instant since) {
-        planner.knownSince(createdOn, since);
-    }
-
     @Override
     public void close() {
         if (window != null) {
@@ -73,10 +68,15 @@ public final class SourceReader implements AutoCloseable {
         }
     }
 
-    /** Where a snapshot is to be taken. Empty while there is no such offset. */
-    public Optional<SourceOffset> firstOffset() {
+    /**
+     * Where a snapshot is to be taken. Empty while there is no such offset.
+     *
+     * @param setUp when {@code init} set the table up
+     */
+    public Optional<SourceOffset> snapshotOffset(Instant setUp) {
         SourceFacts facts = history.facts();
         requireReadable(facts);
+        planner.presumeSince(setUp, facts);
         return firstOffset(facts);
     }
 

@@ -37,6 +37,26 @@ class CheckpointPlannerTest {
     }
 
     @Test
+    void aTableThatWasSetUpEarlierGetsItsFirstOffsetWithNoWait() {
+        it.world.pass(Duration.ofMinutes(1));
+        Instant asked = it.world.instant();
+
+        planner.presumeSince(start, session.facts());
+        next();
+
+        assertThat(it.world.instant()).isBefore(asked.plus(MARGIN));
+        assertThat(last.time()).isAfter(start).isBefore(asked.minus(SETTLE));
+    }
+
+    @Test
+    void aClockThatIsBehindGivesNoOffsetFromBeforeTheTableWasThere() {
+        planner.presumeSince(start.minus(Duration.ofHours(1)), session.facts());
+        next();
+
+        assertThat(last.time()).isAfter(it.snowflake.createdAt());
+    }
+
+    @Test
     void aTableThatStandsStillNeedsNoQueryUntilItChanges() {
         next();
         it.world.pass(Duration.ofSeconds(10));

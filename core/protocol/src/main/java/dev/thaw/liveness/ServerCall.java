@@ -115,7 +115,7 @@ public final class ServerCall {
                 late -> {});
     }
 
-    /** Runs a request that an interrupt ends. It stays on the calling thread, which is cheap enough to do for each row. */
+    /** Runs a request that an interrupt ends. It stays on the calling thread, so one call can be run again for each row. */
     public <T> T runInterruptibly(Supplier<T> request) {
         begin(Thread.currentThread()::interrupt);
         try {
@@ -142,6 +142,10 @@ public final class ServerCall {
 
     private synchronized void begin(Runnable abort) {
         this.abort = abort;
+        age = 0;
+        answeredAt = 0;
+        workingAt = 0;
+        complained = false;
         UNDER_WAY.add(this);
     }
 

@@ -92,6 +92,20 @@ public final class ChangeTracking implements SourceHistory {
     }
 
     @Override
+    public boolean listsChangesFrom(Instant time) {
+        try {
+            session.list(
+                    "SELECT 1 FROM %1$s CHANGES(INFORMATION => DEFAULT) AT(%2$s) END(%2$s) LIMIT 0"
+                            .formatted(name(table.source()), timestamp(time)),
+                    row -> true);
+            return true;
+        } catch (SnowflakeException e) {
+            e.rethrowIfUnavailable();
+            return false;
+        }
+    }
+
+    @Override
     public Cursor<Delta> changes(Instant from, Instant to) {
         String sql = hasShapes() ? differences(from, to) : listedChanges(from, to);
         int action = table.columns().size() + 1;

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import net.snowflake.client.api.driver.SnowflakeDriver;
 import org.jspecify.annotations.Nullable;
@@ -171,10 +172,11 @@ public final class Snowflake implements AutoCloseable {
         Statement statement = run(sql, parameters);
         ResultSet result = call(statement::getResultSet);
         Mapper<T> mapper = call(() -> mapperFor.map(result));
+        BooleanSupplier advance = result == null ? () -> false : advancer(result);
         return new Cursor<>() {
             @Override
             public @Nullable T next() {
-                return result != null && advance(result) ? call(() -> mapper.map(result)) : null;
+                return advance.getAsBoolean() ? call(() -> mapper.map(result)) : null;
             }
 
             @Override
@@ -260,14 +262,17 @@ public final class Snowflake implements AutoCloseable {
         }
     }
 
-    /** Moves to the next row, which may wait for a chunk. The query is over, so a heartbeat cannot vouch for that. */
-    public boolean advance(ResultSet result) {
-        try {
-            return new ServerCall(SERVER, FOR_CHUNK, () -> heartbeat(Reply.NOT_WORKING_ON_IT))
-                    .runInterruptibly(() -> call(result::next));
-        } catch (NoAnswerException e) {
-            throw SnowflakeException.of(e);
-        }
+    /** Gives what moves a result to its next row, which may wait for a chunk. The query is over, so a heartbeat cannot vouch for that. */
+    public BooleanSupplier advancer(ResultSet result) {
+        ServerCall download = new ServerCall(SERVER, FOR_CHUNK, () -> heartbeat(Reply.NOT_WORKING_ON_IT));
+        Supplier<Boolean> next = () -> call(result::next);
+        return () -> {
+            try {
+                return download.runInterruptibly(next);
+            } catch (NoAnswerException e) {
+                throw SnowflakeException.of(e);
+            }
+        };
     }
 
     /** The driver's heartbeat needs no warehouse, and does not wait for the statement that is running. */

@@ -34,6 +34,9 @@ public interface SourceHistory {
     /** Whether Time Travel still reaches back to a time. */
     boolean reaches(Instant time);
 
+    /** Whether the table was there at a time, with its changes tracked. */
+    boolean listsChangesFrom(Instant time);
+
     /** The net changes after one time and up to another, with those of one identity, or without a key equal rows, next to each other. */
     Cursor<Delta> changes(Instant from, Instant to);
 }

@@ -99,7 +99,7 @@ class ScanResultTest extends StandInTest {
     private List<Long> keys(ScanResult result, int part) throws SQLException {
         List<Long> keys = new ArrayList<>();
         try (ResultSet rows = result.open(part)) {
-            while (session.advance(rows)) {
+            while (rows.next()) {
                 keys.add(rows.getLong(1));
             }
         }

@@ -184,6 +184,11 @@ public final class SimulatedSession implements SourceHistory, SourceRows, Source
     }
 
     @Override
+    public boolean listsChangesFrom(Instant time) {
+        return reaches(time) && !snowflake.refusesChanges;
+    }
+
+    @Override
     public Cursor<Delta> changes(Instant from, Instant to) {
         query();
         if (snowflake.refusesChanges) {

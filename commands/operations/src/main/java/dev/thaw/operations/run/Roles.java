@@ -120,11 +120,7 @@ public final class Roles implements AutoCloseable {
         Migration migration = context.migration();
         Config config = context.config();
         return switch (name) {
-            case BRIDGE -> {
-                SourceProbe source = new SourceProbe(migration, context.environment(), config);
-                bridge.follow(source);
-                yield source;
-            }
+            case BRIDGE -> new SourceProbe(migration, context.environment(), config);
             case SINK_CLICKHOUSE ->
                 new TargetProbe(migration, context.environment(), config.gate().maxLag());
             case SINK_SNOWFLAKE -> new MergeProbe(migration.clock(), SnowflakeSink.Settings.of(config));

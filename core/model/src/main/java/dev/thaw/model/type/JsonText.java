@@ -1,5 +1,6 @@
 package dev.thaw.model.type;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -33,7 +34,7 @@ public final class JsonText {
 
     /** Replaces what Snowflake may print and JSON lacks, as its {@code STRICT_JSON_OUTPUT} does. */
     public static String strict(String printed) {
-        if (!printed.contains("undefined") && !printed.contains("NaN") && !printed.contains("Infinity")) {
+        if (isStrict(printed)) {
             return printed;
         }
         return STRING_OR_EXTENSION.matcher(printed).replaceAll(token -> {
@@ -46,15 +47,11 @@ public final class JsonText {
 
     /** Whether {@link #strict} is sure to leave a text, given in UTF-8, as it is. */
     public static boolean isStrict(byte[] printed) {
-        for (int at = 2; at < printed.length; at++) {
-            // The ends of NaN, of Inf and of undef.
-            byte last = printed[at];
-            if ((last == 'N' && printed[at - 1] == 'a')
-                    || (last == 'f' && (printed[at - 2] == 'I' || printed[at - 2] == 'd'))) {
-                return false;
-            }
-        }
-        return true;
+        return isStrict(new String(printed, ISO_8859_1));
+    }
+
+    private static boolean isStrict(String printed) {
+        return !printed.contains("undefined") && !printed.contains("NaN") && !printed.contains("Infinity");
     }
 
     /** @throws UnfitException if the text is not JSON that Snowflake would keep as it is */
