@@ -58,9 +58,12 @@ final class Run implements Lease {
         return own == null || own.goal().getAsBoolean();
     }
 
-    /** A run keeps the goal that it began with, since a busy task would never reach a goal that moves. */
+    /**
+     * A run keeps the goal that it began with, since a busy task would never reach a goal that moves. That ends once the task has no
+     * work, since a change of phase can put a goal out of reach.
+     */
     void offer(Scheduler.@Nullable Need latest) {
-        if (Scheduler.Need.UNKNOWN.equals(need)) {
+        if (latest == null || Scheduler.Need.UNKNOWN.equals(need)) {
             need = latest;
         }
     }

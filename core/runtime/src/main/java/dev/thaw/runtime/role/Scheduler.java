@@ -118,7 +118,8 @@ public final class Scheduler {
         long free = freeLanes();
         boolean contended = waiting.size() > free;
         boolean full = lanes.spare > 0 && runs().size() >= lanes.most();
-        List<Runnable> started = waiting.stream().limit(free).map(this::start).toList();
+        List<Runnable> started =
+                waiting.stream().limit(Math.max(0, free)).map(this::start).toList();
         for (TaskState state : tasks.values()) {
             state.run().ifPresent(run -> {
                 run.setContended(contended);
@@ -130,10 +131,13 @@ public final class Scheduler {
         return started;
     }
 
+    /** A spare lane lasts only while its run has work. So this is below zero once such a run has become idle. */
     private long freeLanes() {
-        List<Run> runs = runs();
-        long longRuns = runs.stream().filter(run -> run.hasRun(SHORT_RUN)).count();
-        return Math.max(0, lanes.count + Math.min(lanes.spare, longRuns) - runs.size());
+        long longRuns = tasks.values().stream()
+                .filter(state -> !state.isIdle()
+                        && state.run().filter(run -> run.hasRun(SHORT_RUN)).isPresent())
+                .count();
+        return lanes.count + Math.min(lanes.spare, longRuns) - runs().size();
     }
 
     private List<Run> runs() {

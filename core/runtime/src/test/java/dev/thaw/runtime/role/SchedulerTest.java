@@ -112,6 +112,22 @@ class SchedulerTest {
     }
 
     @Test
+    void aSpareLaneIsGivenBackOnceItsRunIsIdle() {
+        begin(Lanes.withSpares(1), A, B);
+        look(Map.of(A, REACHED));
+        pass(Duration.ofSeconds(10));
+        look(Map.of(A, REACHED, B, ENDLESS));
+
+        step(lease -> {
+            assertThat(lease.isActive()).isTrue();
+            look(Map.of(B, ENDLESS));
+            assertThat(lease.isActive()).isFalse();
+        });
+
+        assertThat(scheduler.running()).containsExactly(B);
+    }
+
+    @Test
     void whenTheSpareLanesAreFullTooARunIsCutShortAndItsNextGetsTwiceTheTime() {
         begin(new Lanes(1, 1), A, B, C);
         look(Map.of(A, ENDLESS, B, ENDLESS, C, ENDLESS));
