@@ -42,7 +42,7 @@ final class DesignBenchmark {
                 status LowCardinality(String) CODEC(ZSTD), placed DateTime('UTC') CODEC(Delta, ZSTD), tags Array(LowCardinality(String)) CODEC(ZSTD),
                 channel LowCardinality(String) CODEC(ZSTD), rating Float32 CODEC(ZSTD), store UInt16 CODEC(T64, ZSTD))
             ENGINE = MergeTree ORDER BY placed
-            AS SELECT id, customer_id, qty, amount, status, placed, tags, channel, rating, JSONExtractUInt(meta, 'store') FROM extracted_current""";
+            AS SELECT id, customer_id, qty, amount, status, placed, tags, channel, rating, JSONExtractUInt(meta, 'store') FROM extracted""";
 
     private static final Map<String, String> QUERIES = new TreeMap<>(Map.of(
             "revenueByMonth",
@@ -70,12 +70,12 @@ final class DesignBenchmark {
                         "byHand",
                         disk(rig, "by_hand"),
                         "planned",
-                        disk(rig, "planned"),
+                        disk(rig, "planned_versions"),
                         "withExtract",
-                        disk(rig, "extracted"))));
+                        disk(rig, "extracted_versions"))));
         QUERIES.forEach((name, query) -> {
             JsonNode byHand = ask(rig, query.formatted("by_hand"));
-            JsonNode planned = ask(rig, query.formatted("extracted_current"));
+            JsonNode planned = ask(rig, query.formatted("extracted"));
             Rig.require(byHand.get("data").equals(planned.get("data")), "The answers to " + name + " differ");
             figures.put(
                     name + "BytesRead",
@@ -90,7 +90,7 @@ final class DesignBenchmark {
 
     private static void migrate(Rig rig, String name, String plan) {
         String yaml = "http: {port: 0}\n"
-                + plan.replace("name: shop", "name: " + name).replace("default.orders", "default." + name);
+                + plan.replace("name: shop", "name: " + name).replace("shop_public.orders", "default." + name);
         Path config = Rig.unchecked(() -> Files.writeString(rig.directory.resolve(name + ".yaml"), yaml));
         try (Trial trial = new Trial(rig, config)) {
             trial.start(RoleName.values());

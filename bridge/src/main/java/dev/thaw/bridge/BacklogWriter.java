@@ -30,6 +30,7 @@ import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.protocol.progress.SplitProgress;
 import dev.thaw.protocol.wire.ChangeDecoder;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -183,6 +184,7 @@ final class BacklogWriter {
                 old.repaired(),
                 old.foreignWrites(),
                 old.held(),
+                abandonedBefore(target),
                 notice));
     }
 
@@ -214,7 +216,35 @@ final class BacklogWriter {
                 repaired,
                 old.foreignWrites().plus(foreign),
                 heldOffsets(),
+                abandonedBefore(target),
                 null));
+    }
+
+    /** A checkpoint with a new number is shipped from its start, so it builds on no chunk that waits. */
+    private List<BridgeProgress.Offsets> abandonedBefore(Checkpoint target) {
+        List<BridgeProgress.Offsets> abandoned = new ArrayList<>(committed.abandoned());
+        if (target.number() != committed.issued() && hasWaitingChunks()) {
+            abandoned.add(new BridgeProgress.Offsets(committed.storableEnd(table), committed.backlogEnd()));
+        }
+        if (!abandoned.isEmpty()) {
+            store.get(ProgressStore.CLICKHOUSE)
+                    .map(sink -> sink.applied().backlog())
+                    .ifPresent(passed -> abandoned.removeIf(offsets -> offsets.end() <= passed));
+        }
+        return abandoned;
+    }
+
+    private boolean hasWaitingChunks() {
+        return committed.storableEnd(table) < committed.backlogEnd();
+    }
+
+    /** Has a window whose chunks still wait shipped again from its start. */
+    void restartWindow() {
+        Window window = committed.window();
+        if (window != null && hasWaitingChunks()) {
+            Checkpoint again = issue(window.target().offset());
+            commit(again, new Window(again, 0, window.total(), window.afterCutover(), window.startedAt()), null);
+        }
     }
 
     private BridgeProgress.@Nullable Offsets heldOffsets() {

@@ -8,6 +8,7 @@ import dev.thaw.bridge.source.SourceReader;
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.rows.TargetRows;
 import dev.thaw.clickhouse.rows.TargetTable;
+import dev.thaw.clickhouse.schema.ReadersView;
 import dev.thaw.core.config.Environment;
 import dev.thaw.liveness.Lease;
 import dev.thaw.model.Pool;
@@ -72,14 +73,15 @@ public final class Bridge implements Role {
         }
     }
 
-    /** What the bridge reads, and what it loads the snapshot with. */
+    /** What the bridge reads, what it loads the snapshot with, and what lets the readers in afterwards. */
     public record Sources(
             SourceHistory history,
             ChangeStream changes,
             SourceRows snowflake,
             TargetRows clickhouse,
             Function<SourceName, Stage> stages,
-            SplitLoader splits) {}
+            SplitLoader splits,
+            Runnable openView) {}
 
     public Bridge(Migration migration, Environment environment, Function<Table, Settings> settingsOf) {
         this.migration = migration;
@@ -110,7 +112,8 @@ public final class Bridge implements Role {
                 new SourceTable(snowflake, table),
                 new TargetTable(clickhouse, table),
                 stage -> new Stage(snowflake, stage),
-                splitWorker.loader(table, snowflake, clickhouse));
+                splitWorker.loader(table, snowflake, clickhouse),
+                new ReadersView(clickhouse, table)::open);
     }
 
     @Override
@@ -146,8 +149,14 @@ public final class Bridge implements Role {
                         .ifPresent(backlog::standUntil);
             }
 
+            if (control.repairs().own() > backlog.progress().repaired()) {
+                // A rebuild asks for such a repair. A tombstone from before it names a row by the old sorting key.
+                backlog.restartWindow();
+            }
+
             LostHistory lostHistory = new LostHistory(controlLog, backlog, reconciler);
-            Pacer pacer = new Pacer(lease, store, controlLog, backlog, settings, migration.clock());
+            Backfill backfill = new Backfill(controlLog, store, table.target(), sources.openView);
+            Pacer pacer = new Pacer(lease, store, controlLog, backlog, backfill, settings, migration.clock());
             Repairer repairer = new Repairer(controlLog, backlog, reconciler, sources.clickhouse, pacer);
             var inputs =
                     new WindowShipper.Inputs(log, migration.validator(control), sources.snowflake, settings.listBytes);
@@ -177,6 +186,8 @@ public final class Bridge implements Role {
                     }
                 }
             }
+            // Also if the lane has just been given up, since the table would need another for this alone.
+            backfill.endIfDone(backlog.progress());
             if (loop.isActive()) {
                 sources.changes.run(loop::isActive, plan(control, backlog.progress()), loop);
             }

@@ -21,6 +21,7 @@ final class Pacer {
     private final ProgressStore store;
     private final ControlLog controlLog;
     private final BacklogWriter backlog;
+    private final Backfill backfill;
     private final Bridge.Settings settings;
     private final Clock clock;
     private final Throttle throttle;
@@ -31,12 +32,14 @@ final class Pacer {
             ProgressStore store,
             ControlLog controlLog,
             BacklogWriter backlog,
+            Backfill backfill,
             Bridge.Settings settings,
             Clock clock) {
         this.lease = lease;
         this.store = store;
         this.controlLog = controlLog;
         this.backlog = backlog;
+        this.backfill = backfill;
         this.settings = settings;
         this.clock = clock;
         this.throttle = new Throttle(settings.backfillRate(), clock);
@@ -84,7 +87,6 @@ final class Pacer {
 
     /** Moves the table on once ClickHouse has all of its snapshot. */
     void endBackfill() {
-        Backfill.endIfStored(
-                controlLog, store, controlLog.recent(backlog.table().target()));
+        backfill.endIfDone(backlog.progress());
     }
 }

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.Pool;
+import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Drift;
 import dev.thaw.model.table.SourceName;
@@ -115,8 +116,9 @@ public final class SourceProbe implements Probe {
     @Override
     public Goal goal(Survey survey, TableControl control) {
         ProgressStore store = survey.progress(control.table());
-        // The table's task need not last until ClickHouse has the snapshot.
-        Backfill.endIfStored(migration.controlLog(), store, control);
+        if (Backfill.isDone(store, control, store.get(ProgressStore.BRIDGE).orElse(BridgeProgress.NONE))) {
+            return later -> migration.controlLog().recent(control.target()).phase() != Phase.BACKFILL;
+        }
         Seen last = requireNonNull(seen.get(control.target()));
         Seen due = owed.merge(
                 control.target(), last, (old, next) -> covers(control, old).isMet(store) ? next : old);

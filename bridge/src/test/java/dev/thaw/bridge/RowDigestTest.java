@@ -21,6 +21,7 @@ class RowDigestTest {
     private static final Table TABLE = new Table(
             SourceName.parse("D.S.T"),
             TargetName.parse("d.t"),
+            null,
             Writers.KAFKA,
             Stream.of("NUMBER(18,0)", "DATE", "FLOAT", "VARIANT")
                     .map(name -> ColumnType.parse(name).orElseThrow())

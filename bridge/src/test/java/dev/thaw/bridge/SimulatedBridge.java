@@ -18,6 +18,7 @@ import dev.thaw.simulated.SimulatedSession;
 import dev.thaw.simulated.World;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -32,6 +33,9 @@ final class SimulatedBridge {
     private static final int MAX_RUNS = 5;
 
     final SimulatedSplits splits;
+
+    /** The table's phase each time that the readers were let in. */
+    final List<Phase> viewOpenedIn = new ArrayList<>();
 
     private final SimulatedMigration it;
     private Bridge.Settings settings;
@@ -124,7 +128,14 @@ final class SimulatedBridge {
                             lease,
                             it.control(),
                             writer,
-                            new Bridge.Sources(session, engine, session, it.clickhouse, null, loader()));
+                            new Bridge.Sources(
+                                    session,
+                                    engine,
+                                    session,
+                                    it.clickhouse,
+                                    null,
+                                    loader(),
+                                    () -> viewOpenedIn.add(it.control().phase())));
         } catch (CancellationException interrupted) {
             // The next run finds what was committed.
         }

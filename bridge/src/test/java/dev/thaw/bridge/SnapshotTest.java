@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.bridge.snapshot.SplitLoader;
+import dev.thaw.model.control.Phase;
 import dev.thaw.model.table.CatalogColumn;
 import dev.thaw.model.table.Row;
 import dev.thaw.model.table.Table;
@@ -54,6 +55,17 @@ class SnapshotTest {
         bridge = new SimulatedBridge(it);
         bridge.backfillAt(RATE, 10);
         it.writeInSnowflake(it.orders(rows, "old"));
+    }
+
+    @Test
+    void theViewIsOpenedOnceAllRowsAreThereAndBeforeThePhaseSaysSo() {
+        begin(Kind.KEYLESS);
+
+        bridge.runUntil(() -> !bridge.viewOpenedIn.isEmpty());
+
+        assertEachRowIsInsertedOnce();
+        assertThat(bridge.viewOpenedIn).containsExactly(Phase.BACKFILL);
+        assertThat(it.control().phase()).isEqualTo(Phase.DUAL_WRITE);
     }
 
     @ParameterizedTest

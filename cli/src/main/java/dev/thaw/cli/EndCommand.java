@@ -5,11 +5,13 @@ import dev.thaw.model.table.Table;
 import dev.thaw.operations.Context;
 import dev.thaw.operations.TableResults;
 import dev.thaw.operations.complete.Ending;
+import dev.thaw.operations.complete.Release;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** The two ways in which a migration ends. */
 abstract class EndCommand extends TableCommand {
@@ -26,11 +28,27 @@ abstract class EndCommand extends TableCommand {
         @Mixin
         private ForceOption force = new ForceOption();
 
+        @Option(
+                names = "--writers-stopped",
+                description =
+                        "You have stopped all that writes these mirrors in Snowflake, so do not wait out gate.quietFor.")
+        private boolean writersStopped;
+
+        @Override
+        void explain(Table table) {
+            Release.ruleForWriters(table)
+                    .ifPresent(rule -> say(rule + " If they cannot, remove `orderBy` and run `thaw rebuild` first."));
+        }
+
         @Override
         int run(Context context) {
             return end(
                     context,
-                    new Ending(context, Phase.COMPLETE, force.reason()),
+                    new Ending(
+                            context,
+                            Phase.COMPLETE,
+                            force.reason(),
+                            writersStopped ? Ending.Quiet.DECLARED : Ending.Quiet.OBSERVED),
                     "complete",
                     "There will be no way back to Snowflake for %s.");
         }
@@ -42,14 +60,18 @@ abstract class EndCommand extends TableCommand {
         int run(Context context) {
             return end(
                     context,
-                    new Ending(context, Phase.ABORTED, null),
+                    new Ending(context, Phase.ABORTED, null, Ending.Quiet.OBSERVED),
                     "abort",
                     "ClickHouse will no longer be kept up to date for %s.");
         }
     }
 
+    /** Says what the operator has to know of a table before the question. */
+    void explain(Table table) {}
+
     int end(Context context, Ending ending, String word, String warning) {
         TableResults<Table> tables = context.eachTableUnderWay(tableNames);
+        tables.results().forEach(this::explain);
         confirmation.ask(terminal(), tables, warning, word);
         TableResults<Ending.Outcome> outcomes =
                 tables.then(table -> table, table -> ending.run(table, waitOption.start(context)));

@@ -27,6 +27,9 @@ final class ReleaseCommand extends TableCommand {
         TableResults<Table> tables = tableNames.isEmpty()
                 ? all.preferring(table -> context.control(table).phase() == Phase.COMPLETE)
                 : all;
+        tables.results().stream()
+                .filter(table -> !context.control(table).isReleased())
+                .forEach(table -> Release.ruleForWriters(table).ifPresent(this::say));
         confirmation.ask(terminal(), tables, "Thaw will take no more writes for %s.", "release");
         TableResults<Release.Outcome> outcomes =
                 tables.then(table -> table, new Release(context, () -> waitOption.start(context))::run);

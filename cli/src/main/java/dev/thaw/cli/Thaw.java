@@ -42,6 +42,7 @@ import picocli.CommandLine.ScopeType;
             EndCommand.Complete.class,
             ReleaseCommand.class,
             EndCommand.Abort.class,
+            CleanCommand.class,
             CompareCommand.class,
             BenchCommand.class,
             AdviseCommand.class,

@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
@@ -50,8 +51,16 @@ public final class StreamsRunner implements AutoCloseable {
         this.maxLag = maxLag;
     }
 
-    static String applicationId(String migration) {
+    /** It is the consumer group too. */
+    public static String applicationId(String migration) {
         return migration + ".topology";
+    }
+
+    /** The topics that Kafka Streams makes for the stores. */
+    public static List<String> ownTopics(String migration) {
+        return Stream.of(LedgerProcessor.STORE, MinuteCounter.STORE)
+                .map(store -> applicationId(migration) + "-" + store + "-changelog")
+                .toList();
     }
 
     /** Does nothing if it has started before. */

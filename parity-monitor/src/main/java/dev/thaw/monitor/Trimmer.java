@@ -112,6 +112,7 @@ public final class Trimmer {
     private void look(Table table) {
         Evidence evidence = Evidence.gather(migration, table.target());
         if (evidence.fault().isPresent()
+                || evidence.control().isCleaned()
                 || migration
                         .progress(table)
                         .getSettled(ProgressStore.COMPARING)

@@ -50,6 +50,7 @@ class ParityTopologyTest {
     private static final Table TABLE = new Table(
             SourceName.parse("D.S.T"),
             TargetName.parse("d.t"),
+            null,
             Writers.KAFKA,
             List.of(TIME),
             List.of(0),

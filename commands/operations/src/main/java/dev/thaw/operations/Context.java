@@ -159,7 +159,17 @@ public record Context(
         List<TableConfig> wanted = config.select(names);
         // If Kafka is down, that is one failure and not one for each table.
         migration.controlLog().tables(Duration.ZERO);
-        return TableResults.of(wanted, TableConfig::source, this::table);
+        TableResults<Table> all = TableResults.of(wanted, TableConfig::source, this::table);
+        return (names.isEmpty() ? all.preferring(table -> !isCleaned(table)) : all).then(table -> table, table -> {
+            if (isCleaned(table)) {
+                throw ThawException.refused(table + " has been cleaned up, so Thaw has nothing of it any more.");
+            }
+            return table;
+        });
+    }
+
+    private boolean isCleaned(Table table) {
+        return controlLog().recent(table.target()).isCleaned();
     }
 
     /** Unless tables are named, leaves out those whose migration has ended, if any other is left. */

@@ -75,13 +75,13 @@ public final class RolePause implements AutoCloseable {
         return Optional.of(progress);
     }
 
-    /** Returns once ClickHouse has all that the bridge has shipped. */
+    /** Returns once ClickHouse has all that it may store of what the bridge has shipped. */
     public void pauseBridge(WaitLimit wait) {
         enter(Stage.DRAINING, null);
         context.migration().fence(table, RoleName.BRIDGE).close();
         long shipped = store.getSettled(ProgressStore.BRIDGE)
                 .orElse(BridgeProgress.NONE)
-                .backlogEnd();
+                .storableEnd(table);
         context.await(
                 table,
                 wait,

@@ -214,6 +214,17 @@ public final class ClickHouse implements AutoCloseable {
         rows(sql);
     }
 
+    /** The same, for a statement that a table's owner can run in Thaw's place. */
+    public void executeOrAskOwner(String sql) {
+        try {
+            execute(sql);
+        } catch (ThawException e) {
+            throw ServerErrors.isDenied(e)
+                    ? ThawException.misconfigured(e.getMessage() + " Or ask the owner to run: " + sql, e)
+                    : e;
+        }
+    }
+
     public List<JsonNode> execute(String sql, String queryId, Duration timeout) {
         QuerySettings settings = readSettings();
         settings.setNetworkTimeout(timeout.toSeconds(), ChronoUnit.SECONDS);

@@ -64,6 +64,15 @@ public interface ClickHouseMapping {
     /** SQL for the value's text in a {@link Fingerprint}. Snowflake's mapping must give the same. */
     String hashText(Column column, String value);
 
+    /**
+     * SQL that brings a value of any type, in a table that Thaw did not fill, into the column's own. It gives NULL where that is not exact.
+     *
+     * @param type the value's, as the server prints it
+     */
+    default String converted(Column column, String value, String type) {
+        return "toString(" + value + ")";
+    }
+
     /** How a value comes from a Parquet file, where Snowflake's mapping has put it. */
     default Staged staged(Column column, String value) {
         return Staged.asItIs("String", value);
@@ -161,6 +170,15 @@ public interface ClickHouseMapping {
             }
             return new Staged(type, "if(%s, %s, CAST(0, '%s'))".formatted(fits, value, type), fits.toString());
         }
+
+        @Override
+        public String converted(Column column, String value, String type) {
+            return "if(%1$s = toDecimal256OrNull(toString(%2$s), 38), %1$s, NULL)"
+                    .formatted(
+                            "toDecimal128OrNull(toString(" + value + "), "
+                                    + column.sourceType().scale() + ")",
+                            value);
+        }
     }
 
     final class FloatMapping implements ClickHouseMapping {
@@ -202,6 +220,11 @@ public interface ClickHouseMapping {
                     multiIf(isNull(%1$s), NULL, %1$s = 0, '0', NOT isFinite(%1$s), if(isNaN(%1$s), 'nan', if(%1$s > 0, 'inf', '-inf')), \
                     concat(toString(toInt64(%2$s / exp2(%3$s) * 9007199254740992)), 'e', toString(toInt16(%3$s))))""".formatted(wide, plain, exponent);
         }
+
+        @Override
+        public String converted(Column column, String value, String type) {
+            return "toFloat64OrNull(toString(" + value + "))";
+        }
     }
 
     final class TextMapping implements ClickHouseMapping {
@@ -216,6 +239,12 @@ public interface ClickHouseMapping {
             return column.sourceType() instanceof VarcharType
                     ? Staged.asItIs("String", value)
                     : new Staged("String", value, "NOT multiSearchAny(" + value + ", ['[undefined', ',undefined'])");
+        }
+
+        @Override
+        public String converted(Column column, String value, String type) {
+            boolean isText = type.matches("(LowCardinality\\(|Nullable\\()*(Fixed)?String.*");
+            return (column.sourceType().isJson() && !isText ? "toJSONString(" : "toString(") + value + ")";
         }
     }
 
@@ -256,12 +285,23 @@ public interface ClickHouseMapping {
         public Staged staged(Column column, String value) {
             return Staged.asItIs("Bool", value);
         }
+
+        @Override
+        public String converted(Column column, String value, String type) {
+            return "multiIf(%1$s IN ('true', '1'), true, %1$s IN ('false', '0'), false, NULL)"
+                    .formatted("lower(toString(" + value + "))");
+        }
     }
 
     final class TimeMapping implements ClickHouseMapping {
         @Override
         public String hashText(Column column, String value) {
             return value;
+        }
+
+        @Override
+        public String converted(Column column, String value, String type) {
+            return TimeStrings.time(value);
         }
     }
 
@@ -323,6 +363,14 @@ public interface ClickHouseMapping {
                                     ticks,
                                     ClickHouseSql.literal(target.base().name()));
         }
+
+        @Override
+        public String converted(Column column, String value, String type) {
+            return TimeStrings.timestamp(
+                    type.contains("DateTime") && ((TimestampType) column.sourceType()).hasZone()
+                            ? "toTimeZone(" + value + ", 'UTC')"
+                            : value);
+        }
     }
 
     /** A date may be stored as a DateTime64. A time of day there, which no date has, must show as a difference. */
@@ -346,6 +394,11 @@ public interface ClickHouseMapping {
                 default -> "toString(" + ticks + ")";
             };
         }
+
+        @Override
+        public String converted(Column column, String value, String type) {
+            return TimeStrings.date(value);
+        }
     }
 
     final class UuidMapping implements ClickHouseMapping {
@@ -368,6 +421,11 @@ public interface ClickHouseMapping {
         @Override
         public Staged staged(Column column, String value) {
             return new Staged("String", "toUUIDOrZero(" + value + ")", "isNotNull(toUUIDOrNull(" + value + "))");
+        }
+
+        @Override
+        public String converted(Column column, String value, String type) {
+            return "toUUIDOrNull(toString(" + value + "))";
         }
     }
 
@@ -408,6 +466,12 @@ public interface ClickHouseMapping {
             String elements = "JSONExtract(%s, 'Array(%s)')"
                     .formatted(value, ((VectorType) column.sourceType()).floats() ? "Float64" : "Int32");
             return new Staged("String", elements, "notEmpty(" + elements + ")");
+        }
+
+        @Override
+        public String converted(Column column, String value, String type) {
+            return "JSONExtract(ifNull(toString(%s), ''), '%s')"
+                    .formatted(value, column.targetType().name());
         }
     }
 }

@@ -41,6 +41,11 @@ public final class ClickHouseSql {
         return "ALTER TABLE " + name(table) + " DELETE WHERE _version = toUInt128('" + version + "')";
     }
 
+    /** For a table of Thaw's own, whatever its size. */
+    public static String drop(TargetName table) {
+        return "DROP TABLE IF EXISTS " + name(table) + " SETTINGS max_table_size_to_drop = 0";
+    }
+
     public static String literal(String text) {
         return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
     }

@@ -51,6 +51,12 @@ public record Cluster(ClickHouse server, String name) {
         }
     }
 
+    /** Whether a table that is made {@code AS} this one is on the same servers. Only a database gives each table a path in Keeper. */
+    public static boolean canCopyStructure(ClickHouse server, TargetName table) {
+        return !new Replicas(server, table).isReplicated()
+                || databaseEngine(server, table.database()).equals("Replicated");
+    }
+
     public static String databaseEngine(ClickHouse server, String database) {
         return server.one("SELECT any(engine) FROM system.databases WHERE name = " + ClickHouseSql.literal(database))
                 .asText();

@@ -34,6 +34,8 @@ public record TableMetadata(
     private static final Pattern SETTING =
             Pattern.compile("(\\w++) = '?(\\d++)'?(?=,|$)|" + NAME + "|" + TEXT, Pattern.DOTALL);
 
+    private static final Pattern AFTER_KEYS = Pattern.compile(" (TTL|SETTINGS) |" + NAME + "|" + TEXT, Pattern.DOTALL);
+
     private static final Pattern ESCAPE = Pattern.compile("\\\\(.)", Pattern.DOTALL);
     private static final String NO_UUID = "00000000-0000-0000-0000-000000000000";
 
@@ -63,6 +65,19 @@ public record TableMetadata(
                 .orElseThrow();
     }
 
+    /** The tables whose name is that of this one, then the infix, and then a match of the pattern. */
+    public static List<TargetName> siblings(ClickHouse server, TargetName table, String infix, String pattern) {
+        String prefix = table.table() + infix;
+        return server
+                .rows("SELECT name FROM system.tables WHERE database = %s AND startsWith(name, %s)"
+                        .formatted(ClickHouseSql.literal(table.database()), ClickHouseSql.literal(prefix)))
+                .stream()
+                .map(row -> row.get(0).asText())
+                .filter(found -> found.substring(prefix.length()).matches(pattern))
+                .map(table::sibling)
+                .toList();
+    }
+
     private static List<TargetName> names(JsonNode databases, JsonNode tables) {
         return IntStream.range(0, tables.size())
                 .mapToObj(i ->
@@ -81,6 +96,17 @@ public record TableMetadata(
     /** The statement that made it, with all quoted text taken out. */
     public String keywords() {
         return createQuery.replaceAll("(?s)`(?:[^`\\\\]++|\\\\.)*+`|" + TEXT, "_");
+    }
+
+    /** The end of its engine's clause, from the TTL or the settings on. */
+    public String ttlAndSettings() {
+        return AFTER_KEYS
+                .matcher(engineClause)
+                .results()
+                .filter(found -> found.group(1) != null)
+                .findFirst()
+                .map(found -> engineClause.substring(found.start()))
+                .orElse("");
     }
 
     public boolean mentions(String column) {

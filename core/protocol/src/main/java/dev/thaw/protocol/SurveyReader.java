@@ -83,6 +83,9 @@ final class SurveyReader {
 
     /** The backlog's end is in the bridge's progress. */
     private static List<TopicPartition> partitions(Topics topics, TableControl control) {
+        if (control.isCleaned()) {
+            return List.of();
+        }
         List<TopicPartition> partitions = new ArrayList<>(List.of(new TopicPartition(topics.state(), 0)));
         for (int partition = 0; partition < control.table().partitions(); partition++) {
             partitions.add(new TopicPartition(topics.dual(), partition));

@@ -32,7 +32,7 @@ record Mismatch(
         @Nullable Row expected,
         @Nullable Write stored,
         @Nullable Version from) {
-    private static final int MAX_TEXT = 120;
+    static final int MAX_TEXT = 120;
 
     /** Empty if the stored state is the expected one. */
     static Optional<Mismatch> of(
@@ -70,7 +70,8 @@ record Mismatch(
         List<Difference.Cell> cells = new ArrayList<>();
         if (expected != null && actual != null) {
             for (int column : table.differences(expected, actual)) {
-                cells.add(cell(table.columns().get(column), expected.get(column), actual.get(column)));
+                Column which = table.columns().get(column);
+                cells.add(cell(which, normalized(which, expected.get(column)), normalized(which, actual.get(column))));
             }
         }
         String fix = kind == Difference.Kind.FORGED
@@ -98,10 +99,13 @@ record Mismatch(
         }
     }
 
-    private static Difference.Cell cell(Column column, @Nullable Object expected, @Nullable Object actual) {
-        String should =
-                expected == null ? null : Values.text(column.sourceType().normalize(expected));
-        String is = actual == null ? null : Values.text(column.sourceType().normalize(actual));
+    private static @Nullable Object normalized(Column column, @Nullable Object value) {
+        return value == null ? null : column.sourceType().normalize(value);
+    }
+
+    static Difference.Cell cell(Column column, @Nullable Object expected, @Nullable Object actual) {
+        String should = expected == null ? null : Values.text(expected);
+        String is = actual == null ? null : Values.text(actual);
         return new Difference.Cell(column.sourceName(), contrast(should, is), contrast(is, should));
     }
 

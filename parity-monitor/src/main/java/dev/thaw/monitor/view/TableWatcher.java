@@ -110,7 +110,7 @@ final class TableWatcher {
             evidence = evidence.whileStarting(ownRoles);
         }
         TableStatus status = TableStatus.of(evidence, limits);
-        if (evidence.fault().isPresent()) {
+        if (evidence.fault().isPresent() || evidence.control().isCleaned()) {
             return TableView.of(evidence, status, LagHistory.EMPTY, List.of());
         }
         Table table = evidence.table();

@@ -231,9 +231,22 @@ public final class StagedTable {
             health.put(role, new Health("", now, now, starting != null, problems.get(role)));
         }
         BridgeProgress bridge = checkpoint == null
-                ? new BridgeProgress(null, null, snapshot, 0, 0, null, rows, 0, -1, foreignWrites, null, null)
+                ? new BridgeProgress(
+                        null, null, snapshot, 0, 0, null, rows, 0, -1, foreignWrites, null, List.of(), null)
                 : new BridgeProgress(
-                        moment(START), checkpoint, null, 0, 0, 0L, 0, held.size(), -1, foreignWrites, null, null);
+                        moment(START),
+                        checkpoint,
+                        null,
+                        0,
+                        0,
+                        0L,
+                        0,
+                        held.size(),
+                        -1,
+                        foreignWrites,
+                        null,
+                        List.of(),
+                        null);
         ClickHouseProgress.SinkOffsets place = ClickHouseProgress.start(2).applied();
         ClickHouseProgress sink = new ClickHouseProgress(place, place, null, rows, 0);
         Evidence evidence = new Evidence(

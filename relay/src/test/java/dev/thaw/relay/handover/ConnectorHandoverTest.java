@@ -21,6 +21,7 @@ import dev.thaw.snowflake.KafkaConnectorTable.Loaded;
 import dev.thaw.snowflake.KafkaConnectorTable.Place;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -63,7 +64,7 @@ class ConnectorHandoverTest implements ConnectorRows {
 
     private BridgeProgress bridge() {
         Checkpoint now = new Checkpoint(1, new SourceOffset(clock.instant(), Positions.start(2), ""), 0);
-        return new BridgeProgress(null, now, null, 1, 0, 0L, 0, 0, -1, foreign, null, null);
+        return new BridgeProgress(null, now, null, 1, 0, 0L, 0, 0, -1, foreign, null, List.of(), null);
     }
 
     @BeforeEach

@@ -9,8 +9,6 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** The rows and dead letters from one range of the sink's topics. */
 final class Batch {
-    /** Well under ClickHouse's block size, so that an insert is one block. */
-    private static final int MAX_ROWS = 400_000;
 
     private final Table table;
 
@@ -39,8 +37,8 @@ final class Batch {
         return deadLetters;
     }
 
-    boolean isFull(long fullBytes) {
-        return rows.rows() >= MAX_ROWS || rows.size() + deadLetterBytes >= fullBytes;
+    boolean isFull(int fullRows, long fullBytes) {
+        return rows.rows() >= fullRows || rows.size() + deadLetterBytes >= fullBytes;
     }
 
     void clear() {

@@ -9,12 +9,14 @@ final class BatchBuilder implements SinkReader.Visitor {
 
     private final RecordDecoder decoder;
     private final Transcoder transcoder;
+    private final int fullRows;
     private final long fullBytes;
     private Batch filling;
     private Batch spare;
 
     /** @param tables how many there are. Their batches together, two to each, stay within a quarter of the heap */
-    BatchBuilder(RecordDecoder decoder, int tables) {
+    BatchBuilder(RecordDecoder decoder, int fullRows, int tables) {
+        this.fullRows = fullRows;
         this.decoder = decoder;
         this.transcoder = new Transcoder(decoder.table(), decoder.validator().decoder());
         this.fullBytes =
@@ -24,7 +26,7 @@ final class BatchBuilder implements SinkReader.Visitor {
     }
 
     boolean isFull() {
-        return filling.isFull(fullBytes);
+        return filling.isFull(fullRows, fullBytes);
     }
 
     /** Starts the next batch. The one that was taken before this one must be out of use. */

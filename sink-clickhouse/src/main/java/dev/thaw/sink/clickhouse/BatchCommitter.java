@@ -73,9 +73,7 @@ final class BatchCommitter {
 
     /** @param read the last records that the batch's reader took */
     void deliver(Batch batch, SinkOffsets upTo, List<LastRecord> read, Sweeper.@Nullable Step sweep) {
-        if (!read.isEmpty()) {
-            writer.add(guard.advance(read));
-        }
+        advanceGuard(read);
         byte[] chunk = sweep == null ? null : sweep.tombstones();
         String tombstones = chunk == null ? null : Base64.getEncoder().encodeToString(chunk);
         if (batch.rows().rows() > 0) {
@@ -93,6 +91,13 @@ final class BatchCommitter {
         }
         if (watcher.isDue()) {
             watchTarget();
+        }
+    }
+
+    /** It counts with the next commit. */
+    void advanceGuard(List<LastRecord> read) {
+        if (!read.isEmpty()) {
+            writer.add(guard.advance(read));
         }
     }
 

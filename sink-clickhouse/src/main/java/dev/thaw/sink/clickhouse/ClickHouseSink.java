@@ -28,6 +28,7 @@ import dev.thaw.protocol.progress.RebuildPause;
 import dev.thaw.protocol.progress.SnapshotPlan;
 import dev.thaw.protocol.progress.SnowflakeProgress;
 import dev.thaw.protocol.progress.TruncationGuard;
+import dev.thaw.runtime.config.Config;
 import dev.thaw.runtime.role.Role;
 import dev.thaw.runtime.role.Scheduler;
 import java.time.Duration;
@@ -48,29 +49,30 @@ import org.jspecify.annotations.Nullable;
 public final class ClickHouseSink implements Role {
     private final Migration migration;
     private final Pool<ClickHouse> servers;
-    private final Duration maxLag;
-    private final Duration insertInterval;
-    private final int insertThreads;
-    private final int lanes;
+    private final Settings settings;
     private final Map<TargetName, AtomicReference<@Nullable PartInventory>> unsavedParts = new ConcurrentHashMap<>();
 
     /**
+     * All but the last are as in the config.
+     *
      * @param maxLag within which a change to the target must close the gate
-     * @param insertInterval as in the config, like the next two
+     * @param batchRows how many rows make a batch full
      */
-    public ClickHouseSink(
-            Migration migration,
-            Environment environment,
-            Duration maxLag,
-            Duration insertInterval,
-            int insertThreads,
-            int lanes) {
+    public record Settings(Duration maxLag, Duration insertInterval, int insertThreads, int lanes, int batchRows) {
+        public static Settings of(Config config) {
+            return new Settings(
+                    config.gate().maxLag(),
+                    config.insertInterval(),
+                    config.insertsAtOnce(),
+                    config.lanesPerRole(),
+                    400_000);
+        }
+    }
+
+    public ClickHouseSink(Migration migration, Environment environment, Settings settings) {
         this.migration = migration;
         this.servers = ClickHouse.pool(environment, migration.name() + ":sink-clickhouse");
-        this.maxLag = maxLag;
-        this.insertInterval = insertInterval;
-        this.insertThreads = insertThreads;
-        this.lanes = lanes;
+        this.settings = settings;
     }
 
     /** @param inserter runs one task at a time, in order */
@@ -91,10 +93,16 @@ public final class ClickHouseSink implements Role {
                     control,
                     writer,
                     new TargetTable(server, table),
-                    new TargetWriter(server, table, insertThreads),
+
+                    // A mirror's readers would see one piece of a batch before the others.
+                    new TargetWriter(server, table, control.authority().hasProducers() ? settings.insertThreads : 1),
                     threads));
         } catch (TargetChangedException e) {
-            throw control.authority().underWay() ? e : e.afterTheEnd();
+            if (!control.isReleased()) {
+                throw control.authority().underWay() ? e : e.afterTheEnd();
+            } else if (lease.await(() -> hasRecordsToStore(lease, table))) {
+                throw e.afterTheRelease();
+            }
         } finally {
             inserter.shutdown();
         }
@@ -134,13 +142,15 @@ public final class ClickHouseSink implements Role {
         Positions snapshot = first.get().orElseThrow().positions();
         TruncationGuard guard = new TruncationGuard(migration.broker(), store, RoleName.SINK_CLICKHOUSE);
         var unsaved = unsavedParts.computeIfAbsent(table.target(), target -> new AtomicReference<>());
-        TargetWatcher watcher = new TargetWatcher(store, writer, inserts, unsaved, maxLag, migration.clock());
+        TargetWatcher watcher = new TargetWatcher(store, writer, inserts, unsaved, settings.maxLag, migration.clock());
         BatchCommitter committer = new BatchCommitter(table, writer, store, guard, inserts, watcher, lease);
+        WindowCommitter windows = new WindowCommitter(committer, store, writer, inserts, lease);
+        windows.recover();
         RecordDecoder decoder = decoder(control, snapshot);
         // The runs that can be under way at a time share the memory for batches.
         int runs = Math.min(
                 migration.controlLog().tables(Duration.ofMinutes(1)).size(),
-                Scheduler.Lanes.withSpares(lanes).most());
+                Scheduler.Lanes.withSpares(settings.lanes).most());
         try (SinkReader reader = reader(control, committer.progress().applied())) {
             Attempt attempt = committer.progress().attempt();
             if (attempt != null && !new BatchRecovery(committer, reader, decoder, rows).finish(lease, attempt)) {
@@ -151,16 +161,34 @@ public final class ClickHouseSink implements Role {
             try (Sweeper sweeper = table.needsSweep()
                     ? sweeper(unpaused, control, committer, snapshot, rows).start(threads.sweeper)
                     : null) {
-                new InsertLoop(reader, new BatchBuilder(decoder, runs), committer, sweeper, rows, threads.inserter)
+                new InsertLoop(
+                                reader,
+                                new BatchBuilder(decoder, settings.batchRows, runs),
+                                windows,
+                                committer,
+                                sweeper,
+                                rows,
+                                threads.inserter)
                         .run(
                                 unpaused,
                                 new InsertPace(
-                                        insertInterval,
+                                        settings.insertInterval,
                                         () -> lease.isContended() || store.isHurried(),
                                         migration.clock()),
                                 migration.clock());
             }
         }
+    }
+
+    /** A released target is the user's to change. That is a problem only if a producer still writes to Thaw. */
+    private boolean hasRecordsToStore(Lease lease, Table table) {
+        lease.worked();
+        Positions end = migration.survey(Duration.ofSeconds(1)).logEnd(table);
+        return migration
+                .progress(table)
+                .get(ProgressStore.CLICKHOUSE)
+                .filter(sink -> sink.applied().live().reached(end))
+                .isEmpty();
     }
 
     private static boolean awaitsSnapshot(Lease lease, ProgressStore store) {
@@ -209,14 +237,13 @@ public final class ClickHouseSink implements Role {
 
     private SinkReader reader(TableControl control, SinkOffsets from) {
         Table table = control.table();
-        String backlog =
-                control.authority().underWay() ? migration.topics(table).backlog() : null;
-        SinkReader reader = new SinkReader(
-                migration.liveLog(table, from.live()),
+        BacklogReader backlog = new BacklogReader(
                 migration.broker().reader(),
-                backlog,
-                migration.rulings(),
-                () -> judgedBySnowflake(table));
+                control.authority().underWay() ? migration.topics(table).backlog() : null,
+                table,
+                migration.progress(table));
+        SinkReader reader = new SinkReader(
+                migration.liveLog(table, from.live()), backlog, migration.rulings(), () -> judgedBySnowflake(table));
         reader.seek(from);
         return reader;
     }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 record InsertLoop(
         SinkReader reader,
         BatchBuilder batches,
+        WindowCommitter windows,
         BatchCommitter committer,
         @Nullable Sweeper sweeper,
         TargetRows target,
@@ -29,12 +30,13 @@ record InsertLoop(
     void run(Lease lease, InsertPace pace, Clock clock) {
         Future<?> inserting = CompletableFuture.runAsync(committer::watchTarget, inserter);
         SinkOffsets handedOver = reader.offsets();
-
+        boolean windowIsOpen = false;
         Stopwatch sinceCheck = new Stopwatch(clock).restart();
         try {
             while (lease.isActive()) {
                 reader.poll(batches);
-                boolean full = batches.isFull();
+                // The rest of a window that has filled a batch does not wait for more.
+                boolean full = batches.isFull() || (windowIsOpen && !reader.isWithinWindow());
                 if (!full && !inserting.isDone()) {
                     continue;
                 }
@@ -47,10 +49,11 @@ record InsertLoop(
                 if (full && sweeper != null) {
                     sweeper.yieldToSink();
                 }
-                boolean due = full || pace.isDue(sweeper);
+                boolean due = full || (!reader.isWithinWindow() && pace.isDue(sweeper));
                 Sweeper.Step step = sweeper == null || !due ? null : sweeper.take();
                 if (step != null || (due && !reader.offsets().equals(handedOver))) {
                     handedOver = reader.offsets();
+                    windowIsOpen = reader.isWithinWindow();
                     pace.inserted();
                     inserting = flush(handedOver, step);
                 } else if (committer.isWatchDue()) {
@@ -67,6 +70,10 @@ record InsertLoop(
         Optional.ofNullable(step).map(Sweeper.Step::tombstones).ifPresent(batches::chunk);
         Batch batch = batches.take();
         List<LastRecord> read = reader.takeLastRecords();
-        return CompletableFuture.runAsync(() -> committer.deliver(batch, upTo, read, step), inserter);
+        return CompletableFuture.runAsync(
+                reader.isWithinWindow()
+                        ? () -> windows.add(batch, upTo, read)
+                        : () -> windows.finish(batch, upTo, read, step),
+                inserter);
     }
 }

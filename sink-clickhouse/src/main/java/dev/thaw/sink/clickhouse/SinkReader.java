@@ -9,23 +9,18 @@ import dev.thaw.protocol.progress.ClickHouseProgress.SinkOffsets;
 import dev.thaw.protocol.ruling.RulingLog;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the live log and the backlog. Versions put their writes in order, so the two are read independently. */
 final class SinkReader implements AutoCloseable {
     private final LiveLog live;
-    private final TopicReader backlog;
-    private final @Nullable TopicPartition backlogPartition;
+    private final BacklogReader backlog;
     private final RulingLog rulings;
     private final Supplier<Optional<Positions>> limits;
-    private long backlogPosition;
     private @Nullable Positions limit;
 
     interface Visitor {
@@ -34,19 +29,10 @@ final class SinkReader implements AutoCloseable {
         void chunk(byte[] chunk);
     }
 
-    /**
-     * @param backlogTopic null once the migration has ended
-     * @param limits says how far the live log may be read for now, if not to its end
-     */
-    SinkReader(
-            LiveLog live,
-            TopicReader backlog,
-            @Nullable String backlogTopic,
-            RulingLog rulings,
-            Supplier<Optional<Positions>> limits) {
+    /** @param limits says how far the live log may be read for now, if not to its end */
+    SinkReader(LiveLog live, BacklogReader backlog, RulingLog rulings, Supplier<Optional<Positions>> limits) {
         this.live = live;
         this.backlog = backlog;
-        this.backlogPartition = backlogTopic == null ? null : new TopicPartition(backlogTopic, 0);
         this.rulings = rulings;
         this.limits = limits;
         rulings.refresh();
@@ -54,12 +40,16 @@ final class SinkReader implements AutoCloseable {
 
     void seek(SinkOffsets to) {
         live.seek(to.live());
-        backlog.assign(backlogPartition == null ? Map.of() : Map.of(backlogPartition, to.backlog()));
-        backlogPosition = to.backlog();
+        backlog.seek(to.backlog());
     }
 
     SinkOffsets offsets() {
-        return new SinkOffsets(live.positions(), backlogPosition);
+        return new SinkOffsets(live.positions(), backlog.position());
+    }
+
+    /** See {@link BacklogReader#isWithinWindow}. */
+    boolean isWithinWindow() {
+        return backlog.isWithinWindow();
     }
 
     List<LastRecord> takeLastRecords() {
@@ -75,17 +65,13 @@ final class SinkReader implements AutoCloseable {
             live.limitTo(latest);
             limit = latest;
         }
-        ConsumerRecords<byte[], byte[]> chunks = backlog.poll(Duration.ZERO);
-        chunks.forEach(chunk -> visitor.chunk(chunk.value()));
-        backlogPosition = backlogPartition == null ? backlogPosition : backlog.position(backlogPartition);
-        live.poll(chunks.isEmpty() ? TopicReader.POLL : Duration.ZERO).forEach(visitor::live);
+        live.poll(backlog.poll(visitor::chunk) ? Duration.ZERO : TopicReader.POLL)
+                .forEach(visitor::live);
     }
 
     /** Visits a range again. Seek before the next poll. */
     void read(SinkOffsets from, SinkOffsets to, Visitor visitor) {
-        if (backlogPartition != null) {
-            backlog.read(backlogPartition.topic(), from.backlog(), to.backlog(), chunk -> visitor.chunk(chunk.value()));
-        }
+        backlog.read(from.backlog(), to.backlog(), visitor::chunk);
         live.read(from.live(), to.live(), visitor::live);
     }
 

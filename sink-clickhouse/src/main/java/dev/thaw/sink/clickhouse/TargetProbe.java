@@ -109,7 +109,7 @@ public final class TargetProbe implements Probe {
             return Goal.NONE;
         }
         Positions end = survey.logEnd(control.table());
-        long backlogEnd = control.authority().underWay() ? bridge.backlogEnd() : 0;
+        long backlogEnd = control.authority().underWay() ? bridge.storableEnd(control.table()) : 0;
         Seen state = seen.get(control.target());
         // A command may be waiting for one more look.
         long looks = store.isHurried()

@@ -25,6 +25,8 @@ final class SimulatedSink {
 
     Duration insertInterval = Duration.ofMillis(200);
 
+    int batchRows = 400_000;
+
     /** What the registry has besides the table's own schema. */
     SchemaLookup registry = id -> Optional.empty();
 
@@ -64,7 +66,10 @@ final class SimulatedSink {
     }
 
     ClickHouseSink newProcess() {
-        return new ClickHouseSink(it.connect(registry), new Environment(Map.of()), MAX_LAG, insertInterval, 1, 1);
+        return new ClickHouseSink(
+                it.connect(registry),
+                new Environment(Map.of()),
+                new ClickHouseSink.Settings(MAX_LAG, insertInterval, 1, 1, batchRows));
     }
 
     void runUntil(BooleanSupplier condition) {

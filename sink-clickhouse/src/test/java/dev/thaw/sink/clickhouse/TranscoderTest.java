@@ -129,6 +129,7 @@ class TranscoderTest {
         return new Table(
                 SourceName.parse("D.S.T"),
                 TargetName.parse("d.t"),
+                null,
                 Writers.KAFKA,
                 List.of(first, second),
                 List.of(0),

@@ -42,7 +42,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
  * Kills and pauses real processes all through a migration, in a sandbox of its own. The short run plays all roles in
  * one process. The long one ({@code -Pchaos}) gives each role a process, and picks its faults at random.
  * Between the faults, people misuse a second table: see {@link ChaosMisuse}. A third has no key: see {@link ChaosMultiset}.
- * A fourth is fed by the relay, and rebuilt: see {@link ChaosRelay}.
+ * A fourth is fed by the relay, and rebuilt: see {@link ChaosRelay}. Two more are mirrors with a reader: see {@link ChaosMirrors}.
  */
 @Tag("slow")
 @ResourceLock(Services.ANOTHER_SANDBOX)
@@ -68,6 +68,7 @@ class ChaosTest {
     private ChaosMisuse misuse;
     private ChaosMultiset multiset;
     private ChaosRelay relay;
+    private ChaosMirrors mirrors;
     private Environment withFaultyRegistry;
 
     @BeforeEach
@@ -94,6 +95,7 @@ class ChaosTest {
                 .snowflake("CREATE TABLE $S.MISUSED " + ChaosMisuse.COLUMNS
                         + "; INSERT INTO $S.MISUSED SELECT * FROM $S.ORDERS WHERE ID < " + ChaosMisuse.HISTORY);
         ChaosMultiset.create(it);
+        ChaosMirrors.create(it);
         relay = new ChaosRelay(it, SEED);
         configure(300);
         it.init()
@@ -106,6 +108,7 @@ class ChaosTest {
                 .environment();
         misuse = new ChaosMisuse(it, SEED, denials);
         multiset = new ChaosMultiset(it, SEED);
+        mirrors = it.closeLater(new ChaosMirrors(it));
         relay.countInserts();
         // A setting, since SYSTEM STOP MERGES would not outlive a restart.
         it.clickhouse("""
@@ -156,6 +159,7 @@ class ChaosTest {
             rebuild(Stage.DRAINING);
         }
         relay.judge();
+        mirrors.judge();
         assertThat(faultsByPhase.get(Phase.BACKFILL)).isGreaterThanOrEqualTo(LONG ? LONG_FAULTS_IN_BACKFILL : 1);
         System.out.println(
                 "Chaos with seed " + SEED + ": " + writer.writtenOnce().split("\t")[0] + " rows, faults " + faults
@@ -174,7 +178,8 @@ class ChaosTest {
                   - {source: $S.ORDERS, target: $C.orders, key: [ID], time: PLACED, orderBy: [PLACED]}
                   - {source: $S.MISUSED, target: $C.misused, key: [ID], time: PLACED, orderBy: [PLACED]}
                   - %s
-                  - %s""".formatted(backfillRate, ChaosMultiset.CONFIG, relay.config()));
+                  - %s
+                  - %s""".formatted(backfillRate, ChaosMultiset.CONFIG, relay.config(), ChaosMirrors.CONFIG));
     }
 
     /** The long run has a rebuild killed at each stage, and another fault during the run that follows. */
@@ -275,6 +280,9 @@ class ChaosTest {
         faults.merge(fault, 1, Integer::sum);
         multiset.write();
         relay.write();
+        if (it.context().control(it.table()).phase() != Phase.BACKFILL && (!LONG || random.nextInt(3) == 0)) {
+            mirrors.write();
+        }
         writer.allow(ORDERS_PER_FAULT);
         awaitRowsFlowing();
         faultsByPhase.merge(it.context().control(it.table()).phase(), 1, Integer::sum);

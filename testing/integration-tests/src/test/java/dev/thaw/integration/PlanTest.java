@@ -22,7 +22,9 @@ class PlanTest extends ScenarioTest {
                 .contains(
                         it.expand("# $S.NOWHERE is left out. Snowflake has no table"),
                         "key: [ID]",
-                        "  orderBy: [PLACED]")
+                        it.expand("target: thaw_test_$C.orders_versions"),
+                        it.expand("view: thaw_test_$C.orders\n"))
+                .doesNotContain("orderBy")
                 .contains("it has no key: producers can only add rows", "has no Time Travel");
         assertThat(plan.err()).contains("NOWHERE");
         Files.writeString(it.configFile, plan.out());
@@ -63,8 +65,8 @@ class PlanTest extends ScenarioTest {
                         "source: EVENTS",
                         "orderBy: [REGION, SEEN]",
                         "ID: {codec: 'Delta, ZSTD'}",
-                        "REGION: {type: 'LowCardinality(String)'}",
-                        "QTY: {type: 'Nullable(Int16)'}")
+                        "REGION: {type: 'LowCardinality(Nullable(String))'}")
+                .doesNotContain("QTY: {")
                 .containsSubsequence(
                         "# KEPT is left out.",
                         "The task NIGHTLY",
@@ -76,10 +78,10 @@ class PlanTest extends ScenarioTest {
                 .containsOnlyOnce("key: [")
                 .containsOnlyOnce("The procedure")
                 .contains("# In all: 4 tables, 10,008 rows", "# Kafka's disk:", "# Warehouse hours:");
-        it.config(plan.replaceFirst("name: .*", "").replace("target: default.", "target: $C."));
+        it.config(plan.replaceFirst("name: .*", ""));
         it.thaw("check").exits(0);
         it.migrate().thaw("verify", "--wait", "90s").exits(0);
-        assertThat(it.clickhouse("SELECT DISTINCT seen, seen_offset FROM $C.events_current"))
+        assertThat(it.clickhouse("SELECT DISTINCT seen, seen_offset FROM thaw_test_$C.events"))
                 .isEqualTo("2023-12-31 18:30:00.000000000\t330");
     }
 }

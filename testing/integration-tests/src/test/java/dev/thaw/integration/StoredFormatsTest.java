@@ -99,6 +99,7 @@ class StoredFormatsTest {
                                 6,
                                 seen,
                                 null,
+                                List.of(),
                                 "notice")),
                 Map.entry(
                         "sink-clickhouse",

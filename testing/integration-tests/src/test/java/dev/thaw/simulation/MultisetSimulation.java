@@ -68,7 +68,7 @@ final class MultisetSimulation implements TableSchedule {
 
     MultisetSimulation(SimulatedRoles roles) {
         random = roles.world.random;
-        table = Simulation.table(roles.nextName(), List.of(), "AT TIMESTAMP_NTZ(3)", "NOTE VARCHAR");
+        table = TableSchedule.table(roles.nextName(), List.of(), "AT TIMESTAMP_NTZ(3)", "NOTE VARCHAR");
         thaw = new SimulatedThaw(roles, table, SimulatedThaw.Writer.any(random));
         thaw.init();
         snowflake = thaw.snowflake;

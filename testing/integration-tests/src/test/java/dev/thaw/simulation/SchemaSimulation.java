@@ -81,7 +81,7 @@ final class SchemaSimulation implements TableSchedule {
 
     SchemaSimulation(SimulatedRoles roles) {
         random = roles.world.random;
-        original = Simulation.table(
+        original = TableSchedule.table(
                 roles.nextName(), List.of("ID"), "ID NUMBER(18,0)", "AT TIMESTAMP_NTZ(3)", "NOTE VARCHAR(4)");
         thaw = new SimulatedThaw(roles, original, SimulatedThaw.Writer.PRODUCER);
         world = thaw.world;

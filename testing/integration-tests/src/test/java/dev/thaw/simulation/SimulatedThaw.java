@@ -76,6 +76,10 @@ final class SimulatedThaw {
     static final SnowflakeSink.Settings SNOWFLAKE_SINK =
             new SnowflakeSink.Settings(BRIDGE.interval(), BRIDGE.settle(), 2, 6);
 
+    /** Many windows fill more than one batch. */
+    private static final ClickHouseSink.Settings CLICKHOUSE_SINK =
+            new ClickHouseSink.Settings(MAX_LAG, Duration.ofMillis(200), 1, 1, 3);
+
     /** What the operator and the producer see. */
     final Migration migration;
 
@@ -87,6 +91,8 @@ final class SimulatedThaw {
 
     /** Null unless the table's writes come through the relay. */
     final SimulatedFeed feed;
+
+    boolean viewIsOpen;
 
     private final SimulatedRoles roles;
     private final SimulatedKafka kafka;
@@ -165,7 +171,8 @@ final class SimulatedThaw {
                                     session,
                                     clickhouse,
                                     null,
-                                    splits.loader(own, control.table(), 0)));
+                                    splits.loader(own, control.table(), 0),
+                                    () -> world.call(() -> viewIsOpen = true)));
         }
     }
 
@@ -176,7 +183,7 @@ final class SimulatedThaw {
     private void sinkIntoClickHouse(Lease lease, Migration own, TableControl control, Executor threads) {
         clickhouse.inserted = control.table();
         try (FencedWriter writer = own.fence(world.table, RoleName.SINK_CLICKHOUSE)) {
-            new ClickHouseSink(own, NOWHERE, MAX_LAG, Duration.ofMillis(200), 1, 1)
+            new ClickHouseSink(own, NOWHERE, CLICKHOUSE_SINK)
                     .run(
                             lease,
                             control,

@@ -8,15 +8,9 @@ import dev.thaw.model.control.ControlRecord.Resolved;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
-import dev.thaw.model.table.CatalogColumn;
-import dev.thaw.model.table.Column;
-import dev.thaw.model.table.Definition;
 import dev.thaw.model.table.Identity;
 import dev.thaw.model.table.Row;
-import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
-import dev.thaw.model.table.TableConfig;
-import dev.thaw.model.table.TargetName;
 import dev.thaw.model.table.Writers;
 import dev.thaw.model.version.Change;
 import dev.thaw.model.version.Checkpoint;
@@ -112,7 +106,8 @@ final class Simulation implements TableSchedule {
 
     Simulation(SimulatedRoles roles) {
         random = roles.world.random;
-        table = table(roles.nextName(), List.of("ID"), "ID NUMBER(18,0)", "AT TIMESTAMP_NTZ(3)", "NOTE VARCHAR");
+        table = TableSchedule.table(
+                roles.nextName(), List.of("ID"), "ID NUMBER(18,0)", "AT TIMESTAMP_NTZ(3)", "NOTE VARCHAR");
         thaw = new SimulatedThaw(roles, table, SimulatedThaw.Writer.any(random));
         thaw.init();
         world = thaw.world;
@@ -402,7 +397,19 @@ final class Simulation implements TableSchedule {
         Stream.of(RoleName.values()).forEach(role -> health.put(role, new Health("", now, now, false, null)));
         BridgeProgress bridge = thaw.bridge();
         BridgeProgress progress = new BridgeProgress(
-                bridge.first(), bridge.checkpoint(), null, 0, 0, null, 0, 0, -1, ForeignWrites.NONE, null, null);
+                bridge.first(),
+                bridge.checkpoint(),
+                null,
+                0,
+                0,
+                null,
+                0,
+                0,
+                -1,
+                ForeignWrites.NONE,
+                null,
+                List.of(),
+                null);
         Evidence evidence = new Evidence(
                 now,
                 known,
@@ -483,16 +490,5 @@ final class Simulation implements TableSchedule {
 
     private boolean hasLookedSinceTampering() {
         return !authority().underWay() || looks() > looksAtTampering;
-    }
-
-    /** Sorted by its time, which is {@code AT}. */
-    static Table table(String name, List<String> key, String... columns) {
-        TableConfig config = TableConfig.of(
-                        SourceName.parse("D.S." + name), TargetName.parse("d." + name), Writers.KAFKA, key, Map.of())
-                .sortedBy(List.of("AT"), "AT");
-        List<CatalogColumn> catalog = Stream.of(columns)
-                .map(column -> CatalogColumn.of(column.split(" ")[0], column.split(" ")[1], key.isEmpty()))
-                .toList();
-        return new Definition(config, catalog).table(2, null, true, Column::targetType);
     }
 }

@@ -54,6 +54,11 @@ class SimulationTest {
         runAll(Math.max(1, SCHEDULES / 4), SchemaSimulation::new, SchemaSimulation.Seen.values());
     }
 
+    @Test
+    void noReaderOfAMirrorSeesAStateThatSnowflakeNeverHad() {
+        runAll(Math.max(1, SCHEDULES / 4), MirrorSimulation::new, MirrorSimulation.Seen.values());
+    }
+
     private static void runAll(long schedules, Function<SimulatedRoles, TableSchedule> kind, Enum<?>[]... hardCases) {
         Map<Enum<?>, Long> seen = LongStream.range(FIRST_SEED, FIRST_SEED + schedules)
                 .parallel()

@@ -1,6 +1,15 @@
 package dev.thaw.simulation;
 
+import dev.thaw.model.table.CatalogColumn;
+import dev.thaw.model.table.Column;
+import dev.thaw.model.table.Definition;
+import dev.thaw.model.table.SourceName;
+import dev.thaw.model.table.Table;
+import dev.thaw.model.table.TableConfig;
+import dev.thaw.model.table.TargetName;
+import dev.thaw.model.table.Writers;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -31,5 +40,20 @@ interface TableSchedule {
             tables.forEach(TableSchedule::judge);
             return roles.seen;
         }
+    }
+
+    /** Sorted by its time, which is {@code AT}. */
+    static Table table(String name, List<String> key, String... columns) {
+        return table(name, Writers.KAFKA, key, columns);
+    }
+
+    static Table table(String name, Writers writers, List<String> key, String... columns) {
+        TableConfig config = TableConfig.of(
+                        SourceName.parse("D.S." + name), TargetName.parse("d." + name), writers, key, Map.of())
+                .sortedBy(List.of("AT"), "AT");
+        List<CatalogColumn> catalog = Stream.of(columns)
+                .map(column -> CatalogColumn.of(column.split(" ")[0], column.split(" ")[1], key.isEmpty()))
+                .toList();
+        return new Definition(config, catalog).table(2, null, true, Column::targetType);
     }
 }

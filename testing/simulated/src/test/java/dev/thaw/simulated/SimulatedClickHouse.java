@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.thaw.clickhouse.RowBinaryReader;
 import dev.thaw.clickhouse.RowBinaryWriter;
 import dev.thaw.clickhouse.insert.TargetInserts;
+import dev.thaw.clickhouse.insert.WindowTable;
 import dev.thaw.clickhouse.parts.Part;
 import dev.thaw.clickhouse.parts.TargetParts;
 import dev.thaw.clickhouse.rows.TargetRows;
@@ -53,6 +54,19 @@ public final class SimulatedClickHouse implements TargetRows, TargetInserts {
     /** Is asked at each insert, also in calm weather. */
     public BooleanSupplier cutsInsertShort = () -> false;
 
+    /** Whether the table has partitions, by time, of which an insert may reach only some. */
+    public boolean partitioned = true;
+
+    /** Is run after each statement that has stored rows, as a reader's query could be. */
+    public Runnable reader = () -> {};
+
+    /** The scratch tables of large windows, by id. */
+    public final Map<String, List<Write>> windows = new HashMap<>();
+
+    /** How many have been moved to the table. */
+    public int movedWindows;
+
+    private int createdWindows;
     private final World world;
     private final Map<Identity, List<Write>> versions = new LinkedHashMap<>();
     private final Map<Identity, Integer> inserts = new HashMap<>();
@@ -72,6 +86,7 @@ public final class SimulatedClickHouse implements TargetRows, TargetInserts {
         }
         if (!writes.isEmpty()) {
             parts.add(part(++block, block, block, writes.size()));
+            reader.run();
         }
     }
 
@@ -233,6 +248,16 @@ public final class SimulatedClickHouse implements TargetRows, TargetInserts {
             public void dropRepeats(List<Part> repeats) {
                 SimulatedClickHouse.this.dropRepeats(repeats);
             }
+
+            @Override
+            public Optional<WindowTable> createWindowTable() {
+                return Optional.empty();
+            }
+
+            @Override
+            public Optional<WindowTable> findWindowTable(String id) {
+                return Optional.empty();
+            }
         };
     }
 
@@ -243,13 +268,13 @@ public final class SimulatedClickHouse implements TargetRows, TargetInserts {
 
     /** An insert that fails may have landed in some of the table's partitions, which are by time. */
     private void insert(RowBinaryWriter rows, Table table) {
-        List<Write> writes = decode(rows, reader -> changed(reader.write(table), world::filled));
+        List<Write> writes = decode(rows, in -> changed(in.write(table), world::filled));
         if (world.fails(5) || cutsInsertShort.getAsBoolean()) {
 
             Map<Object, Boolean> lands = new HashMap<>();
             insert(writes.stream()
-                    .filter(write ->
-                            lands.computeIfAbsent(write.identity().values().get(0), time -> world.random.nextBoolean()))
+                    .filter(write -> lands.computeIfAbsent(
+                            partitioned ? write.identity().values().get(0) : "", time -> world.random.nextBoolean()))
                     .toList());
             throw ThawException.unavailable("The insert was cut short.");
         }
@@ -280,6 +305,68 @@ public final class SimulatedClickHouse implements TargetRows, TargetInserts {
     @Override
     public void dropRepeats(List<Part> repeats) {
         throw new AssertionError("Only a table with views has an insert repeated.");
+    }
+
+    @Override
+    public Optional<WindowTable> createWindowTable() {
+        String id = "window " + createdWindows++;
+        world.call(() -> {
+            windows.clear();
+            windows.put(id, new ArrayList<>());
+        });
+        return findWindowTable(id);
+    }
+
+    @Override
+    public Optional<WindowTable> findWindowTable(String id) {
+        return windows.containsKey(id) ? Optional.of(new Window(id)) : Optional.empty();
+    }
+
+    private final class Window implements WindowTable {
+        private final String id;
+
+        Window(String id) {
+            this.id = id;
+        }
+
+        private List<Write> writes() {
+            if (!windows.containsKey(id)) {
+                throw ThawException.misconfigured("The table does not exist.");
+            }
+            return windows.get(id);
+        }
+
+        @Override
+        public String id() {
+            return id;
+        }
+
+        @Override
+        public void insert(RowBinaryWriter rows) {
+            world.call(() -> writes().addAll(decode(rows, in -> in.write(inserted))));
+        }
+
+        @Override
+        public long rows() {
+            return writes().size();
+        }
+
+        @Override
+        public void moveToTarget() {
+            world.call(() -> {
+                SimulatedClickHouse.this.insert(writes());
+                writes().clear();
+                movedWindows++;
+            });
+            if (cutsInsertShort.getAsBoolean()) {
+                throw ThawException.unavailable("The answer was lost.");
+            }
+        }
+
+        @Override
+        public void drop() {
+            world.call(() -> windows.remove(id));
+        }
     }
 
     @Override

@@ -58,8 +58,9 @@ import org.apache.kafka.common.TopicPartition;
  * class do the work of the producer, the operator and the other roles, each at the moment that it chooses.
  */
 public final class SimulatedMigration {
-    public static final Table ORDERS = orders(List.of("ID"));
-    public static final Table ORDERS_WITHOUT_KEY = orders(List.of());
+    public static final Table ORDERS = orders(Writers.KAFKA, List.of("ID"));
+    public static final Table MIRRORED_ORDERS = orders(Writers.SNOWFLAKE, List.of("ID"));
+    public static final Table ORDERS_WITHOUT_KEY = orders(Writers.KAFKA, List.of());
 
     /** A time at which no order is placed unless a test moves it there. */
     public static final Instant ELSEWHERE = Instant.parse("2020-02-02T02:02:02Z");
@@ -101,9 +102,9 @@ public final class SimulatedMigration {
     }
 
     /** {@code ID}, {@code PLACED} and {@code NOTE}, sorted by a column that can change. */
-    private static Table orders(List<String> key) {
+    private static Table orders(Writers writers, List<String> key) {
         TableConfig config = TableConfig.of(
-                        SourceName.parse("D.S.ORDERS"), TargetName.parse("d.orders"), Writers.KAFKA, key, Map.of())
+                        SourceName.parse("D.S.ORDERS"), TargetName.parse("d.orders"), writers, key, Map.of())
                 .sortedBy(List.of("PLACED"), "PLACED");
         List<CatalogColumn> columns = List.of(
                 CatalogColumn.of("ID", "NUMBER(18,0)", false),
@@ -230,6 +231,7 @@ public final class SimulatedMigration {
                         -1,
                         ForeignWrites.NONE,
                         null,
+                        List.of(),
                         null));
         return checkpoint;
     }

@@ -101,6 +101,8 @@ public final class Preflight {
                 if (earlier != null && earlier.phase() == Phase.COMPLETE) {
                     completed(earlier, clickhouse);
                     continue;
+                } else if (earlier != null && earlier.isCleaned()) {
+                    continue;
                 }
                 list.obtain(config.source().toString(), "columns and types", () -> {
                             Optional.ofNullable(earlier)

@@ -1,14 +1,12 @@
 package dev.thaw.operations.check;
 
-import dev.failsafe.Failsafe;
-import dev.failsafe.RetryPolicy;
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.schema.ScratchTarget;
 import dev.thaw.core.config.Environment;
-import dev.thaw.model.Waiting;
 import dev.thaw.model.table.TableConfig;
 import dev.thaw.model.table.Writers;
 import dev.thaw.operations.Context;
+import dev.thaw.operations.KafkaRemoval;
 import dev.thaw.runtime.config.Config;
 import dev.thaw.snowflake.ScratchObjects;
 import dev.thaw.snowflake.Snowflake;
@@ -20,18 +18,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.DeleteTopicsOptions;
-import org.apache.kafka.clients.admin.GroupListing;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
-import org.apache.kafka.common.errors.GroupNotEmptyException;
+import java.util.function.Predicate;
 
 /** A migration of one table of every type, under names that nothing else has. It is made beside the first table of a config. */
 final class ScratchMigration {
     static final String KEY = "ID";
 
     private static final Duration INTERVAL = Duration.ofSeconds(2);
-    private static final Duration TO_GO = Duration.ofSeconds(25);
 
     private final Context context;
     private final TableConfig table;
@@ -42,6 +35,7 @@ final class ScratchMigration {
         table = new TableConfig(
                 beside.source().sibling(name.toUpperCase(Locale.ROOT)),
                 beside.target().sibling(name),
+                null,
                 List.of(KEY),
                 null,
                 Writers.KAFKA,
@@ -80,6 +74,7 @@ final class ScratchMigration {
     /** Tries each service, whatever became of the others. */
     void remove(Checklist list) {
         String prefix = context.name() + ".";
+        Predicate<String> isOwn = name -> name.startsWith(prefix);
         remove(list, "Snowflake", "the objects with " + table.source().table() + " in their names", () -> {
             try (Snowflake snowflake = context.snowflake("rehearsal")) {
                 new ScratchObjects(snowflake, table.source()).dropAll();
@@ -88,16 +83,24 @@ final class ScratchMigration {
         });
         remove(list, "ClickHouse", table.target().toString(), () -> {
             try (ClickHouse clickhouse = context.clickhouse("rehearsal")) {
-                new ScratchTarget(clickhouse, table.target(), context.config().cluster()).drop();
+                new ScratchTarget(clickhouse, table.target(), context.config().cluster()).drop(table.readersView());
             }
         });
         remove(
                 list,
                 "Schema registry",
                 "the subjects " + prefix + "*",
-                () -> context.registry().deleteSubjects(prefix));
-        remove(list, "Kafka", "the topics " + prefix + "*", () -> deleteTopics(prefix));
-        remove(list, "Kafka", "the groups " + prefix + "*", () -> deleteGroups(prefix));
+                () -> context.registry().deleteSubjects(isOwn));
+        remove(
+                list,
+                "Kafka",
+                "the topics " + prefix + "*",
+                () -> new KafkaRemoval(context.kafka().admin()).deleteTopics(isOwn));
+        remove(
+                list,
+                "Kafka",
+                "the groups " + prefix + "*",
+                () -> new KafkaRemoval(context.kafka().admin()).deleteGroups(isOwn));
         context.close();
     }
 
@@ -106,34 +109,5 @@ final class ScratchMigration {
             removal.run();
             return List.of();
         });
-    }
-
-    private void deleteTopics(String prefix) {
-        Admin admin = context.kafka().admin();
-        List<String> topics = Waiting.result(admin.listTopics().names()).stream()
-                .filter(name -> name.startsWith(prefix))
-                .toList();
-        // A cluster's quota counts deleted partitions too.
-        Waiting.result(admin.deleteTopics(topics, new DeleteTopicsOptions().timeoutMs((int)
-                                Duration.ofMinutes(6).toMillis()))
-                .all());
-    }
-
-    /** Kafka Streams leaves its group only when its session has run out. */
-    private void deleteGroups(String prefix) {
-        Admin admin = context.kafka().admin();
-        RetryPolicy<Object> untilEmpty = RetryPolicy.builder()
-                .handle(GroupNotEmptyException.class, GroupIdNotFoundException.class)
-                .withDelay(Duration.ofSeconds(1))
-                .withMaxRetries(-1)
-                .withMaxDuration(TO_GO)
-                .build();
-        Failsafe.with(untilEmpty)
-                .run(() -> Waiting.result(admin.deleteConsumerGroups(
-                                Waiting.result(admin.listGroups().all()).stream()
-                                        .map(GroupListing::groupId)
-                                        .filter(id -> id.startsWith(prefix))
-                                        .toList())
-                        .all()));
     }
 }

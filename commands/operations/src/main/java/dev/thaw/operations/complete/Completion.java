@@ -27,7 +27,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Proves that a table's migration may end, and ends it. */
-record Completion(Context context, Table table, TableControl control, Suites suites) {
+record Completion(Context context, Table table, TableControl control, Suites suites, Ending.Quiet quiet) {
     /** Long enough for a checkpoint that was asked for. */
     private static final Duration SHORT_WAIT = Duration.ofSeconds(10);
 
@@ -44,7 +44,7 @@ record Completion(Context context, Table table, TableControl control, Suites sui
             Catalog catalog = new Catalog(snowflake, table.source());
             if (mirrored) {
                 requireOwnRows(catalog);
-                evidence.add(requireQuiet());
+                evidence.add(awaitsQuiet() ? requireQuiet() : "The operator declared that its writers had stopped.");
                 requireNoPolicy(snowflake);
             }
             Supplier<Optional<String>> state = () -> catalog.findFacts()
@@ -93,13 +93,20 @@ record Completion(Context context, Table table, TableControl control, Suites sui
         }
     }
 
+    private boolean awaitsQuiet() {
+        return !control.authority().hasProducers() && quiet == Ending.Quiet.OBSERVED;
+    }
+
     private String requireQuiet() {
-        Gate.Condition quiet = quiet(context.watch(
+        Gate.Condition found = quiet(context.watch(
                 table, context.whileWorking(SHORT_WAIT), seen -> quiet(seen).met()));
-        if (!quiet.met()) {
-            throw refusal(List.of(quiet.detail() + " That time is `gate.quietFor`."));
+        if (!found.met()) {
+            throw refusal(
+                    List.of(
+                            found.detail()
+                                    + " That time is `gate.quietFor`. If you know that every writer has stopped, pass --writers-stopped."));
         }
-        return quiet.detail();
+        return found.detail();
     }
 
     private Gate.Condition quiet(Evidence evidence) {
@@ -115,9 +122,8 @@ record Completion(Context context, Table table, TableControl control, Suites sui
         if (verification.foundDifferences()) {
             unresolved.add(verification.summary() + " Run `thaw verify`, then `thaw repair`.");
         }
-        List<Gate.Name> conditions = control.authority().hasProducers()
-                ? List.of(Gate.Name.DEAD_LETTERS)
-                : List.of(Gate.Name.DEAD_LETTERS, Gate.Name.QUIET);
+        List<Gate.Name> conditions =
+                awaitsQuiet() ? List.of(Gate.Name.DEAD_LETTERS, Gate.Name.QUIET) : List.of(Gate.Name.DEAD_LETTERS);
         conditions.stream()
                 .map(context.gate(evidence)::condition)
                 .filter(condition -> !condition.met())

@@ -2,12 +2,16 @@ package dev.thaw.operations.complete;
 
 import static org.apache.kafka.common.config.ConfigResource.Type.TOPIC;
 
+import dev.thaw.clickhouse.ClickHouse;
+import dev.thaw.clickhouse.insert.ScratchWindowTable;
+import dev.thaw.clickhouse.schema.TargetDdl;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
+import dev.thaw.model.table.Writers;
 import dev.thaw.operations.Context;
 import dev.thaw.operations.MirroredViews;
 import dev.thaw.operations.Suites;
@@ -40,8 +44,17 @@ public final class Ending {
     private final Context context;
     private final Phase end;
     private final @Nullable String force;
+    private final Quiet quiet;
     private final Suites suites;
     private @Nullable MirroredViews views;
+
+    /** How Thaw knows that nothing writes a mirror in Snowflake any more. */
+    public enum Quiet {
+        /** It has seen no write for {@code gate.quietFor}. */
+        OBSERVED,
+        /** The operator says so. */
+        DECLARED
+    }
 
     /**
      * @param evidence what was proven, and what could not be
@@ -60,7 +73,8 @@ public final class Ending {
      * @param end COMPLETE or ABORTED
      * @param force the reason to complete without proof
      */
-    public Ending(Context context, Phase end, @Nullable String force) {
+    public Ending(Context context, Phase end, @Nullable String force, Quiet quiet) {
+        this.quiet = quiet;
         this.context = context;
         this.end = end;
         this.force = force;
@@ -78,7 +92,7 @@ public final class Ending {
                 left.addAll(frozenViews(table));
             }
             if (end == Phase.COMPLETE && force == null) {
-                missedWrites = !new Completion(context, table, control, suites).complete(wait);
+                missedWrites = !new Completion(context, table, control, suites, quiet).complete(wait);
             } else {
                 context.controlLog()
                         .transition(control, end, force == null ? List.of() : List.of("No row was compared."), force);
@@ -121,10 +135,9 @@ public final class Ending {
             return;
         }
         try {
-            Release.ofMirror(context, control);
+            left.addAll(Release.ofMirror(context, control));
         } catch (ThawException e) {
-            left.add("Until `thaw release` succeeds, a direct insert into " + control.target()
-                    + " loses to Thaw's rows. " + e.getMessage());
+            left.add("Write nothing to " + control.target() + " until `thaw release` has succeeded. " + e.getMessage());
         }
     }
 
@@ -169,6 +182,7 @@ public final class Ending {
             }
         } else {
             left.add("The table " + table.target() + " in ClickHouse, which is no longer kept up to date.");
+            dropWindowTables(table, left);
             evidence.relay()
                     .filter(RelayProgress::hasStarted)
                     .ifPresent(
@@ -178,12 +192,10 @@ public final class Ending {
             if (live) {
                 left.add(
                         "Keep `thaw run` going until the producers write to Snowflake by themselves again. Then remove the table "
-                                + PositionTable.name(context.name(), table) + " and the topics " + topics.dual()
-                                + " and " + topics.main() + ".");
+                                + PositionTable.name(context.name(), table) + ".");
             }
         }
-        left.add("Once nothing runs any more: the other topics whose names start with " + context.name()
-                + ". and their subjects in the registry.");
+        left.add("Its other topics and their schemas, which `thaw clean` removes.");
         return removed;
     }
 
@@ -209,6 +221,17 @@ public final class Ending {
                         left.add(files + ", which Thaw could not remove. " + e.getMessage());
                     }
                 });
+    }
+
+    private void dropWindowTables(Table table, List<String> left) {
+        if (table.writers() == Writers.SNOWFLAKE) {
+            try (ClickHouse clickhouse = context.clickhouse("abort")) {
+                ScratchWindowTable.dropAll(clickhouse, table);
+            } catch (ThawException e) {
+                left.add("Any table whose name starts with " + table.target() + TargetDdl.WINDOW_INFIX + ". "
+                        + e.getMessage());
+            }
+        }
     }
 
     private void dropPositions(Table table, List<String> removed, List<String> left) {

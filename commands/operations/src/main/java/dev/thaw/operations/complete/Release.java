@@ -1,25 +1,23 @@
 package dev.thaw.operations.complete;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.Cluster;
-import dev.thaw.clickhouse.schema.DirectInserts;
-import dev.thaw.clickhouse.schema.DistributedTable;
+import dev.thaw.clickhouse.insert.ScratchWindowTable;
+import dev.thaw.clickhouse.schema.TargetRelease;
+import dev.thaw.clickhouse.schema.TargetSchema;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.ControlRecord.Cause;
-import dev.thaw.model.control.ControlRecord.Defined;
-import dev.thaw.model.control.ControlRecord.Revision;
-import dev.thaw.model.control.ControlRecord.Signature;
 import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.RoleName;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.control.TopicFeed;
+import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Table;
-import dev.thaw.model.table.TargetName;
 import dev.thaw.model.version.Positions;
 import dev.thaw.operations.Context;
 import dev.thaw.operations.WaitLimit;
@@ -62,11 +60,45 @@ public record Release(Context context, Supplier<WaitLimit> waits) {
             List<String> statements,
             List<String> notes) {}
 
-    static void ofMirror(Context context, TableControl control) {
+    /** What later writers of the table have to keep to, if anything. */
+    public static Optional<String> ruleForWriters(Table table) {
+        List<Column> sorting = new ArrayList<>(table.identityColumns());
+        sorting.removeAll(table.keyColumns());
+        return table.hasMovableRows()
+                ? Optional.of(table.target() + " has an `orderBy`, so later writers must never change a key's "
+                        + sorting.stream().map(Column::targetName).collect(joining(" or "))
+                        + " by an insert: the key would then have two rows. They have to delete its row first.")
+                : Optional.empty();
+    }
+
+    /** Returns what the user should know. */
+    static List<String> ofMirror(Context context, TableControl control) {
         try (ClickHouse clickhouse = context.clickhouse("release")) {
-            letLatestInsertWin(clickhouse, control);
+            record(context, clickhouse, control);
+            return isDue(context, clickhouse, control.table()) ? handOver(context, clickhouse, control) : List.of();
         }
-        record(context, control);
+    }
+
+    /** Whether a release that is in the control log has yet to change the target. */
+    static boolean isDue(Context context, ClickHouse clickhouse, Table table) {
+        return context.migration()
+                        .progress(table)
+                        .getSettled(ProgressStore.HANDED_OVER)
+                        .isEmpty()
+                && new TargetRelease(clickhouse, table).isDue();
+    }
+
+    private static List<String> handOver(Context context, ClickHouse clickhouse, TableControl control) {
+        Table table = control.table();
+        ScratchWindowTable.dropAll(clickhouse, table);
+        List<String> notes = new ArrayList<>(new TargetRelease(clickhouse, table)
+                .run(Optional.ofNullable(control.defined().feed())
+                        .map(feed -> "that stores a record only once if its topic's next reader repeats it")));
+        context.migration()
+                .progress(table)
+                .post(ProgressStore.HANDED_OVER, context.clock().instant());
+        ruleForWriters(table).ifPresent(notes::add);
+        return notes;
     }
 
     public Outcome run(Table table) {
@@ -76,10 +108,9 @@ public record Release(Context context, Supplier<WaitLimit> waits) {
                     + (control.phase().isOver() ? "Leave it out with --table." : "Run `thaw complete` first."));
         }
         context.requireNoRebuild(table);
-        List<String> notes = new ArrayList<>(
-                List.of(table.target() + " is released: the latest plain INSERT wins, and Thaw need not run for it."));
+        List<String> notes = new ArrayList<>(List.of(table + " is released, and Thaw need not run for it."));
         if (!control.authority().hasProducers()) {
-            ofMirror(context, control);
+            notes.addAll(ofMirror(context, control));
             return new Outcome(table.toString(), table.target().toString(), null, Map.of(), List.of(), notes);
         }
         Optional<RelayProgress> relay;
@@ -87,16 +118,18 @@ public record Release(Context context, Supplier<WaitLimit> waits) {
             if (!control.isReleased()) {
                 requireReady(control);
             }
-            record(context, control);
+            record(context, clickhouse, control);
             relay = stopRelay(control);
-            long letters = drain(table).deadLetters();
-            if (letters > 0) {
-                notes.add("See `thaw dead-letters list` for " + Formats.count(letters, "dead letter")
-                        + " from its last records.");
+            if (isDue(context, clickhouse, table)) {
+                long letters = drain(table).deadLetters();
+                if (letters > 0) {
+                    notes.add("See `thaw dead-letters list` for " + Formats.count(letters, "dead letter")
+                            + " from its last records.");
+                }
+                notes.addAll(handOver(context, clickhouse, control));
             }
-            letLatestInsertWin(clickhouse, control);
         }
-        return relay.map(stopped -> handOver(control, stopped, notes))
+        return relay.map(stopped -> handOverTopic(control, stopped, notes))
                 .orElse(new Outcome(table.toString(), table.target().toString(), null, Map.of(), List.of(), notes));
     }
 
@@ -111,14 +144,14 @@ public record Release(Context context, Supplier<WaitLimit> waits) {
                     context.gate(evidence).condition(Gate.Name.DEAD_LETTERS).detail());
         } else if (evidence.relay().filter(relay -> !relay.hasStarted()).isPresent()) {
             throw refusal(table, "The relay never took over its topic. See `thaw status`.");
-        } else if (control.defined().feed() == null && isStillWritten(table)) {
+        } else if (control.defined().feed() == null && isStillWritten(context, table)) {
             throw refusal(
                     table,
                     "A producer still writes to Thaw's topics, and without Thaw its rows would reach no table. Move it to ClickHouse first.");
         }
     }
 
-    private boolean isStillWritten(Table table) {
+    static boolean isStillWritten(Context context, Table table) {
         LiveLogEnd log = context.migration().logEnd(table);
         List<Positions> before = List.of(log.ofDual(), log.now());
         Duration quiet = Collections.max(List.of(
@@ -130,18 +163,13 @@ public record Release(Context context, Supplier<WaitLimit> waits) {
         return ThawException.refused(table + " cannot be released yet. " + reason);
     }
 
-    private static void record(Context context, TableControl control) {
-        if (!control.isReleased()) {
-            Defined last = control.defined();
-            context.controlLog()
-                    .redefine(new Defined(
-                            last.table(),
-                            last.schemaId(),
-                            last.topicIds(),
-                            Signature.now(context.clock()),
-                            new Revision(control.definitionNumber(), Cause.RELEASED),
-                            last.feed()));
+    private static void record(Context context, ClickHouse clickhouse, TableControl control) {
+        if (control.isReleased()) {
+            return;
+        } else if (!new TargetSchema(clickhouse, control.table()).exists()) {
+            throw ThawException.refused(control.target() + " is gone from ClickHouse. Restore it.");
         }
+        context.controlLog().redefine(control.redefined(control.table(), Cause.RELEASED, context.clock()));
     }
 
     /** Fencing ends the relay's open transaction, so the offsets that are stored then are its last. */
@@ -165,29 +193,8 @@ public record Release(Context context, Supplier<WaitLimit> waits) {
                         .isPresent());
     }
 
-    private static void letLatestInsertWin(ClickHouse clickhouse, TableControl control) {
-        for (ClickHouse node : Cluster.nodes(clickhouse, control.table())) {
-            letLatestInsertWin(node, control.table().local().target());
-            new DistributedTable(node, control.table()).follow();
-        }
-    }
-
-    private static void letLatestInsertWin(ClickHouse clickhouse, TargetName table) {
-        new DirectInserts(clickhouse, table).releaseStatement().ifPresent(statement -> {
-            try {
-                clickhouse.execute(statement);
-            } catch (ThawException e) {
-                throw new ThawException(
-                        e.kind(),
-                        e.getMessage() + ". Run `thaw release` again, if need be after the table's owner has run: "
-                                + statement,
-                        e);
-            }
-        });
-    }
-
     /** Offsets that the group has already are its own, and stay. */
-    private Outcome handOver(TableControl control, RelayProgress relay, List<String> notes) {
+    private Outcome handOverTopic(TableControl control, RelayProgress relay, List<String> notes) {
         Table table = control.table();
         String group = context.topics(table).prefix() + ".clickhouse";
         SourceTopic topic = new SourceTopic(context.kafka(), relay.topic());

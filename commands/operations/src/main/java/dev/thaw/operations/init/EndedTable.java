@@ -1,9 +1,6 @@
 package dev.thaw.operations.init;
 
 import dev.thaw.model.control.ControlRecord.Cause;
-import dev.thaw.model.control.ControlRecord.Defined;
-import dev.thaw.model.control.ControlRecord.Revision;
-import dev.thaw.model.control.ControlRecord.Signature;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TableConfig;
@@ -18,19 +15,15 @@ record EndedTable(Context context, TableControl control) {
     String apply(TableConfig config) {
         Table table = control.table();
         String state = table + " is in " + control.phase();
-        if (table.ignoreFields().equals(config.ignoreFields())) {
+        if (control.isCleaned() || table.ignoreFields().equals(config.ignoreFields())) {
             return state + ". To move it again, use a config with another `name`.";
         }
         context.requireNoRebuild(table);
-        Defined last = control.defined();
         context.controlLog()
-                .redefine(new Defined(
+                .redefine(control.redefined(
                         table.ignoring(config.ignoreFields()),
-                        last.schemaId(),
-                        last.topicIds(),
-                        Signature.now(context.clock()),
-                        new Revision(control.definitionNumber(), control.isReleased() ? Cause.RELEASED : Cause.ALTERED),
-                        last.feed()));
+                        control.isReleased() ? Cause.RELEASED : Cause.ALTERED,
+                        context.clock()));
         return state + ", and now ignores "
                 + (config.ignoreFields().isEmpty()
                         ? "no field"

@@ -114,7 +114,7 @@ public record SchemaFollower(Context context, Role bridge) implements Role {
                         JsonFidelity.problems(snowflake, table, context.config().table(table), draft.addedColumns()));
                 Setup.refuseIfAny(table, problems);
             }
-            TargetSteps steps = TargetSteps.plan(clickhouse, draft, UnfitTarget.REFUSE);
+            TargetSteps steps = TargetSteps.plan(clickhouse, draft, control.phase(), UnfitTarget.REFUSE);
             if (steps.makesTable()) {
                 throw ThawException.refused(table.target() + " is gone from ClickHouse. Run `thaw init`.");
             }

@@ -1,16 +1,16 @@
 package dev.thaw.operations.init;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.schema.CurrentView;
 import dev.thaw.clickhouse.schema.DistributedTable;
+import dev.thaw.clickhouse.schema.ReadersView;
 import dev.thaw.clickhouse.schema.TargetAlterations;
 import dev.thaw.clickhouse.schema.TargetDdl;
 import dev.thaw.clickhouse.schema.TargetSchema;
 import dev.thaw.core.ThawException;
+import dev.thaw.model.control.Phase;
 import dev.thaw.model.table.Redefinition;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TargetName;
@@ -26,19 +26,18 @@ import org.jspecify.annotations.Nullable;
  * What {@code init} has to do for one table on one ClickHouse server.
  *
  * @param makesTable whether the table is created or adopted, and so lacks rows
- * @param view the statement for the view of the current rows, unless that is as it should be
+ * @param view the statements for the readers' view, unless that is as it should be
  */
 record ServerSteps(
         ClickHouse server,
         List<String> statements,
         boolean makesTable,
-        @Nullable String view,
+        List<String> view,
         @Nullable TargetName keptAs) {
 
-    static ServerSteps plan(ClickHouse server, Draft draft, UnfitTarget unfit) {
+    static ServerSteps plan(ClickHouse server, Draft draft, Phase phase, UnfitTarget unfit) {
         Table table = draft.table();
-        Table earlier = draft.change() == null ? null : draft.change().earlier();
-        String view = view(new TargetDdl(server, table, draft.design()), earlier);
+        List<String> view = view(server, draft, phase);
         if (table.sharding() == null) {
             return ofRows(server, draft, view, unfit);
         }
@@ -59,7 +58,7 @@ record ServerSteps(
                         null);
     }
 
-    private static ServerSteps ofRows(ClickHouse server, Draft draft, @Nullable String view, UnfitTarget unfit) {
+    private static ServerSteps ofRows(ClickHouse server, Draft draft, List<String> view, UnfitTarget unfit) {
         Redefinition change = draft.change();
         Table earlier = change == null ? null : change.earlier().local();
         Table table = draft.table().local();
@@ -97,16 +96,20 @@ record ServerSteps(
     }
 
     /** Under a table that is on its way, the user may have made a view of that name already. It stays. */
-    private static @Nullable String view(TargetDdl ddl, @Nullable Table earlier) {
-        CurrentView view = new CurrentView(ddl);
+    private static List<String> view(ClickHouse server, Draft draft, Phase phase) {
+        Table table = draft.table();
+        ReadersView view = new ReadersView(server, table);
         if (!view.isNameTaken()) {
-            return view.statement().orElse(null);
-        } else if (earlier != null) {
-            return null;
+            return Stream.of(view.databaseStatement(), view.statement(draft.design(), ReadersView.State.in(phase)))
+                    .flatMap(Optional::stream)
+                    .toList();
+        } else if (draft.change() != null
+                && draft.change().earlier().readersView().equals(table.readersView())) {
+            return List.of();
         }
         throw ThawException.refused(
-                ddl.table().target().currentView()
-                        + " exists in ClickHouse, and Thaw needs that name for the view of the current rows. Rename it, or choose another `target`.");
+                table.readersView()
+                        + " exists in ClickHouse, and Thaw needs that name for the readers' view. Rename it, or choose another `view`.");
     }
 
     boolean renames() {
@@ -114,7 +117,7 @@ record ServerSteps(
     }
 
     Stream<String> all() {
-        return Stream.concat(statements.stream(), Stream.ofNullable(view));
+        return Stream.concat(statements.stream(), view.stream());
     }
 
     /** Returns what the user should know, each sentence after a space. */
@@ -126,12 +129,11 @@ record ServerSteps(
         }
         String kept = keptAs == null ? "" : " The table that was there is kept as " + keptAs + ".";
         try {
-            Optional.ofNullable(view).ifPresent(server::execute);
+            view.forEach(server::execute);
             return kept;
         } catch (ThawException e) {
             // Rows move without a view. One that is out of date would cut values to its old types.
-            if (e.kind() != ThawException.Kind.MISCONFIGURED
-                    || requireNonNull(view).startsWith("CREATE OR REPLACE")) {
+            if (e.kind() != ThawException.Kind.MISCONFIGURED || view.get(0).startsWith("CREATE OR REPLACE")) {
                 throw forOwner(e);
             }
             return kept

@@ -1,5 +1,6 @@
 package dev.thaw.operations.init;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.thaw.clickhouse.ClickHouse;
@@ -10,6 +11,7 @@ import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.model.control.ControlRecord.Cause;
 import dev.thaw.model.control.ControlRecord.Defined;
+import dev.thaw.model.control.Phase;
 import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
@@ -247,7 +249,13 @@ public final class Setup implements AutoCloseable {
                     new PositionTable(snowflake(), context.name(), table).missingStatements(facts.retentionDays()));
         }
         return new Steps(
-                config, draft, facts, earlier, confirmed, inSnowflake, TargetSteps.plan(clickhouse, draft, unfit));
+                config,
+                draft,
+                facts,
+                earlier,
+                confirmed,
+                inSnowflake,
+                TargetSteps.plan(clickhouse, draft, earlier == null ? Phase.BACKFILL : earlier.phase(), unfit));
     }
 
     private String apply(Steps steps) {
@@ -291,7 +299,7 @@ public final class Setup implements AutoCloseable {
             return feed + view;
         };
         String remarks = steps.clickhouse.renames() ? withSinkPaused(table, define) : define.get();
-        return table + " → " + table.target()
+        return table + " → " + requireNonNullElse(table.view(), table.target())
                 + (changed || steps.clickhouse.all().findAny().isPresent() ? " is set up." : " was set up already.")
                 + (table.hasKey() || table.writers() != Writers.KAFKA
                         ? ""

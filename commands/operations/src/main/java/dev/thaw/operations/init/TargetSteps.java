@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.Cluster;
+import dev.thaw.model.control.Phase;
 import dev.thaw.operations.init.Definitions.Draft;
 import java.util.List;
 import java.util.stream.Stream;
@@ -12,9 +13,9 @@ import java.util.stream.Stream;
 record TargetSteps(List<ServerSteps> servers) {
     static final String STOP_FIRST = "Stop sink-clickhouse while a column is renamed.";
 
-    static TargetSteps plan(ClickHouse server, Draft draft, UnfitTarget unfit) {
+    static TargetSteps plan(ClickHouse server, Draft draft, Phase phase, UnfitTarget unfit) {
         return new TargetSteps(Cluster.nodes(server, draft.table()).stream()
-                .map(node -> ServerSteps.plan(node, draft, unfit))
+                .map(node -> ServerSteps.plan(node, draft, phase, unfit))
                 .toList());
     }
 

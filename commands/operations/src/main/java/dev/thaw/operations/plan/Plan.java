@@ -5,7 +5,6 @@ import dev.thaw.core.config.Environment;
 import dev.thaw.model.table.Identifiers;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.SourcePattern;
-import dev.thaw.model.table.TargetName;
 import dev.thaw.model.table.Writers;
 import dev.thaw.protocol.Failures;
 import dev.thaw.protocol.progress.PolicyAudit;
@@ -16,25 +15,18 @@ import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SnowflakeException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 
 /** {@code plan}: a commented config for existing tables and views, which works as it is. */
 public final class Plan {
-    /** It goes into the names of topics, which may have 249 characters. */
-    private static final int MAX_TARGET_NAME = 150;
-
     private final Snowflake session;
     private final Yaml yaml = new Yaml();
     private final Map<SourceName, Writers> wanted = new LinkedHashMap<>();
     private final Map<SourceName, ThawException> leftOut = new LinkedHashMap<>();
-    private final Set<TargetName> targets = new HashSet<>();
     private final List<Inventory.Job> jobs = new ArrayList<>();
     private Totals totals = Totals.NONE;
 
@@ -80,7 +72,8 @@ public final class Plan {
                         + Identifiers.ascii(databases.get(0).toLowerCase(Locale.ROOT))
                                 .replaceFirst("(?<=^.{50}).*", ""));
         yaml.line(0, "tables:");
-        wanted.forEach(this::write);
+        TargetNames names = new TargetNames(wanted.keySet());
+        wanted.forEach((table, writers) -> write(table, writers, names));
         totals.lines().forEach(line -> yaml.comment(0, line));
     }
 
@@ -95,40 +88,20 @@ public final class Plan {
         }
     }
 
-    private void write(SourceName table, Writers writers) {
+    private void write(SourceName table, Writers writers, TargetNames names) {
         try {
             if (totals.tables() == Config.MAX_TABLES) {
                 throw ThawException.refused("A config has up to " + Config.MAX_TABLES
                         + " tables. Plan it for another, and give that its own `name`.");
             }
             TableSurvey survey = TableSurvey.of(session, table, writers);
-            new TableEntry(yaml, survey).write(target(table), jobs);
+            new TableEntry(yaml, survey).write(names, jobs);
             totals = totals.plus(survey);
         } catch (RuntimeException e) {
             ThawException reason = Failures.explain(e);
             leftOut.put(table, reason);
             yaml.comment(2, table + " is left out. " + reason.getMessage());
         }
-    }
-
-    /** A name that no other table or its view has. */
-    private TargetName target(SourceName table) {
-        boolean shared = wanted.keySet().stream()
-                        .filter(other -> other.table().equalsIgnoreCase(table.table()))
-                        .count()
-                > 1;
-        String name =
-                ((shared ? table.schema() + "_" : "") + table.table()).strip().toLowerCase(Locale.ROOT);
-        String stem = Identifiers.ascii(name).length() > MAX_TARGET_NAME
-                ? name.replaceAll("\\W", "_").replaceFirst("(?<=^.{100}).*", "")
-                : name;
-        TargetName target = Stream.iterate(1, number -> number + 1)
-                .map(number -> new TargetName("default", stem + (number == 1 ? "" : "_" + number)))
-                .filter(free -> !targets.contains(free) && !targets.contains(free.currentView()))
-                .findFirst()
-                .orElseThrow();
-        targets.addAll(List.of(target, target.currentView()));
-        return target;
     }
 
     /** Empty if every table was left out. */

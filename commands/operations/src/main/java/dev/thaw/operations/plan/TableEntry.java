@@ -7,7 +7,6 @@ import dev.thaw.model.Formats;
 import dev.thaw.model.table.Column;
 import dev.thaw.model.table.Identifiers;
 import dev.thaw.model.table.Table;
-import dev.thaw.model.table.TargetName;
 import dev.thaw.model.table.Writers;
 import dev.thaw.model.type.TargetType;
 import dev.thaw.operations.init.DefaultTypes;
@@ -17,17 +16,16 @@ import dev.thaw.snowflake.SourceFacts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 
 /** Writes one table of a plan. What a good engineer would set is set, and the comments say why. */
 record TableEntry(Yaml yaml, TableSurvey survey) {
-    /** With fewer values than this, today's range says too little about tomorrow's. */
+    /** With fewer values than this, today's say too little about tomorrow's. */
     private static final long ENOUGH_VALUES = 10_000;
 
-    /** How many times as large as today's a number may become and still fit. */
-    private static final long ROOM = 100;
+    private static final TargetType DICTIONARY = TargetType.parse("LowCardinality(String)");
+    private static final int MAX_DICTIONARY = 10_000;
 
-    void write(TargetName target, List<Inventory.Job> jobs) {
+    void write(TargetNames names, List<Inventory.Job> jobs) {
         Table table = survey.table();
         SourceFacts facts = survey.facts();
         yaml.comment(
@@ -44,7 +42,8 @@ record TableEntry(Yaml yaml, TableSurvey survey) {
                 .filter(job -> job.touches(table.source()))
                 .forEach(job -> yaml.comment(2, "The " + job.kind() + " " + job.name() + " touches it."));
         yaml.line(2, "- source: " + scalar(table.source().toString()));
-        yaml.line(4, "target: " + scalar(target.toString()));
+        yaml.line(4, "target: " + scalar(names.target(table.source()).toString()));
+        yaml.line(4, "view: " + scalar(names.view(table.source()).toString()));
         writers();
         key();
         order();
@@ -102,22 +101,11 @@ record TableEntry(Yaml yaml, TableSurvey survey) {
                         time -> yaml.line(4, "time: " + name(time)),
                         () -> yaml.comment(
                                 4, "No column can be the event `time`, so each change costs a scan of all rows."));
-        if (!table.identity().equals(table.key())) {
-            yaml.line(4, "orderBy: " + list(orderBy(table)));
-        }
-    }
-
-    /** The key follows by itself. */
-    private static List<Column> orderBy(Table table) {
         List<Column> sorting = new ArrayList<>(table.identityColumns());
-        for (int i = table.key().size() - 1;
-                i >= 0
-                        && sorting.get(sorting.size() - 1)
-                                .equals(table.keyColumns().get(i));
-                i--) {
-            sorting.remove(sorting.size() - 1);
+        sorting.removeAll(table.keyColumns());
+        if (!sorting.isEmpty()) {
+            yaml.line(4, "orderBy: " + list(sorting));
         }
-        return sorting;
     }
 
     private void columns() {
@@ -128,7 +116,10 @@ record TableEntry(Yaml yaml, TableSurvey survey) {
                 settings.add("name: " + scalar(column.targetName()));
             }
             ColumnProfile profile = survey.profileOf(column);
-            type(column, profile).ifPresent(type -> settings.add("type: " + scalar(type.name())));
+            if (suitsDictionary(profile)) {
+                TargetType type = column.targetType().nullable() ? DICTIONARY.orNull() : DICTIONARY;
+                settings.add("type: " + scalar(type.name()));
+            }
             if (isSerial(profile) && !survey.table().identityColumns().contains(column)) {
                 settings.add("codec: 'Delta, ZSTD'");
             }
@@ -137,26 +128,17 @@ record TableEntry(Yaml yaml, TableSurvey survey) {
             }
         }
         if (!lines.isEmpty()) {
-            yaml.comment(
-                    4,
-                    "These types leave today's data room to grow. A later value that does not fit is dead-lettered.");
+
             yaml.line(4, "columns:");
             lines.forEach(line -> yaml.line(6, line));
         }
     }
 
-    /** ClickHouse can spare most of the work of FINAL only if no sorting column is Nullable. */
-    private Optional<TargetType> type(Column column, ColumnProfile profile) {
-        boolean neverNull = survey.table().identityColumns().contains(column)
-                && profile.nulls() == 0
-                && profile.values() >= ENOUGH_VALUES;
-        if (!column.targetType().nullable()) {
-            return narrower(profile);
-        } else if (!neverNull) {
-            return narrower(profile).map(TargetType::orNull);
-        }
-        return narrower(profile)
-                .or(() -> Optional.of(DefaultTypes.choose(profile)).filter(type -> profile.fits(column.targetType())));
+    /** Such a type holds any number of texts, so it narrows nothing. */
+    private static boolean suitsDictionary(ColumnProfile profile) {
+        return profile.column().sourceType().isText()
+                && profile.distinct() < MAX_DICTIONARY
+                && profile.distinct() * 10 < profile.values();
     }
 
     /** Integers that count up, as they most likely do with the time too. */
@@ -167,18 +149,6 @@ record TableEntry(Yaml yaml, TableSurvey survey) {
                 && profile.distinct() > 0.9 * profile.values()
                 && (double) max - min < 10.0 * profile.values()
                 && DefaultTypes.choose(profile).bytes() <= Long.BYTES;
-    }
-
-    private static Optional<TargetType> narrower(ColumnProfile profile) {
-        return profile.column()
-                .sourceType()
-                .narrowerTargets(profile.values(), profile.distinct())
-                .map(TargetType::parse)
-                .filter(type -> type.isString()
-                        || (profile.values() >= ENOUGH_VALUES
-                                && profile.distinct() > 1
-                                && profile.leavesRoom(type, ROOM)))
-                .findFirst();
     }
 
     private static String list(List<Column> columns) {

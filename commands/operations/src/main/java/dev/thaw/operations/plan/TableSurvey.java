@@ -106,7 +106,7 @@ record TableSurvey(
         List<Column> times = times(sortable, facts);
         TableConfig config = config(source, described, chosen, key)
                 .sortedBy(
-                        quoted(sorting(sortable, facts, times, key)),
+                        key.isEmpty() ? quoted(sorting(sortable, facts, times)) : List.of(),
                         quoted(times).stream().findFirst().orElse(null));
         return new TableSurvey(define(config, described), facts, profile, origin, keys, times);
     }
@@ -160,24 +160,19 @@ record TableSurvey(
                 .toList();
     }
 
-    /** The clustering key shows what queries filter on. With a key, a row is found by its sorting values, so none may be NULL. */
-    private static List<Column> sorting(Profile sortable, SourceFacts facts, List<Column> times, List<Column> key) {
+    /**
+     * The clustering key shows what queries filter on. This is only for a table with no key: one with a key is sorted by that alone,
+     * since a later upsert with other sorting values would leave two rows.
+     */
+    private static List<Column> sorting(Profile sortable, SourceFacts facts, List<Column> times) {
         Map<String, Column> usable = sortable.columns().stream()
-                .filter(column -> key.isEmpty() || column.nulls() == 0)
                 .map(ColumnProfile::column)
                 .collect(toMap(Column::sourceName, column -> column));
         List<Column> clustered = clusteredBy(facts).stream()
                 .filter(usable::containsKey)
                 .map(usable::get)
                 .toList();
-        return !clustered.isEmpty()
-                ? clustered
-                : times.stream()
-                        .limit(1)
-                        .filter(time -> usable.containsKey(time.sourceName())
-                                && (key.isEmpty()
-                                        || !CHANGING.matcher(time.sourceName()).matches()))
-                        .toList();
+        return clustered.isEmpty() ? times.stream().limit(1).toList() : clustered;
     }
 
     private static List<String> clusteredBy(SourceFacts facts) {

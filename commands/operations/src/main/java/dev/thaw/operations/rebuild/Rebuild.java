@@ -1,7 +1,7 @@
 package dev.thaw.operations.rebuild;
 
 import dev.thaw.clickhouse.ClickHouse;
-import dev.thaw.clickhouse.schema.CurrentView;
+import dev.thaw.clickhouse.schema.ReadersView;
 import dev.thaw.clickhouse.schema.ShadowTable;
 import dev.thaw.clickhouse.schema.TargetAlterations;
 import dev.thaw.model.Formats;
@@ -66,9 +66,9 @@ public record Rebuild(Context context, Supplier<WaitLimit> waits, Consumer<Rebui
                 rebuilt = true;
             }
             TargetAlterations.of(plan.ddl(), Optional::of).forEach(clickhouse::execute);
-            CurrentView view = new CurrentView(plan.ddl());
+            ReadersView view = new ReadersView(clickhouse, plan.draft().table());
             if (!view.isNameTaken()) {
-                view.statement().ifPresent(clickhouse::execute);
+                view.statement(plan.draft().design(), ReadersView.State.OPEN).ifPresent(clickhouse::execute);
             }
         }
         TableControl now = context.control(table);

@@ -136,13 +136,7 @@ public final class Roles implements AutoCloseable {
         return switch (name) {
             case BRIDGE -> new SchemaFollower(context, bridge);
             case SINK_CLICKHOUSE ->
-                new ClickHouseSink(
-                        migration,
-                        environment,
-                        context.config().gate().maxLag(),
-                        context.config().insertInterval(),
-                        context.config().insertsAtOnce(),
-                        context.config().lanesPerRole());
+                new ClickHouseSink(migration, environment, ClickHouseSink.Settings.of(context.config()));
             case SINK_SNOWFLAKE ->
                 new SnowflakeSink(migration, environment, SnowflakeSink.Settings.of(context.config()));
             case PARITY_MONITOR -> new ParityMonitor(migration, environment, requireNonNull(streams));

@@ -90,14 +90,18 @@ public record Verification(
                 long rows = control.authority().side() == Authority.Side.CLICKHOUSE
                         ? new TargetTable(clickhouse, table).count()
                         : findings.rows();
-                return of(table, findings, rows, checkpoint);
+                return of(table, findings, rows, checkpoint.time());
             } catch (ThawException e) {
-                // A warehouse's own error. Exit code 1 would say that the two differ.
-                throw e.kind() == ThawException.Kind.REFUSED && e.getCause() != null
-                        ? ThawException.unavailable(table + " could not be compared. " + e.getMessage(), e)
-                        : e;
+                throw asInconclusive(table, e);
             }
         }
+    }
+
+    /** For a warehouse's own error, since exit code 1 would say that the two differ. */
+    static ThawException asInconclusive(Table table, ThawException failure) {
+        return failure.kind() == ThawException.Kind.REFUSED && failure.getCause() != null
+                ? ThawException.unavailable(table + " could not be compared. " + failure.getMessage(), failure)
+                : failure;
     }
 
     /** Waits for a checkpoint at or after a time on Snowflake's clock, with every repair done that was asked for. */
@@ -117,7 +121,7 @@ public record Verification(
                         .isPresent());
     }
 
-    private static Verification of(Table table, Findings findings, long rows, Checkpoint checkpoint) {
+    static Verification of(Table table, Findings findings, long rows, Instant at) {
         return new Verification(
                 table.source().toString(),
                 table.target().toString(),
@@ -129,7 +133,7 @@ public record Verification(
                 findings.total(Difference.Kind.DUPLICATE_KEY) + findings.total(Difference.Kind.NULL_KEY),
                 findings.total(Difference.Kind.FORGED),
                 findings.fetchedRows(),
-                checkpoint.time(),
+                at,
                 findings.examples(),
                 findings.unchecked().orElse(null));
     }

@@ -48,4 +48,10 @@ public interface TargetInserts {
 
     /** Drops those of these parts that repeat a version of a row which another part has. */
     void dropRepeats(List<Part> parts);
+
+    /** Drops the tables of earlier windows, and makes a new one. Empty if the target can take rows only by an insert. */
+    Optional<WindowTable> createWindowTable();
+
+    /** Empty if it has been dropped. */
+    Optional<WindowTable> findWindowTable(String id);
 }

@@ -49,6 +49,10 @@ public final class TargetWriter implements TargetInserts {
             entry("skip_unavailable_shards", "0"),
             entry("max_insert_threads", "1"));
 
+    /** Readers get a block whole. These are above any batch, whatever the user's profile says. */
+    private static final Map<String, String> ONE_BLOCK =
+            Map.of("min_insert_block_size_rows", "20000000", "min_insert_block_size_bytes", "4000000000");
+
     /** A smaller insert makes a part that costs more to merge than it saves. */
     private static final int PIECE_ROWS = 50_000;
 
@@ -104,6 +108,7 @@ public final class TargetWriter implements TargetInserts {
         InsertSettings settings =
                 new InsertSettings().setDeduplicationToken(token).setQueryId(token);
         settings(MAX_RUN).forEach(settings::serverSetting);
+        ONE_BLOCK.forEach(settings::serverSetting);
         settings.setNetworkTimeout(MAX_RUN.toSeconds() * 2, ChronoUnit.SECONDS);
         String into = "%s (%s, _version, _deleted) SELECT * FROM input(%s) WHERE %s"
                 .formatted(
@@ -177,5 +182,15 @@ public final class TargetWriter implements TargetInserts {
     @Override
     public void dropRepeats(List<Part> repeats) {
         parts.dropRepeats(repeats);
+    }
+
+    @Override
+    public Optional<WindowTable> createWindowTable() {
+        return ScratchWindowTable.create(server, table);
+    }
+
+    @Override
+    public Optional<WindowTable> findWindowTable(String id) {
+        return ScratchWindowTable.find(server, table, id);
     }
 }

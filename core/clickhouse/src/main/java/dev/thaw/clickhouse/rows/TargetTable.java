@@ -39,12 +39,14 @@ import org.jspecify.annotations.Nullable;
 /** Reads a table's rows in ClickHouse. */
 public final class TargetTable implements TargetRows {
     private static final int MAX_LOOKUP_BYTES = 1 << 20;
+    private static final int FEW_ROWS = 200_000;
 
     private final ClickHouse server;
     private final Replicas replicas;
     private final TargetSchema schema;
     private final Table table;
     private final String name;
+    private final String columns;
     private final String select;
 
     public TargetTable(ClickHouse server, Table table) {
@@ -53,7 +55,8 @@ public final class TargetTable implements TargetRows {
         this.schema = new TargetSchema(server, table);
         this.table = table;
         this.name = ClickHouseSql.name(table.target());
-        this.select = "SELECT " + ClickHouseSql.names(table.columns()) + ", _version, _deleted FROM " + name;
+        this.columns = ClickHouseSql.names(table.columns()) + ", _version, _deleted";
+        this.select = "SELECT " + columns + " FROM " + name;
     }
 
     @Override
@@ -83,9 +86,13 @@ public final class TargetTable implements TargetRows {
     }
 
     private Map<Long, Fingerprint> groups(Grouping grouping, String hash, Slice slice, String condition) {
-        String sql = "SELECT materialize(%s), count(), toUInt64(%s) FROM %s FINAL WHERE %s AND %s GROUP BY 1"
+        String sql = "SELECT materialize(%s), count(), toUInt64(%s) FROM %s WHERE %s AND %s GROUP BY 1"
                 .formatted(
-                        ClickHouseSql.group(table, grouping), hash, name, ClickHouseSql.where(table, slice), condition);
+                        ClickHouseSql.group(table, grouping),
+                        hash,
+                        current(slice.minutes()),
+                        ClickHouseSql.where(table, slice),
+                        condition);
         Map<Long, Fingerprint> groups = new HashMap<>();
         replicas.binary(sql, row -> Map.entry(row.readLong(), new Fingerprint(row.readLong(), row.readLong())))
                 .drain(group -> groups.put(group.getKey(), group.getValue()));
@@ -94,8 +101,36 @@ public final class TargetTable implements TargetRows {
 
     @Override
     public Cursor<Write> rows(Checkpoint checkpoint, Slice slice) {
-        return writes(
-                select + " FINAL WHERE " + ClickHouseSql.where(table, slice) + " AND " + coveredBy(table, checkpoint));
+        return writes("SELECT %s FROM %s WHERE %s AND %s"
+                .formatted(
+                        columns,
+                        current(slice.minutes()),
+                        ClickHouseSql.where(table, slice),
+                        coveredBy(table, checkpoint)));
+    }
+
+    /**
+     * The current rows, or at least those in these minutes. If the table is sorted by a random key, {@code FINAL} reads all of it for a
+     * few minutes. So a few rows are looked up by their keys, among the versions that are late enough to replace them.
+     */
+    private String current(Minutes minutes) {
+        if (minutes.isAll() || !table.hasUnsortedTime() || table.sharding() != null) {
+            return name + " FINAL";
+        }
+        String within = ClickHouseSql.where(table, Slice.of(minutes));
+        JsonNode found = replicas.rows(
+                        "SELECT count(), toString(min(_version)) FROM (SELECT _version FROM %s WHERE %s LIMIT %s)"
+                                .formatted(name, within, FEW_ROWS))
+                .get(0);
+        if (found.get(0).asLong() == FEW_ROWS) {
+            return name + " FINAL";
+        }
+        // Of equal versions the one that was inserted last counts, as under FINAL.
+        return """
+                (SELECT * FROM (
+                    %1$s WHERE _version >= toUInt128('%2$s') AND (%3$s) IN (SELECT %3$s FROM %4$s WHERE %5$s)
+                    ORDER BY _version DESC, _block_number DESC, _part_offset DESC LIMIT 1 BY %3$s)
+                WHERE NOT _deleted)""".formatted(select, found.get(1).asText(), ClickHouseSql.names(table.identityColumns()), name, within);
     }
 
     @Override
@@ -106,17 +141,17 @@ public final class TargetTable implements TargetRows {
 
     @Override
     public Map<Identity, Write> find(Collection<Identity> identities) {
-        List<Column> columns = ClickHouseSql.lookupColumns(table);
+        List<Column> lookup = ClickHouseSql.lookupColumns(table);
         Map<Identity, Write> found = new HashMap<>();
         RowBinaryWriter wanted = new RowBinaryWriter();
         Iterator<Identity> rest = identities.stream().filter(table::fits).iterator();
         while (rest.hasNext()) {
             Identity identity = table.hasKey() ? rest.next() : table.keyPartOf(rest.next());
-            for (int i = 0; i < columns.size(); i++) {
-                wanted.value(columns.get(i), identity.values().get(i));
+            for (int i = 0; i < lookup.size(); i++) {
+                wanted.value(lookup.get(i), identity.values().get(i));
             }
             if (!rest.hasNext() || wanted.size() > MAX_LOOKUP_BYTES) {
-                collectLatest(columns, wanted, found);
+                collectLatest(lookup, wanted, found);
                 wanted.clear();
             }
         }
@@ -165,8 +200,8 @@ public final class TargetTable implements TargetRows {
         return found.values();
     }
 
-    private void collectLatest(List<Column> columns, RowBinaryWriter wanted, Map<Identity, Write> found) {
-        writes(select + " WHERE " + ClickHouseSql.isAmong(columns, wanted))
+    private void collectLatest(List<Column> lookup, RowBinaryWriter wanted, Map<Identity, Write> found) {
+        writes(select + " WHERE " + ClickHouseSql.isAmong(lookup, wanted))
                 .drain(write ->
                         found.merge(write.identity(), write, (one, other) -> one.isNewerThan(other) ? one : other));
     }

@@ -9,6 +9,7 @@ import dev.thaw.core.ThawException;
 import dev.thaw.core.config.Environment;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TargetName;
+import dev.thaw.model.table.Writers;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -36,6 +37,7 @@ public final class ClickHouseGrants {
         SYSTEM_TABLES.forEach(system -> rights.add(onSystem(system)));
         rights.add(TEMPORARY_TABLES);
         tables.stream().flatMap(table -> onShape(table, version)).forEach(rights::add);
+        tables.stream().flatMap(table -> onOwnTables(table, version)).forEach(rights::add);
         return grants(environment, rights.stream());
     }
 
@@ -99,10 +101,27 @@ public final class ClickHouseGrants {
     private static Stream<String> onShape(Table table, ServerVersion version) {
         return Stream.of(
                 syncRight(table),
-                "ALTER ADD COLUMN, ALTER MODIFY COLUMN, ALTER COMMENT COLUMN, ALTER RENAME COLUMN, ALTER CONSTRAINT, ALTER DELETE ON "
+                "ALTER ADD COLUMN, ALTER MODIFY COLUMN, ALTER COMMENT COLUMN, ALTER RENAME COLUMN, ALTER CONSTRAINT, ALTER DELETE, ALTER SETTINGS, OPTIMIZE ON "
                         + ClickHouseSql.name(table.local().target()),
-                OWN_TABLE + " ON " + ClickHouseSql.name(table.target().currentView()),
-                OWN_TABLE + " ON " + beginningWith(table.target().sibling("_tmp_replace_"), version));
+                OWN_TABLE + " ON " + ClickHouseSql.name(table.readersView()),
+                OWN_TABLE + " ON " + beginningWith(table.readersView().sibling("_tmp_replace_"), version));
+    }
+
+    /** A mirror's large window gathers in a scratch table, and a table with no key is copied at its end. */
+    private static Stream<String> onOwnTables(Table table, ServerVersion version) {
+        String rights = OWN_TABLE + ", ALTER TABLE, SYSTEM SYNC REPLICA ON ";
+        TargetName target = table.target();
+        List<String> all = new ArrayList<>();
+        if (table.writers() == Writers.SNOWFLAKE) {
+            all.add(rights + beginningWith(target.sibling(target.table() + TargetDdl.WINDOW_INFIX), version));
+            all.add("TABLE ENGINE ON ReplacingMergeTree");
+        }
+        if (!table.hasKey()) {
+            all.add(rights + ClickHouseSql.name(PlainCopy.nameFor(table)));
+            all.add("CREATE TABLE, DROP TABLE ON " + ClickHouseSql.name(target));
+            all.addAll(List.of("TABLE ENGINE ON MergeTree", onSystem("row_policies"), "SHOW ROW POLICIES ON *.*"));
+        }
+        return all.stream();
     }
 
     private static String beginningWith(TargetName prefix, ServerVersion version) {

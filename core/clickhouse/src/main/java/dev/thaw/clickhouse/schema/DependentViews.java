@@ -36,7 +36,7 @@ public final class DependentViews {
     /** For tables that forget by count alone. It can be added to an instant without overflow. */
     private static final Duration NO_TIME_LIMIT = Duration.ofDays(36_500);
 
-    private static final String BLOCKS = "non_replicated_deduplication_window";
+    private static final String BLOCKS = TargetDdl.DEDUPLICATION;
     private static final String REPLICATED_BLOCKS = "replicated_deduplication_window";
     private static final String REPLICATED_SECONDS = "replicated_deduplication_window_seconds";
 

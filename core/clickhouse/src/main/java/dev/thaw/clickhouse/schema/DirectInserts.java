@@ -1,12 +1,12 @@
 package dev.thaw.clickhouse.schema;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.ClickHouseSql;
 import dev.thaw.clickhouse.TableMetadata;
-import dev.thaw.core.ThawException;
 import dev.thaw.model.table.Definition;
 import dev.thaw.model.table.TargetName;
-import java.util.Optional;
 
 /** What becomes of a row that someone inserts without a version. By default it would lose to each of Thaw's, and nothing would say so. */
 public record DirectInserts(ClickHouse server, TargetName target) {
@@ -30,16 +30,17 @@ public record DirectInserts(ClickHouse server, TargetName target) {
         return "ALTER TABLE " + ClickHouseSql.name(target) + " DROP CONSTRAINT IF EXISTS " + CONSTRAINT;
     }
 
-    /** The statement after which the latest insert wins, unless it does already. */
-    public Optional<String> releaseStatement() {
+    /** Whether the table has Thaw's versions, and a plain insert does not yet get the highest. */
+    boolean loseToThaw() {
         ColumnMetadata version = ColumnMetadata.read(server, target).get(Definition.VERSION);
-        if (version == null) {
-            throw ThawException.refused(target + " is gone from ClickHouse, or has lost the column "
-                    + Definition.VERSION + ". Restore it.");
-        } else if (version.expression().contains("now64") && !areRefused()) {
-            return Optional.empty();
-        }
-        return Optional.of(allowStatement(target) + ", MODIFY COLUMN _version UInt128 "
-                + (version.defaultKind().isEmpty() ? "DEFAULT" : version.defaultKind()) + " " + LATEST);
+        return version != null && (!version.expression().contains("now64") || areRefused());
+    }
+
+    /** After this the latest insert wins. */
+    String releaseStatement() {
+        ColumnMetadata version =
+                requireNonNull(ColumnMetadata.read(server, target).get(Definition.VERSION));
+        return allowStatement(target) + ", MODIFY COLUMN _version UInt128 "
+                + (version.defaultKind().isEmpty() ? "DEFAULT" : version.defaultKind()) + " " + LATEST;
     }
 }

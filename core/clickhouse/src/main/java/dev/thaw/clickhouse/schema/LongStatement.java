@@ -12,6 +12,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /**
  * A statement that may run for days, which no connection through a load balancer is sure to last. The server goes on with it when the
@@ -24,6 +25,11 @@ record LongStatement(ClickHouse server, String id) {
 
     /** Well over the time that the log takes to be flushed, and that it takes to meet each replica behind a load balancer. */
     private static final Duration UNSEEN = Duration.ofMinutes(1);
+
+    /** For one that nobody has to find again. */
+    static void run(ClickHouse server, String sql) {
+        new LongStatement(server, "thaw-" + UUID.randomUUID()).execute(sql);
+    }
 
     void execute(String sql) {
         try {

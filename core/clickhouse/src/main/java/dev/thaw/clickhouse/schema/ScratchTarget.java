@@ -23,14 +23,14 @@ public record ScratchTarget(
     }
 
     /** Drops it on each server, with its view. */
-    public void drop() {
+    public void drop(TargetName view) {
         List<ClickHouse> nodes = cluster == null ? List.of(server) : new Cluster(server, cluster).nodes();
         for (ClickHouse node : nodes) {
             // Asked first, since a user who could not create them may not drop them either.
-            Stream.of(name.currentView(), name, name.localTable())
+            Stream.of(view, name, name.localTable())
                     .filter(table -> TableMetadata.read(node, table).isPresent())
-                    .forEach(table -> node.execute("DROP " + (table.equals(name.currentView()) ? "VIEW " : "TABLE ")
-                            + ClickHouseSql.name(table) + " SYNC"));
+                    .forEach(table -> node.execute(
+                            "DROP " + (table.equals(view) ? "VIEW " : "TABLE ") + ClickHouseSql.name(table) + " SYNC"));
         }
     }
 }

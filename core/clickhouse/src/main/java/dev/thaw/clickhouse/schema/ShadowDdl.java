@@ -78,7 +78,7 @@ public record ShadowDdl(TargetDdl ddl, Redefinition change) {
     private List<String> indexes() {
         return server()
                 .rows(
-                        "SELECT name, expr, type_full, granularity FROM system.data_skipping_indices WHERE name NOT IN ('thaw_time', 'thaw_key') AND "
+                        "SELECT name, expr, type_full, granularity FROM system.data_skipping_indices WHERE name NOT IN ('thaw_time', 'thaw_version', 'thaw_key') AND "
                                 + ClickHouseSql.isTable("table", target()))
                 .stream()
                 .map(row -> "INDEX %s (%s) TYPE %s GRANULARITY %s"

@@ -27,14 +27,8 @@ public record ShadowTable(ClickHouse server, TargetName target, TargetName name)
 
     /** Those of earlier attempts. */
     public static List<ShadowTable> leftOver(ClickHouse server, TargetName target) {
-        String prefix = target.table() + INFIX;
-        return server
-                .rows("SELECT name FROM system.tables WHERE database = %s AND startsWith(name, %s)"
-                        .formatted(literal(target.database()), literal(prefix)))
-                .stream()
-                .map(row -> row.get(0).asText())
-                .filter(found -> found.substring(prefix.length()).matches("[0-9a-f]{8}"))
-                .map(found -> new ShadowTable(server, target, target.sibling(found)))
+        return TableMetadata.siblings(server, target, INFIX, "[0-9a-f]{8}").stream()
+                .map(found -> new ShadowTable(server, target, found))
                 .toList();
     }
 
@@ -105,6 +99,6 @@ public record ShadowTable(ClickHouse server, TargetName target, TargetName name)
     /** A copy goes on in the server after its client has died. */
     public void drop() {
         server.rows("KILL QUERY WHERE startsWith(query_id, " + literal(name.table() + "-") + ") ASYNC");
-        server.execute("DROP TABLE IF EXISTS " + ClickHouseSql.name(name) + " SETTINGS max_table_size_to_drop = 0");
+        server.execute(ClickHouseSql.drop(name));
     }
 }

@@ -35,4 +35,14 @@ public final class TargetChangedException extends ThawException {
                         + " the config.",
                 this);
     }
+
+    /** For records that a producer has sent although the target is no longer Thaw's. */
+    public ThawException afterTheRelease() {
+        return new ThawException(
+                kind(),
+                cause
+                        + " It is released, and a producer still writes to Thaw's topics. Move that producer to ClickHouse."
+                        + " Its records stay in Kafka for 7 days.",
+                this);
+    }
 }

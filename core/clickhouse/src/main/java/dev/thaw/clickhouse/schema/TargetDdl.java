@@ -22,8 +22,11 @@ import java.util.Map;
 
 /** The statements that create a target table, empty or from a table of the user's. It runs none of them. */
 public record TargetDdl(ClickHouse server, Table table, TargetDesign design) {
-    static final String SETTINGS =
-            "non_replicated_deduplication_window = 1000, fsync_after_insert = 1, fsync_part_directory = 1";
+    /** In the names of the scratch tables in which large windows gather. */
+    public static final String WINDOW_INFIX = "_thaw_window_";
+
+    static final String DEDUPLICATION = "non_replicated_deduplication_window";
+    static final String SETTINGS = DEDUPLICATION + " = 1000, fsync_after_insert = 1, fsync_part_directory = 1";
 
     public List<String> create() {
         String database = table.target().database();
@@ -49,6 +52,9 @@ public record TargetDdl(ClickHouse server, Table table, TargetDesign design) {
         table.timeColumn()
                 .filter(time -> !time.equals(table.identityColumns().get(0)))
                 .ifPresent(time -> parts.add("INDEX thaw_time " + name(time) + " TYPE minmax GRANULARITY 1"));
+        if (table.hasUnsortedTime()) {
+            parts.add("INDEX thaw_version _version TYPE minmax GRANULARITY 1");
+        }
         if (table.identity().size() > table.key().size()) {
             parts.add("INDEX thaw_key (" + names(table.keyColumns()) + ") TYPE "
                     + (table.hasKey() ? "bloom_filter(0.001)" : "minmax") + " GRANULARITY 1");

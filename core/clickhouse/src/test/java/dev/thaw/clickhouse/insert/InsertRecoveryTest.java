@@ -179,6 +179,16 @@ class InsertRecoveryTest {
         }
 
         @Override
+        public Optional<WindowTable> createWindowTable() {
+            return Optional.empty();
+        }
+
+        @Override
+        public Optional<WindowTable> findWindowTable(String id) {
+            return Optional.empty();
+        }
+
+        @Override
         public boolean hasReplicas() {
             return replicas;
         }

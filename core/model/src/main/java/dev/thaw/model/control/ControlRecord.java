@@ -45,6 +45,7 @@ public sealed interface ControlRecord {
     /**
      * @param topicIds by topic, to notice one that was deleted and created again
      * @param revision null in a table's first definition
+     * @param cleaned whether the table no longer has topics
      */
     record Defined(
             Table table,
@@ -56,8 +57,24 @@ public sealed interface ControlRecord {
             Revision revision,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            TopicFeed feed)
+            TopicFeed feed,
+
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean cleaned)
             implements ControlRecord {
+        public Defined(
+                Table table,
+                int schemaId,
+                Map<String, String> topicIds,
+                Signature signature,
+                @Nullable Revision revision,
+                @Nullable TopicFeed feed) {
+            this(table, schemaId, topicIds, signature, revision, feed, false);
+        }
+
+        public Defined withoutTopics() {
+            return new Defined(table, schemaId, Map.of(), signature, revision, feed, true);
+        }
+
         public Defined(Table table, int schemaId, Map<String, String> topicIds, Signature signature) {
             this(table, schemaId, topicIds, signature, null, null);
         }

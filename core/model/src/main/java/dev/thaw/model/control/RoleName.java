@@ -18,13 +18,14 @@ public enum RoleName {
      */
     public boolean serves(TableControl control) {
         Authority authority = control.authority();
-        return switch (this) {
-            case BRIDGE, PARITY_MONITOR -> authority.underWay();
-            case SINK_CLICKHOUSE -> authority.underWay() || authority.hasProducers();
-            case SINK_SNOWFLAKE -> authority.needsSnowflakeSink();
-            case FORWARDER -> authority.hasProducers();
-            case RELAY -> control.defined().feed() != null && !control.isReleased();
-        };
+        return !control.isCleaned()
+                && switch (this) {
+                    case BRIDGE, PARITY_MONITOR -> authority.underWay();
+                    case SINK_CLICKHOUSE -> authority.underWay() || authority.hasProducers();
+                    case SINK_SNOWFLAKE -> authority.needsSnowflakeSink();
+                    case FORWARDER -> authority.hasProducers();
+                    case RELAY -> control.defined().feed() != null && !control.isReleased();
+                };
     }
 
     /** Whether a run that began under one state of the control log may go on under a later one. */

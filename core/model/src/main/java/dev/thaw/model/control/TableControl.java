@@ -10,6 +10,7 @@ import dev.thaw.model.control.ControlRecord.Transition;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TargetName;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -103,6 +104,23 @@ public record TableControl(
     /** Whether the target has been handed to other writers. */
     public boolean isReleased() {
         return defined().is(Cause.RELEASED);
+    }
+
+    /** Whether its topics have been removed, or are about to be. */
+    public boolean isCleaned() {
+        return defined().cleaned();
+    }
+
+    /** The next definition, with the same schema, topics and feed. */
+    public Defined redefined(Table table, Cause cause, Clock clock) {
+        Defined last = defined();
+        return new Defined(
+                table,
+                last.schemaId(),
+                last.topicIds(),
+                ControlRecord.Signature.now(clock),
+                new Revision(definitionNumber(), cause),
+                last.feed());
     }
 
     private static <T> List<T> plus(List<T> list, T item) {

@@ -77,6 +77,7 @@ public record Definition(TableConfig config, List<CatalogColumn> catalog) {
         Table table = new Table(
                 config.source(),
                 config.target(),
+                config.view(),
                 config.writers(),
                 List.copyOf(columns),
                 key.isEmpty()

@@ -108,6 +108,7 @@ public final class Evolution {
                 new TableConfig(
                         earlier.source(),
                         earlier.target(),
+                        earlier.view(),
                         earlier.hasKey()
                                 ? earlier.keyColumns().stream()
                                         .map(Evolution::quoted)

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * A table as {@code init} defined it. The definition is kept in the control log, so that every process works from the
  * same one, and producers need no access to Snowflake.
  *
+ * @param view null unless the config names it
  * @param columns without those that are skipped, and with those that Thaw derives
  * @param key the indexes of the columns that Snowflake merges on and Kafka partitions by. In a table with no key, that
  *     of the {@link RowIdType row id}
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 public record Table(
         SourceName source,
         TargetName target,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable TargetName view,
         Writers writers,
         List<Column> columns,
         List<Integer> key,
@@ -52,6 +54,11 @@ public record Table(
     @SuppressWarnings("ConstantValue") // It is left out of the control log where it is empty.
     public Table {
         skipped = requireNonNullElse(skipped, List.of());
+    }
+
+    /** The view that shows the table's rows as they are now. */
+    public TargetName readersView() {
+        return requireNonNullElse(view, target.defaultView());
     }
 
     /** A table with no key is a multiset. Its first column is then the row id. */
@@ -118,10 +125,49 @@ public record Table(
         return sharding == null ? this : with(target.localTable(), columns, identity, null);
     }
 
+    /** A table of the same shape under another name. */
+    public Table named(TargetName name) {
+        return with(name, columns, identity, sharding);
+    }
+
+    /**
+     * The source beside a table that is not Thaw's, with some of its columns. Rows are told apart by the key or, without all of that,
+     * by the columns that both warehouses compare alike, if there are any.
+     */
+    public Table comparedAs(TargetName other, List<Column> compared) {
+        List<String> names = compared.stream().map(Column::sourceName).toList();
+        List<Integer> own = keyColumns().stream()
+                .map(column -> names.indexOf(column.sourceName()))
+                .toList();
+        List<Integer> alike = IntStream.range(0, compared.size())
+                .filter(i -> compared.get(i).sourceType().comparesAlike())
+                .boxed()
+                .toList();
+        List<Integer> all = IntStream.range(0, compared.size()).boxed().toList();
+        List<Integer> by = hasKey() && !own.contains(-1) ? own : alike.isEmpty() ? all : alike;
+        return new Table(
+                source,
+                other,
+                null,
+                Writers.SNOWFLAKE,
+                compared,
+                by,
+                by,
+                null,
+                null,
+                0,
+                compared.size(),
+                List.of(),
+                false,
+                skipped,
+                null);
+    }
+
     public Table ignoring(List<String> fields) {
         return new Table(
                 source,
                 target,
+                view,
                 writers,
                 columns,
                 key,
@@ -140,6 +186,7 @@ public record Table(
         return new Table(
                 source,
                 name,
+                view,
                 writers,
                 others,
                 key,
@@ -178,6 +225,11 @@ public record Table(
     /** Whether a producer's write can leave an older row of its key behind, which the sink then has to end. */
     public boolean needsSweep() {
         return hasMovableRows() && !appendOnly && writers == Writers.KAFKA;
+    }
+
+    /** Whether the table has a key and a time, and is not sorted by that time. */
+    public boolean hasUnsortedTime() {
+        return hasKey() && time != null && !identity.contains(time);
     }
 
     public Optional<Column> timeColumn() {

@@ -1,5 +1,7 @@
 package dev.thaw.model.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.util.List;
@@ -11,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public record TableConfig(
         SourceName source,
         TargetName target,
+        @Nullable TargetName view,
         List<String> key,
         @Nullable String time,
         @JsonProperty(defaultValue = "kafka") Writers writers,
@@ -51,14 +54,15 @@ public record TableConfig(
             List<String> key,
             Map<String, ColumnConfig> columns) {
         return new TableConfig(
-                source, target, key, null, writers, List.of(), null, columns, List.of(), List.of(), List.of(), Map.of(),
-                false, null, null, null);
+                source, target, null, key, null, writers, List.of(), null, columns, List.of(), List.of(), List.of(),
+                Map.of(), false, null, null, null);
     }
 
     public TableConfig sortedBy(List<String> sorting, @Nullable String eventTime) {
         return new TableConfig(
                 source,
                 target,
+                view,
                 key,
                 eventTime,
                 writers,
@@ -83,8 +87,15 @@ public record TableConfig(
                 .toList();
     }
 
+    /** The view that shows the table's rows as they are now. */
+    public TargetName readersView() {
+        return requireNonNullElse(view, target.defaultView());
+    }
+
     /** What the user may call the table. */
     public Stream<String> names() {
-        return Stream.of(source.toString(), target.toString(), source.table(), target.table());
+        return Stream.concat(
+                Stream.of(source.toString(), target.toString(), source.table(), target.table()),
+                Stream.ofNullable(view).flatMap(name -> Stream.of(name.toString(), name.table())));
     }
 }

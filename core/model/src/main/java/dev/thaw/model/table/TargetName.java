@@ -27,8 +27,8 @@ public record TargetName(String database, String table) {
                 .collect(joining("."));
     }
 
-    /** The view that shows the table's rows as they are now. */
-    public TargetName currentView() {
+    /** The readers' view of a target whose config names none. */
+    TargetName defaultView() {
         return sibling(table + "_current");
     }
 

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,9 +86,9 @@ public interface ColumnType {
         return true;
     }
 
-    /** The ClickHouse types that {@code plan} may set in place of the default, smallest first. */
-    default Stream<String> narrowerTargets(long values, long distinct) {
-        return Stream.empty();
+    /** Whether a value is any text, which may often repeat. */
+    default boolean isText() {
+        return false;
     }
 
     /** Whether both warehouses agree on which values are equal, as they must for a key. */

@@ -1,7 +1,6 @@
 package dev.thaw.model.type;
 
 import dev.thaw.core.table.UnfitException;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** VARIANT, OBJECT or ARRAY. A value is a {@link String} of JSON. */
@@ -35,8 +34,8 @@ public record JsonType(String kind) implements ColumnType {
     }
 
     @Override
-    public Stream<String> narrowerTargets(long values, long distinct) {
-        return Values.dictionaryIfFew(values, distinct);
+    public boolean isText() {
+        return true;
     }
 
     @Override

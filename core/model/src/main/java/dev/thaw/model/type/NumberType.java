@@ -2,7 +2,6 @@ package dev.thaw.model.type;
 
 import dev.thaw.model.type.TargetType.Kind;
 import java.math.BigDecimal;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A value is a {@link Long} where the scale is 0 and it fits, else a {@link BigDecimal} at the column's scale. */
@@ -51,17 +50,6 @@ public record NumberType(int size, int scale) implements ColumnType {
             case UINT -> Values.decimal(value).signum() >= 0 && hasBits(value, target.bytes() * 8);
             default -> hasDigits(value, target.precision() - target.scale()) && hasPlaces(value, target.scale());
         };
-    }
-
-    /** A count of rows outgrows any type, so only columns whose values repeat get one below 64 bits. */
-    @Override
-    public Stream<String> narrowerTargets(long values, long distinct) {
-        if (scale > 0) {
-            return Stream.of(9, 18)
-                    .filter(digits -> digits > scale && digits < size)
-                    .map(digits -> "Decimal(" + digits + "," + scale + ")");
-        }
-        return distinct * 10 < values ? Stream.of("Int16", "Int32") : Stream.empty();
     }
 
     private static boolean hasDigits(Object value, int wholeDigits) {

@@ -12,7 +12,6 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /** What the {@linkplain ColumnType column types} share in handling values. */
 public final class Values {
@@ -23,8 +22,6 @@ public final class Values {
 
     private static final long[] POWERS_OF_TEN =
             LongStream.iterate(1, power -> power * 10).limit(19).toArray();
-
-    private static final int LOW_CARDINALITY = 10_000;
 
     private Values() {}
 
@@ -99,13 +96,6 @@ public final class Values {
         long day = Math.floorDiv(instant(value).getEpochSecond(), 86_400);
         return day >= LocalDate.of(first, 1, 1).toEpochDay()
                 && day < LocalDate.of(end, 1, 1).toEpochDay();
-    }
-
-    /** The ClickHouse type for texts of which few differ, if that is so of these. */
-    static Stream<String> dictionaryIfFew(long values, long distinct) {
-        return distinct < LOW_CARDINALITY && distinct * 10 < values
-                ? Stream.of("LowCardinality(String)")
-                : Stream.empty();
     }
 
     static boolean hasScale(int nanos, int scale) {

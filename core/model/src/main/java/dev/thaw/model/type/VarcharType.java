@@ -1,7 +1,6 @@
 package dev.thaw.model.type;
 
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A value is a {@link String}. */
@@ -23,8 +22,8 @@ public record VarcharType(int size) implements ColumnType {
     }
 
     @Override
-    public Stream<String> narrowerTargets(long values, long distinct) {
-        return Values.dictionaryIfFew(values, distinct);
+    public boolean isText() {
+        return true;
     }
 
     @Override

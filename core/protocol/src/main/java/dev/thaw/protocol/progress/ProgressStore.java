@@ -41,6 +41,9 @@ public final class ProgressStore {
     /** Up to when, on Snowflake's clock, the operator has checked that DDL has given no skipped column another name. */
     public static final Entry<Instant> SKIP_CONFIRMED = new Entry<>("skip.confirmed", Instant.class);
 
+    /** When the target became an ordinary table. Whatever has its name after that is not Thaw's. */
+    public static final Entry<Instant> HANDED_OVER = new Entry<>("handed-over", Instant.class);
+
     private static final Duration RECENT = Duration.ofMillis(90);
 
     private final Broker kafka;

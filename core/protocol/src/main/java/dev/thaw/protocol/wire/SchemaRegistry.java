@@ -27,6 +27,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
@@ -87,10 +88,15 @@ public final class SchemaRegistry implements SchemaLookup {
                         == 200;
     }
 
+    /** Whether a subject is one that {@link #register}, or a producer's own serializer, makes for the topic. */
+    public static boolean isSubjectOf(String topic, String subject) {
+        return subject.startsWith(topic) && subject.substring(topic.length()).matches("-key|-value(-[0-9a-f]{1,16})?");
+    }
+
     /** For good. */
-    public void deleteSubjects(String prefix) {
+    public void deleteSubjects(Predicate<String> chosen) {
         for (JsonNode subject : call(request("/subjects")).orElseThrow()) {
-            if (subject.asText().startsWith(prefix)) {
+            if (chosen.test(subject.asText())) {
                 call(request("/subjects/" + subject.asText()).DELETE());
                 call(request("/subjects/" + subject.asText() + "?permanent=true")
                         .DELETE());

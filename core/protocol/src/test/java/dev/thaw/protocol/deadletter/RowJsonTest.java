@@ -26,6 +26,7 @@ class RowJsonTest {
         Table later = new Table(
                 first.source(),
                 first.target(),
+                null,
                 first.writers(),
                 List.of(first.columns().get(0), renamed, old),
                 first.key(),

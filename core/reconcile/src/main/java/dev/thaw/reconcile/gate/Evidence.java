@@ -72,10 +72,13 @@ public record Evidence(
 
     public static Evidence gather(Migration migration, TargetName target) {
         TableControl control = migration.controlLog().current(target);
+        if (control.isCleaned()) {
+            return none(migration, control, Optional.empty());
+        }
         try {
             migration.requireSameTopics(control);
         } catch (ThawException e) {
-            return ofFault(migration, control, e.getMessage());
+            return none(migration, control, Optional.of(e.getMessage()));
         }
         return new EvidenceReader(migration, control, migration.progress(control.table())).read();
     }
@@ -85,14 +88,14 @@ public record Evidence(
         TableControl control = survey.tables().get(target);
         String fault = survey.faults().get(target);
         if (control != null && fault != null) {
-            return ofFault(survey.migration(), control, fault);
+            return none(survey.migration(), control, Optional.of(fault));
         }
         return control == null || !survey.covers(control)
                 ? gather(survey.migration(), target)
                 : new EvidenceReader(survey.migration(), control, survey.progress(control.table())).read();
     }
 
-    private static Evidence ofFault(Migration migration, TableControl control, String fault) {
+    private static Evidence none(Migration migration, TableControl control, Optional<String> fault) {
         return new Evidence(
                 migration.clock().instant(),
                 control,
@@ -104,7 +107,7 @@ public record Evidence(
                 Optional.empty(),
                 Optional.empty(),
                 List.of(),
-                Optional.of(fault));
+                fault);
     }
 
     /** As a process sees it that has just started these roles, and so knows that they are not down. */

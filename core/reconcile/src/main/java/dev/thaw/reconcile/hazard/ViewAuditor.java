@@ -48,7 +48,7 @@ public final class ViewAuditor {
                 .map(view -> new Hazard("The materialized view " + view
                         + " takes each update and each delete for one more row, and " + table.target()
                         + " has had some. Replace it with a refreshable view of "
-                        + table.target().currentView() + ", or with one that goes by "
+                        + table.readersView() + ", or with one that goes by "
                         + String.join(" and ", needed) + "."));
         return Stream.concat(views.hazards().stream(), miscounting).toList();
     }

@@ -303,6 +303,7 @@ class GateTest {
                 -1,
                 foreign,
                 null,
+                List.of(),
                 null);
         Map<RoleName, Health> health =
                 running.stream().collect(toMap(role -> role, role -> new Health("", now, now, false, null)));

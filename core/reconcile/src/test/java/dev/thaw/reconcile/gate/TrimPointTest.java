@@ -96,7 +96,7 @@ class TrimPointTest {
                                 .reading(new ParityEvent.Start(0, ""), compared, compared.positions(), Minutes.ALL),
                         Duration.ofMinutes(1));
         BridgeProgress bridge = new BridgeProgress(
-                shipped.offset(), shipped, null, 1, END, 5L, 0, 0, -1, ForeignWrites.NONE, null, null);
+                shipped.offset(), shipped, null, 1, END, 5L, 0, 0, -1, ForeignWrites.NONE, null, List.of(), null);
         ClickHouseProgress sink =
                 new ClickHouseProgress(new SinkOffsets(Positions.of(END, END), END), swept, null, 0, deadLetters);
         return TrimPoint.of(new Evidence(

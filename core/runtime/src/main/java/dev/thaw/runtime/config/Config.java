@@ -151,10 +151,14 @@ public record Config(
             } else if (!seen.add(table.source())) {
                 throw entry.error("source", "is listed twice. Remove one.");
             } else if (!seen.add(table.target())
-                    || !seen.add(table.target().currentView())
                     || (config.cluster != null && !seen.add(table.target().localTable()))) {
                 throw entry.error(
                         "target", "is the target of another table too, or the name of its view. Give each its own.");
+            } else if (!seen.add(table.readersView())) {
+                throw entry.error(
+                        table.view() == null ? "target" : "view",
+                        "gives the readers' view the name " + table.readersView()
+                                + ", which a target or another view has too. Give each its own.");
             }
         }
         KafkaProperties.respell(config.kafka, root.at("kafka"));

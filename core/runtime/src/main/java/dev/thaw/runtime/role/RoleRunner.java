@@ -6,6 +6,7 @@ import dev.thaw.model.Formats;
 import dev.thaw.model.Stopwatch;
 import dev.thaw.model.Waiting;
 import dev.thaw.model.control.RoleName;
+import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.Migration;
 import dev.thaw.protocol.kafka.KafkaClients;
@@ -14,6 +15,7 @@ import dev.thaw.protocol.progress.ProgressStore;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -58,6 +60,7 @@ public final class RoleRunner implements AutoCloseable {
     private final Probe probe;
     private final TableTasks tasks;
     private final Map<String, Table> byTopic = new ConcurrentHashMap<>();
+    private final Set<String> cleaned = ConcurrentHashMap.newKeySet();
     private final Supervisor lease;
     private final Supervisor looking;
     private final Stopwatch sinceWork;
@@ -80,15 +83,28 @@ public final class RoleRunner implements AutoCloseable {
 
     /** Takes a share of these tables too. The work on the others goes on. */
     public void add(List<Table> tables) {
+        noteCleaned();
         tables.forEach(table -> byTopic.putIfAbsent(migration.topics(table).state(), table));
         if (!byTopic.isEmpty()) {
             lease.start();
         }
     }
 
+    /** {@code clean} deletes a table's topics only once every instance has let go of it. */
+    private void noteCleaned() {
+        migration.controlLog().tables(IDLE).values().stream()
+                .filter(TableControl::isCleaned)
+                .forEach(
+                        control -> cleaned.add(migration.topics(control.table()).state()));
+    }
+
     /** Makes the problem of something that the role needs, such as the monitor's topology, the role's own. */
     public void dependOn(Supplier<Optional<String>> problem) {
         dependency = problem;
+    }
+
+    public static String groupId(String migration, RoleName role) {
+        return migration + "." + role;
     }
 
     public RoleName name() {
@@ -128,6 +144,7 @@ public final class RoleRunner implements AutoCloseable {
                     hasNewTables.getAndSet(false)
                             ? Duration.ZERO
                             : pace().multipliedBy(2).dividedBy(3));
+            noteCleaned();
             looking.worked();
             looking.alive();
             Stopwatch sinceLook = new Stopwatch(migration.clock()).restart();
@@ -144,7 +161,7 @@ public final class RoleRunner implements AutoCloseable {
     }
 
     private void lease() {
-        String id = migration.name() + "." + name;
+        String id = groupId(migration.name(), name);
         KafkaConsumer<byte[], byte[]> group = kafka.consumer(
                 Map.of("session.timeout.ms", 10_000, "heartbeat.interval.ms", GROUP_HEARTBEAT_MILLIS),
                 Map.of("group.id", id, "group.protocol", "classic", "partition.assignment.strategy", ASSIGNOR));
@@ -154,14 +171,20 @@ public final class RoleRunner implements AutoCloseable {
             Stopwatch sinceBeat = new Stopwatch(migration.clock());
             while (!lease.isStopping()) {
                 lease.alive();
-                if (group.subscription().size() != byTopic.size()) {
-                    Set<String> topics = Set.copyOf(byTopic.keySet());
+                Set<String> topics = new HashSet<>(byTopic.keySet());
+                topics.removeAll(cleaned);
+                if (!group.subscription().equals(topics)) {
                     // The group takes seconds to give up on a killed instance, whose last heartbeat counts until then.
                     announce(kafka.topicIds(topics.stream()
                                     .filter(topic -> !group.subscription().contains(topic))
                                     .toList())
                             .keySet());
                     group.subscribe(topics, leases);
+                }
+                if (topics.isEmpty()) {
+                    lease.worked();
+                    Waiting.until(BUSY, lease::isStopping);
+                    continue;
                 }
                 group.poll(BUSY);
                 if (sinceBeat.hasRun(pace().minus(BUSY.dividedBy(2)))

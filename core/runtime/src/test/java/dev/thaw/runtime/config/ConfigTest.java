@@ -89,7 +89,7 @@ class ConfigTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            target: | targt:          | `tables[0].targt` is not a setting. Known here: source, target, key,
+            target: | targt:          | `tables[0].targt` is not a setting. Known here: source, target, view, key,
             target: | time:           | `tables[0].target` is missing. Add it.
             key: [ORDER_ID] | interval: 5m | `tables[0].interval` is for mirrored tables alone
             shop.p  | p               | `tables[0].source` is wrong: write public.orders as DATABASE.SCHEMA.TABLE
