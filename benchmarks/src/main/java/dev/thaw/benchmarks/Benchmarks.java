@@ -18,25 +18,27 @@ public final class Benchmarks implements Runnable {
     enum Name {
         SINK,
         BACKFILL,
+        UPDATE,
         STAGED,
         TABLES,
         VERIFY,
         LIVE,
         PARITY,
         SCALE,
-        DESIGN
+        DESIGN,
+        KEYS
     }
 
     @Parameters(
             paramLabel = "NAME",
-            description = "sink, backfill, staged, tables, verify, live, parity, scale or design.")
+            description = "sink, backfill, update, staged, tables, verify, live, parity, scale, design or keys.")
     private Name name = Name.SINK;
 
     @Option(
             names = "--rows",
             paramLabel = "N",
             description =
-                    "Trips. Default: 3,000,000; for sink, 5,000,000; for tables, 500 tables; for live, 30 seconds' worth at each rate; for parity, 120,000; for design, 200,000 orders.")
+                    "Trips. Default: 3,000,000; for sink, 5,000,000; for keys, 10,000,000; for tables, 500 tables; for live, 30 seconds' worth at each rate; for parity, 120,000; for design, 200,000 orders.")
     private @Nullable Long rows;
 
     @Option(names = "--json", description = "Print the figures as JSON.")
@@ -59,6 +61,8 @@ public final class Benchmarks implements Runnable {
                         case STAGED -> StagedBenchmark.run(rig, trips);
                         case TABLES -> TablesBenchmark.run(rig, Math.toIntExact(requireNonNullElse(rows, 500L)));
                         case BACKFILL -> BackfillBenchmark.run(rig, trips);
+                        case UPDATE -> UpdateBenchmark.run(rig, trips);
+                        case KEYS -> KeyOrderBenchmark.run(rig, requireNonNullElse(rows, 10_000_000L));
                         case VERIFY -> VerifyBenchmark.run(rig, trips);
                         case LIVE -> LiveBenchmark.run(rig, rows);
                         case PARITY -> ParityBenchmark.run(rig, Math.toIntExact(requireNonNullElse(rows, 120_000L)));

@@ -49,6 +49,10 @@ public record Stage(Snowflake session, SourceName name) {
         if (url.isEmpty()) {
             throw ThawException.misconfigured(name
                     + " is an internal stage, which ClickHouse cannot read. Name an external one, or remove `stage`.");
+        } else if (url.matches(".*?://[^/]+/.*[^/]")) {
+            // Snowflake takes such a path for a prefix, so the files might not land in that folder.
+            throw ThawException.misconfigured("The URL of the stage " + name + " does not end with a slash. Set it to "
+                    + url + "/, or name another stage.");
         }
         return url.endsWith("/") ? url : url + "/";
     }

@@ -7,16 +7,21 @@ import dev.thaw.protocol.kafka.TopicReader;
 import dev.thaw.protocol.progress.BridgeProgress;
 import dev.thaw.protocol.progress.ProgressStore;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the backlog as far as the bridge's progress allows, without the chunks that it has abandoned. */
 final class BacklogReader implements AutoCloseable {
+    /** A fetch of rows that compress well can hold many batches, so it is passed on bit by bit. */
+    private static final int POLL_BYTES = 4 << 20;
+
+    private final Deque<ConsumerRecord<byte[], byte[]>> fetched = new ArrayDeque<>();
     private final TopicReader reader;
     private final @Nullable TopicPartition partition;
     private final Table table;
@@ -34,6 +39,7 @@ final class BacklogReader implements AutoCloseable {
 
     void seek(long offset) {
         reader.assign(partition == null ? Map.of() : Map.of(partition, offset));
+        fetched.clear();
         position = offset;
     }
 
@@ -58,16 +64,18 @@ final class BacklogReader implements AutoCloseable {
         if (partition == null || isAtEnd()) {
             return false;
         }
-        ConsumerRecords<byte[], byte[]> chunks = reader.poll(Duration.ZERO);
-        for (ConsumerRecord<byte[], byte[]> chunk : chunks) {
-            if (chunk.offset() >= bridge.storableEnd(table)) {
-                seek(chunk.offset());
-                return true;
-            }
-            visit(chunk, bridge, visitor);
+        if (fetched.isEmpty()) {
+            reader.poll(Duration.ZERO).forEach(fetched::add);
         }
-        position = reader.position(partition);
-        return !chunks.isEmpty();
+        long bytes = 0;
+        while (bytes < POLL_BYTES && !fetched.isEmpty() && fetched.getFirst().offset() < bridge.storableEnd(table)) {
+            bytes += fetched.getFirst().value().length;
+            visit(fetched.removeFirst(), bridge, visitor);
+        }
+        position = fetched.isEmpty()
+                ? reader.position(partition)
+                : fetched.getFirst().offset();
+        return bytes > 0;
     }
 
     /** Visits a range again. Seek before the next poll. */

@@ -19,7 +19,10 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 @ResourceLock(Services.ANOTHER_SANDBOX)
 @StartsEarly
 class PrintedGrantsTest {
-    private static final String TABLES = "tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], %s}]";
+    private static final String TABLES = """
+            tables:
+              - {source: $S.ORDERS, target: $C.orders, key: [ID], %s}
+              - {source: $S.PADS, target: $C.pads_versions, view: $C.pads, writers: snowflake}""";
 
     @TempDir
     Path directory;
@@ -28,7 +31,8 @@ class PrintedGrantsTest {
     void theyAreEnoughInClickHouseUpToTheRelease() throws Exception {
         try (Sandbox sandbox = Sandbox.start(directory.resolve("sandbox"));
                 Scenario it = new Scenario(directory, new Environment(sandbox.environment()))) {
-            it.orders().insertOrders(20).init();
+            it.orders().insertOrders(20).snowflake("CREATE TABLE $S.PADS (N INT, PAD VARCHAR)");
+            it.config(TABLES.formatted("time: PLACED, orderBy: [PLACED]")).init();
             addUser(it.thaw("init", "--print").exits(0).out());
             sandbox.kill(Sandbox.Service.CLICKHOUSE);
             sandbox.restart(Sandbox.Service.CLICKHOUSE);
@@ -39,6 +43,7 @@ class PrintedGrantsTest {
 
             it.start().awaitPhase(Phase.DUAL_WRITE);
             it.snowflake("ALTER TABLE $S.ORDERS ADD COLUMN QTY INTEGER");
+            it.insertMoreThanABatch("$S.PADS");
             it.awaitDefinition(1);
             it.thaw("check").exits(0);
             it.cutover();
@@ -52,6 +57,9 @@ class PrintedGrantsTest {
 
             assertThat(it.clickhouse("SELECT count(remark) FROM $C.orders_current"))
                     .isEqualTo("19");
+            assertThat(it.clickhouse(
+                            "SELECT engine, total_rows FROM system.tables WHERE database = '$C' AND name LIKE 'pads%'"))
+                    .isEqualTo("MergeTree\t8000");
         }
     }
 

@@ -284,6 +284,9 @@ class ScaleOutTest {
     @Test
     void wrongKeysAreNamedAndNotShownAndAnAbortRemovesTheFiles() {
         it.orders().insertOrders(10).config("tables: [" + ORDERS.formatted(STAGE) + "]");
+        it.snowflake("CREATE OR REPLACE STAGE $S.UNLOAD URL = 's3://sandbox/$C'");
+        assertThat(it.thaw("init").exits(2).err()).contains("does not end with a slash");
+        it.snowflake("CREATE OR REPLACE STAGE $S.UNLOAD URL = 's3://sandbox/$C/'");
         Map<String, String> variables = new HashMap<>(sandbox.environment());
         variables.remove("STAGE_SECRET_ACCESS_KEY");
         assertThat(it.thaw(new Environment(variables), "", "init").exits(2).toString())
@@ -364,6 +367,23 @@ class ScaleOutTest {
         it.thaw("release", "--yes").exits(0);
         it.thaw(secondShard, "", "sql", "clickhouse", insert).exits(0);
         it.awaitInClickHouse("SELECT count(), countIf(note = 'direct') FROM $C.orders_current", "1000\t100");
+    }
+
+    @Test
+    void aLargeWindowOfAShardedMirrorIsMovedOnEachShard() {
+        it.snowflake("CREATE TABLE $S.PADS (N INT, PAD VARCHAR)");
+        it.config("cluster: main\ntables: [{source: $S.PADS, target: $C.versions, view: $C.pads, writers: snowflake}]")
+                .migrate();
+
+        it.insertMoreThanABatch("$S.PADS");
+
+        it.awaitInClickHouse("SELECT count(), uniqExact(n) FROM $C.pads", "8000\t8000");
+        assertThat(it.clickhouse("SYSTEM FLUSH LOGS; SELECT count() FROM system.query_log"
+                        + " WHERE type = 'QueryFinish' AND query LIKE 'ALTER%$C%MOVE PARTITION%'"))
+                .isEqualTo("1");
+        assertThat(it.thaw("complete", "--yes", "--wait", "90s").exits(0).out()).contains("on all shards at once");
+        assertThat(it.clickhouse("SHOW TABLES FROM $C; SELECT count() FROM $C.pads"))
+                .isEqualTo("pads\nversions\nversions_local\n8000");
     }
 
     private static String secret() {

@@ -170,6 +170,12 @@ final class Scenario implements AutoCloseable {
         return this;
     }
 
+    /** 8,000 rows of a number and a text, which the ClickHouse sink cannot hold at once. */
+    void insertMoreThanABatch(String table) {
+        snowflake(
+                "INSERT INTO " + table + " SELECT SEQ8(), REPEAT('x', 12000) FROM TABLE(GENERATOR(ROWCOUNT => 8000))");
+    }
+
     Result thaw(String... arguments) {
         return thaw(environment, "", arguments);
     }
