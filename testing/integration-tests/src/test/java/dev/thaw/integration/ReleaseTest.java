@@ -4,6 +4,7 @@ import static dev.thaw.integration.Scenario.order;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thaw.model.control.RoleName;
 import dev.thaw.producer.TableProducer;
 import java.io.IOException;
 import org.junit.jupiter.api.Tag;
@@ -61,6 +62,18 @@ class ReleaseTest extends ScenarioTest {
 
         it.clickhouse(advice.replaceFirst(".*(UNDROP TABLE [^ ,]+).*", "$1"));
         it.awaitInClickHouse("SELECT count() FROM $C.orders_current", "4");
+
+        it.thaw("release", "--yes").exits(0);
+        it.clickhouse("DROP TABLE $C.orders");
+        producer.upsert(order(8, "forgotten")).join();
+        Scenario.eventually()
+                .untilAsserted(() -> assertThat(it.context()
+                                .evidence(it.table())
+                                .health()
+                                .get(RoleName.SINK_CLICKHOUSE)
+                                .problem())
+                        .contains("a producer still writes"));
+        assertThat(it.thaw("clean", "--yes").exits(1).err()).contains("records that ClickHouse has not got");
     }
 
     @Test
