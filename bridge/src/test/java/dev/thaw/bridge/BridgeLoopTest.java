@@ -40,6 +40,19 @@ class BridgeLoopTest {
     }
 
     @Test
+    void aMirrorsWindowIsShippedAgainIfTheTableMayHaveBeenRebuiltMeanwhile() {
+        SimulatedMigration mirror = new SimulatedMigration(SimulatedMigration.MIRRORED_ORDERS);
+        SimulatedBridge own = new SimulatedBridge(mirror);
+        own.migrate(mirror.orders(3, "old"));
+        mirror.writeInSnowflake(mirror.order(0, "first"));
+        own.stopWithinTheWindow();
+
+        mirror.migration.controlLog().requestOwnRepair(mirror.table.target());
+
+        assertThat(own.catchUp()).containsExactly("0 first");
+    }
+
+    @Test
     void aResumedWindowIsFinishedBeforeDdlEndsTheRun() {
         it.writeInSnowflake(it.order(0, "first"));
         bridge.stopWithinTheWindow();

@@ -7,6 +7,7 @@ import dev.thaw.bridge.Bridge;
 import dev.thaw.bridge.SimulatedSplits;
 import dev.thaw.bridge.connector.ConnectorRecords;
 import dev.thaw.bridge.source.ChangeStream;
+import dev.thaw.bridge.source.SourceEvent;
 import dev.thaw.bridge.source.SourceReader;
 import dev.thaw.core.config.Environment;
 import dev.thaw.json.VersionedJson;
@@ -19,6 +20,7 @@ import dev.thaw.model.control.TableControl;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.TargetName;
+import dev.thaw.model.table.Writers;
 import dev.thaw.model.version.Checkpoint;
 import dev.thaw.model.version.Positions;
 import dev.thaw.protocol.Migration;
@@ -56,6 +58,7 @@ import java.util.Random;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
@@ -156,7 +159,11 @@ final class SimulatedThaw {
             SourceReader reader = new SourceReader(session, plan, world::pass);
             ConnectorRecords records = new ConnectorRecords(plan, "changes", 0);
             while (active.getAsBoolean()) {
-                reader.next().map(records::write).map(records::read).ifPresent(consumer);
+                reader.next().stream()
+                        .flatMap(this::inPieces)
+                        .map(records::write)
+                        .map(records::read)
+                        .forEach(consumer);
             }
         };
         try (FencedWriter writer = own.fence(world.table, RoleName.BRIDGE)) {
@@ -174,6 +181,13 @@ final class SimulatedThaw {
                                     splits.loader(own, control.table(), 0),
                                     () -> world.call(() -> viewIsOpen = true)));
         }
+    }
+
+    /** A large window comes in many events, and so in many chunks. A mirror's readers must not notice that. */
+    private Stream<SourceEvent> inPieces(SourceEvent event) {
+        return event instanceof SourceEvent.Rows rows && world.table.writers() == Writers.SNOWFLAKE
+                ? rows.changes().stream().map(change -> new SourceEvent.Rows(List.of(change)))
+                : Stream.of(event);
     }
 
     void loadSplit(Lease lease, Migration own, TableControl control) {
