@@ -32,9 +32,9 @@ class PreparationTest extends ScenarioTest {
                         "900 rows",
                         "key: [ORDER_ID, LINE_NO]",
                         "time: CREATED_AT",
-                        "orderBy: [CREATED_AT]",
                         "STATE: {type: 'LowCardinality(Nullable(String))'}",
-                        "key: [CODE]");
+                        "key: [CODE]")
+                .doesNotContain("orderBy");
         Files.writeString(it.configFile, plan);
         assertThat(it.thaw("check").exits(0).out())
                 .contains("fingerprints of awkward values")
