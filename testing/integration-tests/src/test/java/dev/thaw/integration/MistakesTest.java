@@ -57,7 +57,7 @@ class MistakesTest extends ScenarioTest {
         it.config("tables: [{source: $S.ORDERS, target: $C.orders, key: [ID], orderby: [PLACED]}]");
         assertOneMessage(
                 it.thaw("init").exits(2),
-                "`tables[0].orderby` is not a setting. Known here: source, target, key, time, writers, orderBy");
+                "`tables[0].orderby` is not a setting. Known here: source, target, view, key, time, writers, orderBy");
     }
 
     @Test

@@ -59,7 +59,7 @@ class ReadersTest extends ScenarioTest {
         mirror("time: PLACED");
         Table table = it.init().table();
         String insert = "INSERT INTO $C.orders_versions (id, placed, note, _version, _deleted)"
-                + " SETTINGS insert_allow_materialized_columns = 1 VALUES %s;";
+                + " SETTINGS insert_allow_materialized_columns = 1 SELECT c1, toDateTime(c2), c3, c4, c5 FROM values(%s);";
         it.clickhouse(
                 "SYSTEM STOP MERGES $C.orders_versions;"
                         + insert.formatted(

@@ -68,8 +68,7 @@ class TargetDesignTest extends ScenarioTest {
         it.clickhouse("INSERT INTO $C.trips (id, meta) VALUES (10, '{\"stops\":[{\"a.b\":7}]}')");
         it.config(CONFIG.formatted("LZ4") + "      stop: {from: 'meta:stops[0].\"a.b\"', type: UInt8}")
                 .init();
-        assertThat(it.clickhouse("SELECT stop FROM $C.trips_current WHERE id = 10"))
-                .isEqualTo("7");
+        assertThat(it.clickhouse("SELECT stop FROM $C.trips WHERE id = 10")).isEqualTo("7");
         assertThat(column("compression_codec", "seen")).isEqualTo("CODEC(LZ4)");
     }
 
@@ -84,7 +83,7 @@ class TargetDesignTest extends ScenarioTest {
         it.config(config).init().clickhouse("""
                 INSERT INTO $C.trips (id, meta) VALUES (1, '{"n":0,"word":""}'), (2, '{"n":"many"}'), (3, '{"n":2.5}'),
                     (4, '{"list":[1,"x"]}')""");
-        assertThat(it.clickhouse("SELECT toString((n, word, list)) FROM $C.trips_current ORDER BY id FORMAT TSVRaw")
+        assertThat(it.clickhouse("SELECT toString((n, word, list)) FROM $C.trips ORDER BY id FORMAT TSVRaw")
                         .lines())
                 .containsExactly("(0,'',[])", "(NULL,NULL,[])", "(NULL,NULL,[])", "(NULL,NULL,[1,NULL])");
 
@@ -113,7 +112,7 @@ class TargetDesignTest extends ScenarioTest {
         it.clickhouse("CREATE VIEW $C.trips_current AS SELECT 'mine'");
         Result taken = it.config(good).thaw("init").exits(1);
 
-        assertThat(taken.err() + taken.out()).contains("Thaw needs that name for the view");
+        assertThat(taken.err() + taken.out()).contains("Thaw needs that name for the readers' view");
         assertThat(it.clickhouse("SELECT * FROM $C.trips_current; SHOW TABLES FROM $C"))
                 .isEqualTo("mine\ntrips_current");
     }
