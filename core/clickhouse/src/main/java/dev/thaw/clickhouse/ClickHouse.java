@@ -220,7 +220,7 @@ public final class ClickHouse implements AutoCloseable {
             execute(sql);
         } catch (ThawException e) {
             throw ServerErrors.isDenied(e)
-                    ? ThawException.misconfigured(e.getMessage() + " Or ask the owner to run: " + sql, e)
+                    ? ThawException.misconfigured(e.getMessage() + " Grant them, or ask the owner to run: " + sql, e)
                     : e;
         }
     }

@@ -180,14 +180,20 @@ class SchemaChangeTest extends ScenarioTest {
                                 Map.of("X-ClickHouse-Exception-Code", List.of("497")),
                                 "Code: 497. DB::Exception: Not enough privileges. (ACCESS_DENIED)".getBytes(UTF_8))
                         : server.apply(request)));
-        it.start(withoutRights.environment(), RoleName.BRIDGE).start().awaitPhase(Phase.DUAL_WRITE);
+        it.start(withoutRights.environment(), RoleName.BRIDGE).start();
+        runAsOwner("CREATE OR REPLACE VIEW");
+        it.awaitPhase(Phase.DUAL_WRITE);
 
         it.snowflake("ALTER TABLE $S.ORDERS ADD COLUMN COUPON VARCHAR DEFAULT 'none'");
-        it.awaitGateReason("ADD COLUMN IF NOT EXISTS `coupon`");
-        it.clickhouse(it.status().assessment().next().replaceFirst(".*?to run: ", ""));
+        runAsOwner("ADD COLUMN IF NOT EXISTS `coupon`");
 
         it.verifyEqual();
         assertThat(it.clickhouse("SELECT DISTINCT coupon FROM $C.orders_current"))
                 .isEqualTo("none");
+    }
+
+    private void runAsOwner(String statement) {
+        it.awaitGateReason(statement);
+        it.clickhouse(it.status().assessment().next().replaceFirst(".*?to run: ", ""));
     }
 }
