@@ -2,6 +2,8 @@ package dev.thaw.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.clickhouse.ClickHouse;
+import dev.thaw.clickhouse.schema.ReadersView;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -28,6 +30,13 @@ class TargetDesignTest extends ScenarioTest {
                     STATE VARCHAR DEFAULT 'it''s new', SEEN TIMESTAMP_NTZ DEFAULT CURRENT_TIMESTAMP(), META VARIANT, TAGS ARRAY) COMMENT = 'All trips';
                 INSERT INTO $S.TRIPS (QTY, HASH, META, TAGS) SELECT 2, 4000000000000000000, PARSE_JSON('{"driver":{"rating":4.5},"stops":[{"a.b":7}]}'), ['x', 'y'];
                 INSERT INTO $S.TRIPS (HASH) VALUES (1)""");
+    }
+
+    /** As the end of a backfill does. */
+    private void openView() {
+        try (ClickHouse clickhouse = it.context().clickhouse("test")) {
+            new ReadersView(clickhouse, it.table()).open();
+        }
     }
 
     private String column(String field, String name) {
@@ -68,7 +77,9 @@ class TargetDesignTest extends ScenarioTest {
         it.clickhouse("INSERT INTO $C.trips (id, meta) VALUES (10, '{\"stops\":[{\"a.b\":7}]}')");
         it.config(CONFIG.formatted("LZ4") + "      stop: {from: 'meta:stops[0].\"a.b\"', type: UInt8}")
                 .init();
-        assertThat(it.clickhouse("SELECT stop FROM $C.trips WHERE id = 10")).isEqualTo("7");
+        openView();
+        assertThat(it.clickhouse("SELECT stop FROM $C.trips_current WHERE id = 10"))
+                .isEqualTo("7");
         assertThat(column("compression_codec", "seen")).isEqualTo("CODEC(LZ4)");
     }
 
@@ -83,7 +94,8 @@ class TargetDesignTest extends ScenarioTest {
         it.config(config).init().clickhouse("""
                 INSERT INTO $C.trips (id, meta) VALUES (1, '{"n":0,"word":""}'), (2, '{"n":"many"}'), (3, '{"n":2.5}'),
                     (4, '{"list":[1,"x"]}')""");
-        assertThat(it.clickhouse("SELECT toString((n, word, list)) FROM $C.trips ORDER BY id FORMAT TSVRaw")
+        openView();
+        assertThat(it.clickhouse("SELECT toString((n, word, list)) FROM $C.trips_current ORDER BY id FORMAT TSVRaw")
                         .lines())
                 .containsExactly("(0,'',[])", "(NULL,NULL,[])", "(NULL,NULL,[])", "(NULL,NULL,[1,NULL])");
 
