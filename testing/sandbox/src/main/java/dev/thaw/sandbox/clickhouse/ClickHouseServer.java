@@ -42,9 +42,15 @@ public final class ClickHouseServer {
             SETTINGS max_block_size = 1, max_threads = 1, log_queries = 0 FORMAT Null
             """;
 
+    /** The library has two threads for merges, and lets one table's mutations take both. The pools here are a server's. */
     private static final String CONFIG = """
             <clickhouse>
               <timezone>UTC</timezone>
+              <background_pool_size>16</background_pool_size>
+              <background_common_pool_size>8</background_common_pool_size>
+              <merge_tree>
+                <number_of_free_entries_in_pool_to_execute_mutation>20</number_of_free_entries_in_pool_to_execute_mutation>
+              </merge_tree>
               <background_schedule_pool_size>32</background_schedule_pool_size>
               <users_config>users.xml</users_config>
               <logger>
