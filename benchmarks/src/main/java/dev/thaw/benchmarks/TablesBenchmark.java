@@ -55,8 +55,8 @@ final class TablesBenchmark {
             time("secondsUntilEqualAgain", produce(context, thaw));
             note("mostThreads", threads);
             note("mostSockets", sockets);
-            // Merges of the last inserts make work for a while.
-            watch(thaw, IDLE.dividedBy(2));
+            // Merges of the last inserts make work for a while, and an idle table keeps its lane for a minute.
+            watch(thaw, IDLE.multipliedBy(2));
             Duration before = thaw.cpu();
             watch(thaw, IDLE);
             note("idleShareOfACore", thaw.cpu().minus(before).toMillis() / (double) IDLE.toMillis());

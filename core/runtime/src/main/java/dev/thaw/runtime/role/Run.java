@@ -79,7 +79,7 @@ final class Run implements Lease {
         workedAt = clock.instant();
     }
 
-    /** While another task waits for a lane, the run ends once it has met its goal. */
+    /** While its lane is wanted back, the run ends once it has met its goal. */
     void setContended(boolean contended) {
         this.contended = contended;
     }

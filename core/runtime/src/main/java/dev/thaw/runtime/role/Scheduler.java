@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which tasks run. A task starts when it has work. It then keeps its lane, and so its connections, until it has met its goal and
- * another task waits for the lane.
+ * another task waits for the lane, or until it has been idle for a minute.
  *
  * <p>It has no thread of its own and never waits. Its owner says what the tasks need, and calls {@link #dispatch} at least every second.
  */
@@ -122,7 +122,7 @@ public final class Scheduler {
                 waiting.stream().limit(Math.max(0, free)).map(this::start).toList();
         for (TaskState state : tasks.values()) {
             state.run().ifPresent(run -> {
-                run.setContended(contended);
+                run.setContended(contended || state.isLongIdle());
                 if (contended && full && state.hasOverstayed()) {
                     run.end();
                 }

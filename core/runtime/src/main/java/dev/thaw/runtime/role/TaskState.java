@@ -26,10 +26,14 @@ final class TaskState {
     private static final Duration LAST_BACKOFF = Duration.ofSeconds(10);
     private static final Duration FIRST_QUANTUM = Duration.ofSeconds(20);
 
+    /** A table that is written more often than this never waits for a run to start. */
+    private static final Duration LINGER = Duration.ofMinutes(1);
+
     private final String role;
     private final Task task;
     private final Clock clock;
     private final Stopwatch sinceRun;
+    private final Stopwatch sinceNeed;
     private Scheduler.@Nullable Need need;
     private @Nullable Run run;
     private long placeInQueue;
@@ -47,6 +51,7 @@ final class TaskState {
         this.clock = clock;
         this.placeInQueue = placeInQueue;
         this.sinceRun = new Stopwatch(clock);
+        this.sinceNeed = new Stopwatch(clock);
         this.workedAt = clock.instant();
     }
 
@@ -55,6 +60,9 @@ final class TaskState {
     }
 
     void needs(Scheduler.@Nullable Need latest) {
+        if (!isIdle()) {
+            sinceNeed.restart();
+        }
         need = latest;
         run().ifPresent(current -> current.offer(latest));
     }
@@ -62,6 +70,10 @@ final class TaskState {
     /** A task whose last run failed needs another, since only that clears its problem. */
     boolean isIdle() {
         return need == null && problem == null;
+    }
+
+    boolean isLongIdle() {
+        return isIdle() && sinceNeed.hasRun(LINGER);
     }
 
     boolean canStart() {

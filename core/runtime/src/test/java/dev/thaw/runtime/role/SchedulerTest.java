@@ -39,7 +39,7 @@ class SchedulerTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 3, 4, 2_000})
-    void aTaskStartsWhenItHasWorkAndKeepsItsLaneWhileNoOtherWaits(int count) {
+    void aTaskStartsWhenItHasWorkAndKeepsItsLaneUntilItHasBeenIdleForAMinute(int count) {
         begin(Lanes.withSpares(3), tasks(count));
         look(Map.of());
         assertThat(scheduler.isQuiet()).isTrue();
@@ -50,11 +50,16 @@ class SchedulerTest {
         step(lease -> {
             clock.pass(Duration.ofHours(1));
             look(Map.of());
+            pass(Duration.ofSeconds(59));
             assertThat(lease.isActive()).isTrue();
             assertThat(lease.isContended()).isFalse();
             assertThat(scheduler.running()).containsExactly(task("t0"));
             assertThat(scheduler.hasWork()).isFalse();
+            pass(Duration.ofSeconds(1));
+            assertThat(lease.isActive()).isFalse();
         });
+
+        assertThat(scheduler.isQuiet()).isTrue();
     }
 
     @Test
