@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 /** SQL names as people type them: bare, or in double quotes with inner quotes doubled. */
 public final class Identifiers {
     private static final Pattern PART = Pattern.compile("\\s*(?:\"((?:[^\"]|\"\")++)\"|([^\".]++))\\s*(\\.(?=.)|$)");
+    private static final Pattern PLAIN = Pattern.compile("[A-Z_][A-Z0-9_$]*");
 
     private Identifiers() {}
 
@@ -45,7 +46,7 @@ public final class Identifiers {
 
     /** A Snowflake name, in quotes only if it needs them. */
     public static String display(String name) {
-        return name.matches("[A-Z_][A-Z0-9_$]*") ? name : quote(name);
+        return PLAIN.matcher(name).matches() ? name : quote(name);
     }
 
     /** The names that a typed one may mean. Letter case matters only in quotes, or where it is Snowflake's own. */
