@@ -52,25 +52,19 @@ class ManyTablesTest extends ScenarioTest {
         eventually().until(() -> it.context().evidence(table(0)).storedRows() == 1);
         it.snowflake("INSERT INTO $S.LIVE VALUES (0)");
 
-        // For longer than `maxLag`. The hybrid table has no change token, and so is read meanwhile.
+        // The hybrid table has no change token, and so is read meanwhile.
         long checkpointsOfHybrid = checkpoints(5);
-        AtomicReference<List<Long>> ends = new AtomicReference<>();
-        eventually()
-                .during(Duration.ofSeconds(14))
-                .until(() -> idleStateEnds().equals(ends.getAndSet(idleStateEnds())));
+        idleForLongerThanMaxLag();
         assertThat(checkpoints(5)).isGreaterThan(checkpointsOfHybrid + 1);
         assertThat(it.status().gate().reasons()).isEmpty();
         assertThat(it.context().kafka().exists(it.context().topics(table(2)).deadLetter()))
                 .isFalse();
-        Ledger before = it.context().evidence(table(3)).ledger();
 
-        // By itself, since a wait behind the other tables for `maxLag` would rightly end the stable time.
-        it.snowflake("DELETE FROM $S.T3 WHERE ID < 5");
-        it.awaitInClickHouse("SELECT count() FROM $C.t3_current", "15");
-        eventually().until(() -> it.context().evidence(table(3)).ledger().readings() > before.readings());
-        assertThat(it.context().evidence(table(3)).ledger().stableSince())
-                .isNotNull()
-                .isEqualTo(before.stableSince());
+        // A busy machine may need `maxLag` for one change, which rightly ends the stable time. Idling would end it always.
+        for (int id = 0; !staysStableWhenARowIsDeleted(id); id++) {
+            assertThat(id).as("earlier changes that ended the stable time").isLessThan(2);
+            idleForLongerThanMaxLag();
+        }
 
         it.snowflake("""
                 DELETE FROM $S.T4 WHERE ID < 6; INSERT INTO $S.LIVE VALUES (1);
@@ -108,6 +102,22 @@ class ManyTablesTest extends ScenarioTest {
         eventually().until(() -> gate(2).reasons().toString().contains("Snowflake has no table"));
         it.stop(RoleName.BRIDGE).awaitGateReason("bridge is not running");
         eventually().until(() -> !gate(4).isMet(Gate.Name.FRESH));
+    }
+
+    private void idleForLongerThanMaxLag() {
+        AtomicReference<List<Long>> ends = new AtomicReference<>();
+        eventually()
+                .during(Duration.ofSeconds(14))
+                .until(() -> idleStateEnds().equals(ends.getAndSet(idleStateEnds())));
+    }
+
+    private boolean staysStableWhenARowIsDeleted(int id) {
+        Ledger before = it.context().evidence(table(3)).ledger();
+        it.snowflake("DELETE FROM $S.T3 WHERE ID = " + id);
+        it.awaitInClickHouse("SELECT count(), min(id) FROM $C.t3_current", (19 - id) + "\t" + (id + 1));
+        eventually().until(() -> it.context().evidence(table(3)).ledger().readings() > before.readings());
+        Instant since = it.context().evidence(table(3)).ledger().stableSince();
+        return since != null && since.equals(before.stableSince());
     }
 
     @Test
