@@ -17,6 +17,7 @@ class ClickHouseTest {
             client.queryAll("CREATE TABLE default.kept (n UInt8) ENGINE = MergeTree ORDER BY n");
             client.queryAll("CREATE MATERIALIZED VIEW other.copy ENGINE = MergeTree ORDER BY n AS SELECT n FROM kept");
             client.queryAll("INSERT INTO kept VALUES (1), (2)");
+            client.queryAll("SYSTEM FLUSH LOGS");
         }
 
         SANDBOX.kill(Service.CLICKHOUSE);
@@ -27,6 +28,7 @@ class ClickHouseTest {
             assertThat(count(client, "default.kept")).isEqualTo(3);
             assertThat(count(client, "other.copy")).isEqualTo(3);
         }
+        logsQueries();
     }
 
     @Test

@@ -22,6 +22,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
+import org.apache.kafka.common.utils.Utils;
 
 /**
  * ClickHouse's own HTTP server, run from libchdb. The library has no server mode, but it can listen for as long as a
@@ -129,6 +130,9 @@ public final class ClickHouseServer {
     }
 
     private static AutoCloseable start(ServiceSettings settings) throws Exception {
+        // The library forgets its system tables, and cannot make the query log again while the old one's files are
+        // there.
+        Utils.delete(settings.data().resolve("data/data/system").toFile());
         String[] arguments = {
             "clickhouse",
             "--path=" + settings.data().resolve("data"),
@@ -150,8 +154,8 @@ public final class ClickHouseServer {
         if (settings.has(StrictGateway.PORT)) {
             StrictGateway.start(settings, StrictRules.of(query -> lines(settings, query)));
         }
-        // Inserts are on disk when they are acknowledged, so only the query log has anything to lose.
-        return () -> succeeds(settings, "SYSTEM FLUSH LOGS");
+        // Inserts are on disk when they are acknowledged, so there is nothing to lose.
+        return () -> {};
     }
 
     private static Path writeConfig(ServiceSettings settings) throws IOException, NoSuchAlgorithmException {

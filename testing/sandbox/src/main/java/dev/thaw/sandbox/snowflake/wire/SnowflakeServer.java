@@ -33,8 +33,10 @@ import java.util.zip.GZIPInputStream;
 /** The stand-in for Snowflake: the HTTP calls that its JDBC driver makes. */
 public final class SnowflakeServer {
 
+    /** DuckDB does the heavy work, so the optimizing compiler would only take CPU from it. */
     public static final List<String> JVM_OPTIONS = List.of(
             "-Xms256m",
+            "-XX:TieredStopAtLevel=1",
             "-Xmx2g",
             "--add-opens=java.base/java.nio=ALL-UNNAMED",
             "-Darrow.allocation.manager.type=Unsafe");
