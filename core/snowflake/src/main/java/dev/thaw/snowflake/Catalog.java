@@ -96,17 +96,19 @@ public final class Catalog implements SourceSchema {
         return facts().kind() != SourceFacts.Kind.VIEW || lookup.references().isPresent();
     }
 
-    /** Fails if Snowflake cannot read it as of a time, as with a view of an external table. It reads no row. */
-    public void requireTimeTravel() {
+    /** Fails if Snowflake cannot read it as of a time, as with a view of an external table. It reads no row, and returns the facts. */
+    public SourceFacts requireTimeTravel() {
         if (lookup.isShared()) {
             throw ThawException.refused(
                     table
                             + " is in a shared database, which has no Time Travel, and checkpoints need that. Move a copy of it, or run Thaw in the account that shares it.");
         }
-        facts().lacksHistory(table).ifPresent(reason -> {
+        SourceFacts facts = facts();
+        facts.lacksHistory(table).ifPresent(reason -> {
             throw ThawException.refused(reason);
         });
         session.list("SELECT 1 FROM " + SnowflakeSql.at(table, session.now()) + " LIMIT 0", row -> true);
+        return facts;
     }
 
     public boolean hasCheckConstraints() {

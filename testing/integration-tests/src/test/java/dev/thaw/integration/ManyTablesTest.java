@@ -60,7 +60,8 @@ class ManyTablesTest extends ScenarioTest {
         assertThat(it.context().kafka().exists(it.context().topics(table(2)).deadLetter()))
                 .isFalse();
 
-        // A busy machine may need `maxLag` for one change, which rightly ends the stable time. Idling would end it always.
+        // A busy machine may need `maxLag` for one change, which rightly ends the stable time. Idling would end it
+        // always.
         for (int id = 0; !staysStableWhenARowIsDeleted(id); id++) {
             assertThat(id).as("earlier changes that ended the stable time").isLessThan(2);
             idleForLongerThanMaxLag();

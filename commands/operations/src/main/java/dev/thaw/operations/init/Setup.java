@@ -59,6 +59,7 @@ public final class Setup implements AutoCloseable {
     private final TopicCreator topics;
     private @Nullable Snowflake session;
     private Set<Instant> confirmedDdl = Set.of();
+    private boolean hasSharedTopics;
 
     /** @param tables the sources of the tables that the text covers, and why it leaves out the others */
     public record Script(String text, TableResults<SourceName> tables) {}
@@ -76,6 +77,9 @@ public final class Setup implements AutoCloseable {
             return draft.table();
         }
     }
+
+    /** @param reading a sentence on how its changes are read, or none */
+    private record Admitted(Steps steps, PolicyAudit audit, String reading) {}
 
     public Setup(Context context) {
         this.context = context;
@@ -109,7 +113,8 @@ public final class Setup implements AutoCloseable {
             return ended;
         }
         TableResults<String> lines = plan(underWay, unfit)
-                .then(Steps::table, steps -> Map.entry(steps, apply(steps)))
+                .then(Steps::table, this::admit)
+                .then(admitted -> admitted.steps.table(), admitted -> Map.entry(admitted.steps, apply(admitted)))
                 // Only now, since setting up a table is DDL under the views that read it.
                 .then(done -> done.getKey().table(), done -> {
                     storeConfirmation(done.getKey());
@@ -234,8 +239,7 @@ public final class Setup implements AutoCloseable {
         Draft draft = definitions.define(config, before);
         Table table = draft.table();
         Catalog catalog = new Catalog(snowflake(), table.source());
-        catalog.requireTimeTravel();
-        SourceFacts facts = catalog.facts();
+        SourceFacts facts = catalog.requireTimeTravel();
         new FeedSetup(context, draft, earlier).requireUsable();
         if (earlier == null) {
             requireUsableStage(context, snowflake(), config);
@@ -258,27 +262,38 @@ public final class Setup implements AutoCloseable {
                 TargetSteps.plan(clickhouse, draft, earlier == null ? Phase.BACKFILL : earlier.phase(), unfit));
     }
 
-    private String apply(Steps steps) {
+    /** Kafka makes the table's topics while the next tables are examined. */
+    private Admitted admit(Steps steps) {
+        Table table = steps.table();
+        // What is found on a table that is under way is recorded even if it is refused, so that its gate closes.
+        PolicyAuditor auditor = context.policyAuditor(table);
+        PolicyAudit audit = steps.earlier == null ? auditor.examine(snowflake()) : auditor.renew(snowflake());
+        refuseIfAny(table, auditor.problems(audit));
+        // Columns that are already on their way are left to `check` and `cutover`.
+        refuseIfAny(table, JsonFidelity.problems(snowflake(), table, steps.config, steps.draft.addedColumns()));
+
+        String reading = prepareSource(steps);
+        if (!hasSharedTopics) {
+            topics.create(TopicPlan.shared(context.config()));
+            hasSharedTopics = true;
+        }
+        topics.request(TopicPlan.neededAtOnce(context.config(), table));
+        return new Admitted(steps, audit, reading);
+    }
+
+    private String apply(Admitted admitted) {
+        Steps steps = admitted.steps;
         Table table = steps.table();
         TableControl earlier = steps.earlier;
 
         if (steps.clickhouse.renames()) {
             context.requireNoLoad(table);
         }
-        // What is found on a table that is under way is recorded even if it is refused, so that its gate closes.
-        PolicyAuditor auditor = context.policyAuditor(table);
-        PolicyAudit audit = earlier == null ? auditor.examine(snowflake()) : auditor.renew(snowflake());
-        refuseIfAny(table, auditor.problems(audit));
-        // Columns that are already on their way are left to `check` and `cutover`.
-        refuseIfAny(table, JsonFidelity.problems(snowflake(), table, steps.config, steps.draft.addedColumns()));
-
-        topics.create(TopicPlan.shared(context.config()));
         // A target that is made again lacks rows. The request comes first, since after a crash nothing would show
         // that it is still owed.
         if (earlier != null && steps.clickhouse.makesTable()) {
             context.controlLog().requestRepair(table.target());
         }
-        String reading = prepareSource(steps);
         Map<String, String> topicIds = topics.create(TopicPlan.neededAtOnce(context.config(), table));
         boolean changed = earlier == null
                 || !earlier.table().equals(table)
@@ -288,7 +303,7 @@ public final class Setup implements AutoCloseable {
                 ? Registration.first(context, steps.draft, topicIds)
                 : Registration.next(context, earlier, steps.draft, Cause.ALTERED);
         if (earlier == null) {
-            context.migration().progress(table).post(PolicyAudit.ENTRY, audit);
+            context.migration().progress(table).post(PolicyAudit.ENTRY, admitted.audit);
         }
         Supplier<String> define = () -> {
             String view = steps.clickhouse.apply();
@@ -304,7 +319,7 @@ public final class Setup implements AutoCloseable {
                 + (table.hasKey() || table.writers() != Writers.KAFKA
                         ? ""
                         : " It has no key, so each write of a producer adds a row.")
-                + reading + remarks;
+                + admitted.reading + remarks;
     }
 
     /** An insert that is under way while ClickHouse renames a column loses that column's values. */
@@ -330,8 +345,9 @@ public final class Setup implements AutoCloseable {
                 throw e;
             }
         }
-        SourceFacts.Tracking tracking =
-                new Catalog(snowflake(), steps.table().source()).facts().tracking();
+        SourceFacts.Tracking tracking = steps.snowflake.isEmpty()
+                ? steps.facts.tracking()
+                : new Catalog(snowflake(), steps.table().source()).facts().tracking();
         return tracking == SourceFacts.Tracking.CHANGES
                 ? ""
                 : " Snowflake cannot list its changes, so all of it is compared every "

@@ -8,6 +8,7 @@ import dev.thaw.model.Waiting;
 import dev.thaw.protocol.kafka.Durability;
 import dev.thaw.protocol.kafka.KafkaClients;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +50,7 @@ public final class TopicCreator {
     /** Creates those that are missing, and returns the ids of all. */
     public Map<String, String> create(List<NewTopic> topics) {
         List<String> names = topics.stream().map(NewTopic::name).toList();
-        withinQuota(() -> createMissing(topics, kafka.topicIds(names).keySet()));
+        withinQuota(() -> createMissing(topics));
         if (!Waiting.until(Duration.ofSeconds(30), () -> kafka.topicIds(names).size() == names.size())) {
             throw ThawException.unavailable("Kafka does not show the new topics yet. Run `thaw init` again.");
         }
@@ -64,17 +65,23 @@ public final class TopicCreator {
         return kafka.topicIds(names);
     }
 
-    private void createMissing(List<NewTopic> topics, Set<String> existing) {
+    /** Asks for those that are missing, and waits for none. {@link #create} asks again for any that fail. */
+    Collection<KafkaFuture<Void>> request(List<NewTopic> topics) {
+        Set<String> existing =
+                kafka.topicIds(topics.stream().map(NewTopic::name).toList()).keySet();
         List<NewTopic> missing = topics.stream()
                 .filter(topic -> !existing.contains(topic.name()))
                 .map(this::fit)
                 .toList();
-        for (KafkaFuture<Void> created :
-                kafka.admin().createTopics(missing, options()).values().values()) {
+        return kafka.admin().createTopics(missing, options()).values().values();
+    }
+
+    private void createMissing(List<NewTopic> topics) {
+        for (KafkaFuture<Void> created : request(topics)) {
             try {
                 Waiting.result(created);
             } catch (TopicExistsException e) {
-                LoggerFactory.getLogger(TopicCreator.class).debug("Another init was faster", e);
+                LoggerFactory.getLogger(TopicCreator.class).debug("An earlier request or another init was faster", e);
             }
         }
     }
