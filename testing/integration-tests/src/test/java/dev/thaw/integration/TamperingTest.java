@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Tag;
@@ -54,6 +55,21 @@ class TamperingTest extends ScenarioTest {
             it.thaw("repair", "--wait", "90s").exits(0);
             it.awaitOpenGate();
         }
+    }
+
+    @Test
+    void oneRepairRestoresARowThatSnowflakeHasYetToGet() {
+        it.orders().insertOrders(3).migrate().stop(RoleName.SINK_SNOWFLAKE);
+        it.producer().upsert(order(3, "new")).join();
+        it.awaitInClickHouse("SELECT count() FROM $C.orders FINAL", "4");
+        it.clickhouse("TRUNCATE TABLE $C.orders");
+
+        CompletableFuture<Result> repair =
+                CompletableFuture.supplyAsync(() -> it.thaw("repair", "--wait", "90s"), Waiting.daemon("repair"));
+        eventually().during(Duration.ofSeconds(3)).until(() -> !repair.isDone());
+        it.start(RoleName.SINK_SNOWFLAKE);
+
+        assertThat(repair.join().exits(0).out()).contains("shipped 4 rows", "equal, 4 rows");
     }
 
     @Test
