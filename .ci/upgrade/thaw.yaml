@@ -2,7 +2,7 @@ name: upgrade
 
 # The check is about formats and not speed, so a busy machine may lag.
 gate: {maxLag: 10m, stableFor: 1s, quietFor: 2s}
-interval: 2s
+interval: 5s
 settle: 200ms
 partitions: 2
 backfillRate: ${BACKFILL_RATE}
