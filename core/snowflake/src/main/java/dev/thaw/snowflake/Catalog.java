@@ -12,6 +12,8 @@ import dev.thaw.model.table.Identifiers;
 import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
 import dev.thaw.protocol.progress.PolicyAudit.Policy;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +23,21 @@ public final class Catalog implements SourceSchema {
     private final Snowflake session;
     private final SourceName table;
     private final SourceLookup lookup;
+    private boolean hasVirtualColumn;
+
+    private record Described(CatalogColumn column, boolean isVirtual) {
+        static Described of(ResultSet row) throws SQLException {
+            return new Described(
+                    new CatalogColumn(
+                            row.getString("name"),
+                            row.getString("type"),
+                            "Y".equals(row.getString("null?")),
+                            "Y".equals(row.getString("primary key")),
+                            row.getString(row.getString("default") == null ? "expression" : "default"),
+                            requireNonNullElse(row.getString("comment"), "")),
+                    row.getString("expression") != null);
+        }
+    }
 
     public Catalog(Snowflake session, SourceName table) {
         this.session = session;
@@ -30,18 +47,14 @@ public final class Catalog implements SourceSchema {
 
     @Override
     public List<CatalogColumn> columns() {
-        return describe(row -> new CatalogColumn(
-                row.getString("name"),
-                row.getString("type"),
-                "Y".equals(row.getString("null?")),
-                "Y".equals(row.getString("primary key")),
-                row.getString(row.getString("default") == null ? "expression" : "default"),
-                requireNonNullElse(row.getString("comment"), "")));
+        List<Described> described = describe();
+        hasVirtualColumn = described.stream().anyMatch(Described::isVirtual);
+        return described.stream().map(Described::column).toList();
     }
 
-    private <T> List<T> describe(Snowflake.Mapper<T> mapper) {
+    private List<Described> describe() {
         try {
-            return session.list("DESCRIBE TABLE " + name(table), mapper);
+            return session.list("DESCRIBE TABLE " + name(table), Described::of);
         } catch (SnowflakeException e) {
             throw e.isNotFound() ? missing() : e;
         }
@@ -79,16 +92,12 @@ public final class Catalog implements SourceSchema {
 
     /** Whether Snowflake works out some of its values at each read, in the reader's session. */
     boolean isComputedOnRead() {
-        return lookup.isView() || hasVirtualColumn();
+        return lookup.isView() || describe().stream().anyMatch(Described::isVirtual);
     }
 
     @Override
     public String virtualColumnParameters() {
-        return hasVirtualColumn() ? SourceSession.digestOfUsers(session) : "";
-    }
-
-    private boolean hasVirtualColumn() {
-        return describe(row -> row.getString("expression") != null).contains(true);
+        return hasVirtualColumn ? SourceSession.digestOfUsers(session) : "";
     }
 
     /** False for a view of which Snowflake does not say what it reads. */

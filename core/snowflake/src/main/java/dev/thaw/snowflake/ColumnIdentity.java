@@ -126,9 +126,10 @@ public record ColumnIdentity(SourceSchema schema, Table table) {
 
     private Seen see() {
         SourceFacts facts = schema.facts();
+        List<CatalogColumn> columns = schema.columns();
         // Where producers write, a virtual column is skipped.
         String parameters = table.writers() == Writers.SNOWFLAKE ? schema.virtualColumnParameters() : "";
-        return new Seen(facts, facts.query() + parameters, schema.columns(), schema.ddlTimes());
+        return new Seen(facts, facts.query() + parameters, columns, schema.ddlTimes());
     }
 
     private static Instant lastDdl(List<SourceSchema.DdlTimes> times) {

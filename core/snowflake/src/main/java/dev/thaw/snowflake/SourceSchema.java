@@ -15,7 +15,10 @@ public interface SourceSchema {
     /** In Snowflake's order. */
     List<CatalogColumn> columns();
 
-    /** A text that differs once its virtual columns are worked out under other session parameters. Empty if it has none. */
+    /**
+     * A text that differs once its virtual columns are worked out under other session parameters. Empty if it had none at the
+     * last {@link #columns}.
+     */
     String virtualColumnParameters();
 
     /** Its own, and for a view those of all that it reads. This wakes the warehouse. */
