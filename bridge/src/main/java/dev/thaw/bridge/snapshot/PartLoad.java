@@ -34,6 +34,10 @@ final class PartLoad {
     private static final int MAX_ROWS = 800_000;
 
     private static final int MAX_BYTES = 64 << 20;
+
+    /** These tell how large a batch will be. */
+    private static final int SAMPLE_ROWS = 1_000;
+
     private static final int ROWS_PER_SIGN_OF_LIFE = 1 << 13;
 
     private final SplitLoader loader;
@@ -138,6 +142,10 @@ final class PartLoad {
         for (; place < limit && takesMore(batch, place); place++) {
             advance(rows);
             int before = batch.size();
+            if (place - start == SAMPLE_ROWS) {
+                // An eighth more, since the rows to come may be longer.
+                batch.reserve((int) Math.min(MAX_BYTES, (limit - place) * before / SAMPLE_ROWS * 9 / 8));
+            }
             if (!hasKey) {
                 batch.fixed(RowIdType.ofSplitRow(split.index, place), Long.BYTES);
             }

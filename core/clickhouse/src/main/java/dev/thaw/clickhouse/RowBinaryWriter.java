@@ -105,7 +105,8 @@ public final class RowBinaryWriter {
         bytes[size++] = (byte) rest;
     }
 
-    private void reserve(int more) {
+    /** Makes room for so many more bytes at once, which spares the copies of growing by steps. */
+    public void reserve(int more) {
         if (size + more > bytes.length) {
             bytes = Arrays.copyOf(bytes, Math.max(bytes.length + bytes.length / 2, size + more));
         }

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 
 /** The tasks that load the splits of open snapshots, whichever instance has the table. It has no thread of its own. */
 public final class SplitTasks {
-    private static final Duration SURVEY_IN_BACKFILL = Duration.ofMillis(500);
+    private static final Duration SURVEY_IN_BACKFILL = Duration.ofSeconds(1);
     private static final Duration SURVEY_OTHERWISE = Duration.ofSeconds(3);
 
     /** A plan's tasks have work for as long as it is open. */
