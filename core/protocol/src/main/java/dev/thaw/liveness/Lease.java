@@ -17,7 +17,7 @@ public interface Lease {
         return isActive();
     }
 
-    /** Whether another task is waiting for this run's lane, so that it should put nothing off. */
+    /** Whether the scheduler wants this run's lane back, so that it should put nothing off. */
     default boolean isContended() {
         return false;
     }
