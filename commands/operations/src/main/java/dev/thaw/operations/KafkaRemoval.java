@@ -5,6 +5,7 @@ import dev.failsafe.RetryPolicy;
 import dev.thaw.model.Waiting;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DeleteTopicsOptions;
@@ -19,18 +20,27 @@ public record KafkaRemoval(Admin admin) {
     /** A cluster's quota counts deleted partitions too. */
     private static final Duration FOR_TOPICS = Duration.ofMinutes(6);
 
+    private static final Duration TO_SPREAD = Duration.ofSeconds(30);
+
     /** The member of a process that was killed stays in its group until its session has run out. */
     private static final Duration TO_LEAVE = Duration.ofSeconds(25);
 
     /** Returns their names, in order. */
     public List<String> deleteTopics(Predicate<String> chosen) {
-        List<String> topics = Waiting.result(admin.listTopics().names()).stream()
+        List<String> topics = topics(chosen);
+        Waiting.result(admin.deleteTopics(topics, new DeleteTopicsOptions().timeoutMs((int) FOR_TOPICS.toMillis()))
+                .all());
+        // The controller answers before the brokers know, and the next command would still find the topics.
+        Set<String> deleted = Set.copyOf(topics);
+        Waiting.until(TO_SPREAD, () -> topics(deleted::contains).isEmpty());
+        return topics;
+    }
+
+    private List<String> topics(Predicate<String> chosen) {
+        return Waiting.result(admin.listTopics().names()).stream()
                 .filter(chosen)
                 .sorted()
                 .toList();
-        Waiting.result(admin.deleteTopics(topics, new DeleteTopicsOptions().timeoutMs((int) FOR_TOPICS.toMillis()))
-                .all());
-        return topics;
     }
 
     /** Returns their names, in order. */

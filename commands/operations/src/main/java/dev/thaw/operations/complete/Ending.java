@@ -13,6 +13,7 @@ import dev.thaw.model.table.SourceName;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.Writers;
 import dev.thaw.operations.Context;
+import dev.thaw.operations.KafkaRemoval;
 import dev.thaw.operations.MirroredViews;
 import dev.thaw.operations.Suites;
 import dev.thaw.operations.WaitLimit;
@@ -31,7 +32,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
@@ -161,9 +161,7 @@ public final class Ending {
         long applied =
                 evidence.clickhouse().map(sink -> sink.applied().backlog()).orElse(-1L);
         if (end == Phase.ABORTED || applied >= evidence.bridge().backlogEnd()) {
-            Set<String> backlog =
-                    context.kafka().topicIds(List.of(topics.backlog())).keySet();
-            Waiting.result(context.kafka().admin().deleteTopics(backlog).all());
+            new KafkaRemoval(context.kafka().admin()).deleteTopics(topics.backlog()::equals);
             removed.add("The topic " + topics.backlog() + ".");
         } else {
             left.add("The topic " + topics.backlog()
