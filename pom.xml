@@ -48,7 +48,7 @@
     <selenium.version>4.53.0</selenium.version>
     <testcontainers.version>2.0.5</testcontainers.version>
     <slf4j.version>2.0.20</slf4j.version>
-    <test.jvm.options>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.options>
+    <test.jvm.options>-Xmx2g -Xmn256m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m -XX:+UseSerialGC -XX:MetaspaceSize=256m</test.jvm.options>
     <excludedGroups>slow</excludedGroups>
   </properties>
 

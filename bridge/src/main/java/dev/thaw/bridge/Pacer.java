@@ -15,7 +15,8 @@ import java.time.Instant;
 /** Says when the bridge may read on: once an interval or when someone asks. */
 final class Pacer {
 
-    private static final Duration HURRIED_INTERVAL = Duration.ofMillis(250);
+    /** Counted from a window's end, so that the other roles get to work on its checkpoint however long it took. */
+    private static final Duration HURRIED_REST = Duration.ofMillis(250);
 
     private final Lease lease;
     private final ProgressStore store;
@@ -59,6 +60,7 @@ final class Pacer {
     }
 
     void awaitNextWindow() {
+        Instant rested = clock.instant().plus(HURRIED_REST);
         lease.await(() -> {
             endBackfill();
             lease.worked();
@@ -66,7 +68,7 @@ final class Pacer {
             return isRepairRequested()
                     || tick(now, settings.interval()) > tick(begunAt, settings.interval())
                     || ((lease.isContended() || store.isHurried() || isAwaitedSinceStart(now))
-                            && now.isAfter(begunAt.plus(HURRIED_INTERVAL)));
+                            && now.isAfter(rested));
         });
     }
 
@@ -76,7 +78,7 @@ final class Pacer {
         return last != null
                 && store.get(ProgressStore.started(RoleName.BRIDGE))
                         .filter(start -> last.time().isBefore(start)
-                                && now.isAfter(start.plus(settings.settle()).plus(HURRIED_INTERVAL)))
+                                && now.isAfter(start.plus(settings.settle()).plus(HURRIED_REST)))
                         .isPresent();
     }
 

@@ -52,7 +52,6 @@ public record Context(
     /** Long enough for a process that is just starting to show itself. */
     private static final Duration TROUBLE = Duration.ofSeconds(20);
 
-    private static final Duration HURRY = Duration.ofSeconds(10);
 
     public static Context open(Path configFile, Environment environment, Consumer<String> progress) {
         return open(configFile, environment, Duration.ZERO, progress);
@@ -217,7 +216,8 @@ public record Context(
     /** Watches a table, with checkpoints coming fast, and returns the last evidence whether or not it was enough. */
     public Evidence watch(Table table, WaitLimit wait, Predicate<Evidence> enough) {
         Instant workingAt = clock().instant();
-        Instant hurriedAt = Instant.MIN;
+        ProgressStore store = migration.progress(table);
+        boolean hurried = false;
         while (true) {
             Instant now = clock().instant();
             try {
@@ -228,12 +228,13 @@ public record Context(
                         || evidence.fault().isPresent()
                         || now.isAfter(wait.deadline())
                         || now.isAfter(workingAt.plus(TROUBLE))) {
+                    if (hurried) {
+                        store.endHurry();
+                    }
                     return evidence;
                 }
-                if (now.isAfter(hurriedAt.plus(HURRY.dividedBy(2)))) {
-                    migration.progress(table).post(ProgressStore.HURRY, now.plus(HURRY));
-                    hurriedAt = now;
-                }
+                store.hurry();
+                hurried = true;
             } catch (RetriableException e) {
                 if (now.isAfter(wait.deadline()) || (!wait.outlastsTrouble() && now.isAfter(workingAt.plus(TROUBLE)))) {
                     throw e;

@@ -46,6 +46,11 @@ public final class ProgressStore {
 
     private static final Duration RECENT = Duration.ofMillis(90);
 
+    /** Longer than the time between two looks at many tables. */
+    private static final Duration HURRIED_FOR = Duration.ofSeconds(10);
+
+    private static final Duration TO_RENEW = Duration.ofSeconds(1);
+
     private final Broker kafka;
     private final Clock clock;
     private final String topic;
@@ -102,6 +107,20 @@ public final class ProgressStore {
     /** Whether a command is waiting for fresh evidence. */
     public boolean isHurried() {
         return get(HURRY).filter(clock.instant()::isBefore).isPresent();
+    }
+
+    /** Asks for fresh evidence. Whoever waits for it has to call this several times a second. */
+    public void hurry() {
+        Instant now = clock.instant();
+        if (get(HURRY).filter(now.plus(HURRIED_FOR.dividedBy(2))::isBefore).isEmpty()) {
+            post(HURRY, now.plus(HURRIED_FOR));
+        }
+    }
+
+    /** Lets the roles calm down after a moment, in which another command that still waits renews the request. */
+    @SuppressWarnings("FutureReturnValueIgnored") // If the record is lost, the request runs out by itself.
+    public void endHurry() {
+        kafka.send(record(HURRY, clock.instant().plus(TO_RENEW)));
     }
 
     /** Includes all that was committed before the call, and may have to wait for it. */

@@ -95,11 +95,10 @@ public final class Listings {
     }
 
     static long rowCount(Session session, Table table) {
-        String rows = session.account()
+        return session.account()
                 .storage()
                 .of(table)
-                .rowsAt(session.account().transactions().now(), null);
-        return session.connection().queryLong("SELECT count(*) FROM (" + rows + ")");
+                .countAt(session.connection(), session.account().transactions().now());
     }
 
     /** A guess at the compressed size. */

@@ -41,7 +41,10 @@ public final class TableStore {
     // DuckDB fails a write if the table is altered or dropped meanwhile.
     private final ReadWriteLock layout = new ReentrantReadWriteLock();
     private volatile boolean dropped;
+    private volatile Count counted = new Count(Visibility.NOTHING, 0);
     private long lastWrite;
+
+    private record Count(Visibility visible, long rows) {}
 
     TableStore(Table table) {
         this.id = table.id();
@@ -66,6 +69,17 @@ public final class TableStore {
     /** A query for the rows that a write has added or changed. */
     public String writtenBy(long write) {
         return "SELECT * FROM " + name() + " WHERE born = " + write + " AND died = 0";
+    }
+
+    /** The committed rows at a time. Each listing of tables asks, so the last count is kept. */
+    public long countAt(EngineConnection connection, long time) {
+        Visibility visible = visibleAt(time);
+        Count last = counted;
+        if (!last.visible.equals(visible)) {
+            last = new Count(visible, connection.queryLong("SELECT count(*) FROM (" + rowsAt(time, null) + ")"));
+            counted = last;
+        }
+        return last.rows;
     }
 
     public long lastCommitTime() {
