@@ -34,7 +34,10 @@ public final class Engine {
 
     public EngineConnection connect() {
         try {
-            return new EngineConnection(root.duplicate());
+            EngineConnection connection = new EngineConnection(root.duplicate());
+            // With less than a batch, DuckDB would stand still while the last one is encoded.
+            connection.execute("SET streaming_buffer_size = '32MB'");
+            return connection;
         } catch (SQLException e) {
             throw EngineErrors.translate(e);
         }

@@ -39,7 +39,8 @@ public final class SnowflakeServer {
             "-XX:TieredStopAtLevel=1",
             "-Xmx2g",
             "--add-opens=java.base/java.nio=ALL-UNNAMED",
-            "-Darrow.allocation.manager.type=Unsafe");
+            "-Darrow.allocation.manager.type=Unsafe",
+            "-Darrow.enable_unsafe_memory_access=true");
 
     /** The optional setting that names a host other than loopback. */
     public static final String HOST = "host";
