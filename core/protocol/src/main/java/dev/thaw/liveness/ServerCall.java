@@ -30,14 +30,14 @@ public final class ServerCall {
 
     private static final int SECONDS_BETWEEN_PROBES = 4;
     private static final CompletableFuture<Void> NO_PROBE = CompletableFuture.completedFuture(null);
-    private static final Set<ServerCall> UNDER_WAY = ConcurrentHashMap.newKeySet();
+    private static final Set<ServerCall> WATCHED = ConcurrentHashMap.newKeySet();
     private static final Executor THREADS = Executors.newCachedThreadPool(Waiting.daemons("server call"));
 
     static {
         Waiting.daemon("server watchdog").execute(() -> {
             while (true) {
                 Waiting.sleep(Duration.ofSeconds(1));
-                UNDER_WAY.forEach(ServerCall::tick);
+                WATCHED.forEach(ServerCall::tick);
             }
         });
     }
@@ -59,6 +59,10 @@ public final class ServerCall {
 
     /** Null unless the call is under way. */
     private @Nullable Runnable abort;
+
+    // A call may be run for each row, so it is listed and signs once a tick, and not once a run.
+    private boolean watched;
+    private boolean signed;
 
     private int age;
     private int answeredAt;
@@ -146,14 +150,18 @@ public final class ServerCall {
         answeredAt = 0;
         workingAt = 0;
         complained = false;
-        UNDER_WAY.add(this);
+        if (!watched) {
+            watched = WATCHED.add(this);
+        }
     }
 
     private synchronized void end() {
         abort = null;
-        UNDER_WAY.remove(this);
         if (step != null) {
-            step.sign();
+            if (!signed) {
+                step.sign();
+                signed = true;
+            }
             if (complained && !givenUp) {
                 step.withdrawComplaint();
             }
@@ -162,7 +170,10 @@ public final class ServerCall {
 
     /** A second has passed. */
     synchronized void tick() {
+        signed = false;
         if (abort == null) {
+            watched = false;
+            WATCHED.remove(this);
             return;
         }
         age++;
