@@ -6,8 +6,6 @@ import dev.thaw.model.table.Table;
 import dev.thaw.operations.Context;
 import dev.thaw.operations.TableResults;
 import dev.thaw.operations.cutover.Cutover;
-import dev.thaw.operations.init.Setup;
-import dev.thaw.operations.init.UnfitTarget;
 import dev.thaw.operations.run.Roles;
 import dev.thaw.operations.verify.Verification;
 import dev.thaw.producer.TableProducer;
@@ -35,11 +33,9 @@ final class Trial implements AutoCloseable {
 
     Trial(Rig rig, Path config) {
         this.rig = rig;
+        Rig.require(new RunProcess(rig, config, "init").awaitExit() == 0, "`thaw init` failed. See thaw.log.");
         context = Context.open(config, rig.environment, System.err::println);
         migration = context.migration();
-        try (Setup setup = new Setup(context)) {
-            setup.applyEach(context.config().tables(), UnfitTarget.REFUSE).orElseThrow();
-        }
         table = context.tables(List.of()).get(0);
     }
 

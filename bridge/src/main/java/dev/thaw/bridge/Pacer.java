@@ -67,8 +67,7 @@ final class Pacer {
             Instant now = clock.instant();
             return isRepairRequested()
                     || tick(now, settings.interval()) > tick(begunAt, settings.interval())
-                    || ((lease.isContended() || store.isHurried() || isAwaitedSinceStart(now))
-                            && now.isAfter(rested));
+                    || ((lease.isContended() || store.isHurried() || isAwaitedSinceStart(now)) && now.isAfter(rested));
         });
     }
 

@@ -52,7 +52,6 @@ public record Context(
     /** Long enough for a process that is just starting to show itself. */
     private static final Duration TROUBLE = Duration.ofSeconds(20);
 
-
     public static Context open(Path configFile, Environment environment, Consumer<String> progress) {
         return open(configFile, environment, Duration.ZERO, progress);
     }
