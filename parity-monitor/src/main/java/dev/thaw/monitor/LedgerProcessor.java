@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -23,6 +22,9 @@ final class LedgerProcessor extends ContextualProcessor<String, byte[], String, 
     /** Tallies come often and are in no hurry, so what they change is published in one go. */
     private final Set<String> unpublished = new HashSet<>();
 
+    private final DelayedFlush flush = new DelayedFlush(
+            MinuteCounter.REPORT, now -> List.copyOf(unpublished).forEach(table -> publish(table, now)));
+
     LedgerProcessor(Duration maxLag) {
         this.maxLag = maxLag;
     }
@@ -33,10 +35,12 @@ final class LedgerProcessor extends ContextualProcessor<String, byte[], String, 
         try (KeyValueIterator<String, byte[]> all = store().all()) {
             all.forEachRemaining(entry -> unpublished.add(entry.key));
         }
-        context.schedule(
-                MinuteCounter.REPORT,
-                PunctuationType.WALL_CLOCK_TIME,
-                now -> List.copyOf(unpublished).forEach(table -> publish(table, now)));
+        flush.request(context);
+    }
+
+    @Override
+    public void close() {
+        flush.cancel();
     }
 
     @Override
@@ -47,6 +51,7 @@ final class LedgerProcessor extends ContextualProcessor<String, byte[], String, 
         store().put(record.key(), VersionedJson.write(ledger.apply(event, maxLag)));
         if (event instanceof ParityEvent.Tally) {
             unpublished.add(record.key());
+            flush.request(context());
         } else {
             publish(record.key(), record.timestamp());
         }

@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.kafka.streams.KeyValue;
-import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -41,6 +40,7 @@ final class MinuteCounter extends ContextualProcessor<byte[], byte[], String, by
 
     private final Map<String, LiveTopic> topics;
     private final Map<String, ChangeDecoder> decoders = new HashMap<>();
+    private final DelayedFlush flush;
 
     /** The unreported records of one topic and minute. */
     private record Count(long records, long oldestMillis, long end) {
@@ -67,6 +67,7 @@ final class MinuteCounter extends ContextualProcessor<byte[], byte[], String, by
 
     MinuteCounter(List<LiveTopic> topics) {
         this.topics = topics.stream().collect(Collectors.toMap(LiveTopic::name, topic -> topic));
+        this.flush = new DelayedFlush(period(topics.size()), this::report);
     }
 
     /** Each report rewrites a ledger, so with many topics they come less often. */
@@ -77,7 +78,13 @@ final class MinuteCounter extends ContextualProcessor<byte[], byte[], String, by
     @Override
     public void init(ProcessorContext<String, byte[]> context) {
         super.init(context);
-        context.schedule(period(topics.size()), PunctuationType.WALL_CLOCK_TIME, this::report);
+        // The store may have counts that the last instance did not report.
+        flush.request(context);
+    }
+
+    @Override
+    public void close() {
+        flush.cancel();
     }
 
     @Override
@@ -96,6 +103,7 @@ final class MinuteCounter extends ContextualProcessor<byte[], byte[], String, by
         String key = topic.name() + " " + minute;
         byte[] old = store().get(key);
         store().put(key, (old == null ? count : count.plus(Count.read(old))).write());
+        flush.request(context());
     }
 
     /** A record that cannot be decoded, now or ever, is the sinks' to report. It must not stop the other tables. */
