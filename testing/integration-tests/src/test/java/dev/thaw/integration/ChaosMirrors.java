@@ -38,11 +38,11 @@ final class ChaosMirrors implements AutoCloseable {
     private final ScheduledExecutorService reader = Executors.newSingleThreadScheduledExecutor();
     private int changes;
 
-    ChaosMirrors(Scenario it) {
+    ChaosMirrors(Scenario it, int pollMillis) {
         this.it = it;
         this.clickhouse = new ClickHouse(it.environment, "reader");
         TABLES.forEach(table -> had.add(inSnowflake(table)));
-        reader.scheduleWithFixedDelay(this::read, 0, 50, TimeUnit.MILLISECONDS);
+        reader.scheduleWithFixedDelay(this::read, 0, pollMillis, TimeUnit.MILLISECONDS);
     }
 
     static void create(Scenario it) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.model.table.Table;
+import dev.thaw.protocol.progress.ProgressStore;
 import dev.thaw.protocol.progress.RebuildProgress.Stage;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -79,14 +80,14 @@ final class ChaosRelay {
         rebuilds++;
         reconfigure.run();
         try (Load load = new Load(n -> sendTwo())) {
+            ProgressStore store = it.context().migration().progress(table());
             try (ThawProcess first = new ThawProcess(it, "rebuild", "--yes", "--wait", "10m", "--table", "events")) {
                 ChaosTest.patiently()
                         .pollInterval(Duration.ofMillis(20))
                         .until(() -> !first.isAlive()
-                                || it.context()
-                                        .evidence(table())
-                                        .rebuild()
-                                        .filter(now -> now.stage().compareTo(killedAt) >= 0)
+                                || store.get(ProgressStore.REBUILD)
+                                        .filter(now -> now.stage() != Stage.OVER
+                                                && now.stage().compareTo(killedAt) >= 0)
                                         .isPresent());
             }
             CompletableFuture<Result> second = CompletableFuture.supplyAsync(this::rebuild);

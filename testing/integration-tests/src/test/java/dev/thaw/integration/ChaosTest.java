@@ -108,7 +108,7 @@ class ChaosTest {
                 .environment();
         misuse = new ChaosMisuse(it, SEED, denials);
         multiset = new ChaosMultiset(it, SEED);
-        mirrors = it.closeLater(new ChaosMirrors(it));
+        mirrors = it.closeLater(new ChaosMirrors(it, LONG ? 50 : 200));
         relay.countInserts();
         // A setting, since SYSTEM STOP MERGES would not outlive a restart.
         it.clickhouse("""

@@ -77,7 +77,7 @@ class ScaleOutTest {
     @ParameterizedTest
     @ValueSource(strings = {ORDERS, KEYLESS})
     void twoInstancesShareTheSplitsAndOneIsKilled(String table) throws IOException {
-        it.orders().insertOrders(1_200_000).config("splitRows: 100000\ntables: [" + table.formatted("") + "]");
+        it.orders().insertOrders(400_000).config("splitRows: 30000\ntables: [" + table.formatted("") + "]");
         // A merge would hide a repeat.
         it.init().clickhouse("SYSTEM STOP MERGES $C.orders");
         TcpProxy server = it.closeLater(new TcpProxy(it.environment, "CLICKHOUSE_URL"));
@@ -93,7 +93,7 @@ class ScaleOutTest {
                 assertThat(finishedSplits()).isLessThan(splits().count());
 
                 it.start(RoleName.SINK_CLICKHOUSE, RoleName.SINK_SNOWFLAKE).awaitPhase(Phase.DUAL_WRITE);
-                assertOnce(1_200_000);
+                assertOnce(400_000);
                 assertThat(it.context().evidence(it.table()).storedRows())
                         .as("rows that went through Kafka")
                         .isZero();
@@ -215,7 +215,7 @@ class ScaleOutTest {
         // Notes that do not compress, for more files than one instance has workers.
         it.orders().config("tables: [" + table.formatted(STAGE) + "]").snowflake("""
                 INSERT INTO $S.ORDERS SELECT SEQ8(), DATEADD(SECOND, SEQ8(), '2024-01-01'::TIMESTAMP_NTZ), MD5(SEQ8()) || MD5(-SEQ8() - 1) || MD5(SEQ8() || 'x')
-                FROM TABLE(GENERATOR(ROWCOUNT => 2500000))""");
+                FROM TABLE(GENERATOR(ROWCOUNT => 1600000))""");
         // A merge would hide a repeat.
         it.init().clickhouse("SYSTEM STOP MERGES $C.orders");
         TcpProxy storage = it.closeLater(new TcpProxy(it.environment, "STAGE_ENDPOINT"));
@@ -235,9 +235,9 @@ class ScaleOutTest {
             it.start(RoleName.SINK_CLICKHOUSE, RoleName.SINK_SNOWFLAKE).awaitPhase(Phase.DUAL_WRITE);
 
             assertThat(second.isAlive()).isTrue();
-            assertThat(it.verifyEqual().get("rows").asLong()).isEqualTo(hasKey ? 2_500_000 : 2_500_001);
+            assertThat(it.verifyEqual().get("rows").asLong()).isEqualTo(hasKey ? 1_600_000 : 1_600_001);
             assertThat(it.clickhouse("SELECT count() FROM $C.orders WHERE length(note) = 96"))
-                    .isEqualTo("2500000");
+                    .isEqualTo("1600000");
             it.clickhouse("SYSTEM FLUSH LOGS");
             assertThat(it.clickhouse("SELECT count(), countIf(note = 'moved') FROM $C.orders_current WHERE id = 7"))
                     .isEqualTo(hasKey ? "1\t1" : "2\t1");
