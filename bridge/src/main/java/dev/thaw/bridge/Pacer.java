@@ -15,8 +15,7 @@ import java.time.Instant;
 /** Says when the bridge may read on: once an interval or when someone asks. */
 final class Pacer {
 
-    /** Counted from a window's end, so that the other roles get to work on its checkpoint however long it took. */
-    private static final Duration HURRIED_REST = Duration.ofMillis(250);
+    private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(250);
 
     private final Lease lease;
     private final ProgressStore store;
@@ -60,14 +59,16 @@ final class Pacer {
     }
 
     void awaitNextWindow() {
-        Instant rested = clock.instant().plus(HURRIED_REST);
+        Instant endedAt = clock.instant();
         lease.await(() -> {
             endBackfill();
             lease.worked();
             Instant now = clock.instant();
             return isRepairRequested()
                     || tick(now, settings.interval()) > tick(begunAt, settings.interval())
-                    || ((lease.isContended() || store.isHurried() || isAwaitedSinceStart(now)) && now.isAfter(rested));
+                    || ((lease.isContended() || isAwaitedSinceStart(now))
+                            && now.isAfter(begunAt.plus(SHORTEST_INTERVAL)))
+                    || store.isHurriedLookDue(endedAt, settings.settle());
         });
     }
 
@@ -77,7 +78,7 @@ final class Pacer {
         return last != null
                 && store.get(ProgressStore.started(RoleName.BRIDGE))
                         .filter(start -> last.time().isBefore(start)
-                                && now.isAfter(start.plus(settings.settle()).plus(HURRIED_REST)))
+                                && now.isAfter(start.plus(settings.settle()).plus(SHORTEST_INTERVAL)))
                         .isPresent();
     }
 

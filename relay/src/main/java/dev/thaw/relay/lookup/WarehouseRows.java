@@ -117,7 +117,7 @@ final class WarehouseRows implements CommittedRows {
         if (caughtUp.getAsBoolean()) {
             return;
         }
-        store.post(ProgressStore.HURRY, migration.clock().instant().plusSeconds(3));
+        store.hurry();
         if (!Waiting.until(FOR_SINK, caughtUp)) {
             throw ThawException.unavailable(table + ": a record needs its key's row, and "
                     + (authority.side() == Authority.Side.SNOWFLAKE ? "sink-snowflake" : "sink-clickhouse")

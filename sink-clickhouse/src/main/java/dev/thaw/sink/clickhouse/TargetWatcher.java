@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class TargetWatcher {
     private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(5);
-    private static final Duration HURRIED_INTERVAL = Duration.ofMillis(250);
 
     /** Well within the 8 minutes for which ClickHouse lists a merged part, so that a restart needs no comparison. */
     private static final Duration SAVE_INTERVAL = Duration.ofSeconds(20);
@@ -68,8 +67,7 @@ final class TargetWatcher {
     }
 
     boolean isDue() {
-        Duration since = Duration.between(lookedAt, clock.instant());
-        return since.compareTo(interval) >= 0 || (since.compareTo(HURRIED_INTERVAL) >= 0 && store.isHurried());
+        return !clock.instant().isBefore(lookedAt.plus(interval)) || store.isHurriedLookDue(lookedAt, Duration.ZERO);
     }
 
     /** See {@link TargetParts.Listing#blocks}, as of the last look. */

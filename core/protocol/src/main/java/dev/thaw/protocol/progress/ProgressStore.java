@@ -49,6 +49,7 @@ public final class ProgressStore {
     /** Longer than the time between two looks at many tables. */
     private static final Duration HURRIED_FOR = Duration.ofSeconds(10);
 
+    private static final Duration URGENT_FOR = Duration.ofMillis(1_500);
     private static final Duration TO_RENEW = Duration.ofSeconds(1);
 
     private final Broker kafka;
@@ -107,6 +108,21 @@ public final class ProgressStore {
     /** Whether a command is waiting for fresh evidence. */
     public boolean isHurried() {
         return get(HURRY).filter(clock.instant()::isBefore).isPresent();
+    }
+
+    /**
+     * Whether a waiting command needs another look at a warehouse. Most need only the first few, so the later ones are further apart.
+     *
+     * @param last when the last look ended
+     * @param behind how far in the past lies what a look shows
+     */
+    public boolean isHurriedLookDue(Instant last, Duration behind) {
+        Instant now = clock.instant();
+        return get(HURRY)
+                .filter(now::isBefore)
+                .map(until -> until.minus(HURRIED_FOR).plus(behind).plus(URGENT_FOR))
+                .filter(urgentUntil -> !now.isBefore(last.plusMillis(now.isBefore(urgentUntil) ? 250 : 1_000)))
+                .isPresent();
     }
 
     /** Asks for fresh evidence. Whoever waits for it has to call this several times a second. */

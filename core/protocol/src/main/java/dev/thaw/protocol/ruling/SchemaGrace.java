@@ -39,10 +39,8 @@ public record SchemaGrace(
             Instant deadline = clock.instant().plus(LONGEST);
             // The first of the two checkpoints may have begun already.
             long enough = bridge().issued() + 2;
-            if (mustWait(written, enough)) {
-                store.post(ProgressStore.HURRY, clock.instant().plusSeconds(3));
-            }
             while (mustWait(written, enough) && clock.instant().isBefore(deadline)) {
+                store.hurry();
                 requireSameDefinition();
                 sleeper.sleep(POLL);
             }
