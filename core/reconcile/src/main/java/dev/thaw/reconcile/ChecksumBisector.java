@@ -34,6 +34,7 @@ final class ChecksumBisector {
     private final Fingerprints target;
     private final ComparisonSlices slices;
     private final Executor targetThread;
+    private final boolean hasTime;
     private final long fetchRows;
     private final Consumer<Slice> suspect;
     private final Consumer<ParityEvent.Count> counted;
@@ -66,6 +67,7 @@ final class ChecksumBisector {
         this.target = target;
         this.slices = slices;
         this.targetThread = Waiting.daemon("fingerprints of " + table.target());
+        this.hasTime = table.timeColumn().isPresent();
         this.fetchRows = FETCH_CELLS / Math.max(10, table.columns().size());
         this.suspect = suspect;
         this.counted = counted;
@@ -73,7 +75,8 @@ final class ChecksumBisector {
 
     /** Returns the rows that Snowflake has in these minutes. */
     long search(Minutes minutes) {
-        if (minutes.size() <= 4 * BLOCK) {
+        // With no time, all rows are in one minute, and its block would only be hashed twice.
+        if (!hasTime || minutes.size() <= 4 * BLOCK) {
             return total(byMinute(minutes));
         }
         List<Group> blocks = groups(Slice.of(minutes), new Grouping.ByTime(BLOCK));

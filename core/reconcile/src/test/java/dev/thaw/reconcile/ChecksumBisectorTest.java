@@ -9,6 +9,7 @@ import dev.thaw.model.scan.Slice;
 import dev.thaw.model.table.Minutes;
 import dev.thaw.model.table.Table;
 import dev.thaw.model.table.Tables;
+import dev.thaw.simulated.SimulatedMigration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ChecksumBisectorTest {
-    private static final Table TABLE = Tables.of("ID", "ID NUMBER");
-
+    private Table table = SimulatedMigration.ORDERS;
     private final List<Slice> suspects = new ArrayList<>();
     private final AtomicInteger queries = new AtomicInteger();
 
@@ -76,6 +76,16 @@ class ChecksumBisectorTest {
     }
 
     @Test
+    void aTableWithNoTimeIsHashedOnce() {
+        table = Tables.of("ID", "ID NUMBER");
+        List<Hashed> rows = List.of(new Hashed(Minutes.NONE, 1, 1), new Hashed(Minutes.NONE, 2, 2));
+
+        assertThat(search(rows, rows)).isEqualTo(2);
+
+        assertThat(queries).hasValue(1);
+    }
+
+    @Test
     void scatteredDifferencesAreFetchedInQueriesOfFewRanges() {
         List<Hashed> source = IntStream.range(0, 1_000)
                 .mapToObj(key -> new Hashed(key, key, 1))
@@ -98,7 +108,7 @@ class ChecksumBisectorTest {
             return fingerprints(source).of(slice, grouping);
         };
         return new ChecksumBisector(
-                        TABLE,
+                        table,
                         counted,
                         fingerprints(target),
                         ComparisonSlices.whole(Minutes.ALL),
@@ -120,7 +130,7 @@ class ChecksumBisectorTest {
         Minutes minutes = Minutes.around(List.of(1L));
 
         new ChecksumBisector(
-                        TABLE,
+                        table,
                         (slice, grouping) -> Map.of(),
                         (slice, grouping) -> {
                             thread.set(Thread.currentThread().getName());
