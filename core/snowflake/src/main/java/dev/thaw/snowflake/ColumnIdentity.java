@@ -52,19 +52,24 @@ public record ColumnIdentity(SourceSchema schema, Table table) {
 
     /** @param since null if the source has never been read */
     public Look look(@Nullable SourceOffset since) {
-        Seen seen = see();
-        if (since != null && isSameTable(since, seen) && seen.stamp().equals(since.schema())) {
-            return new Look(Verdict.SAME, seen.stamp());
-        }
-        // A verdict takes several statements, and holds only if no DDL came between them.
-        for (int i = 0; i < TRIES; i++) {
-            Instant before = lastDdl(seen.times);
-            Seen again = see();
-            Verdict verdict = since == null ? Verdict.UNKNOWN : judge(since, again);
-            if (lastDdl(schema.ddlTimes()).equals(before)) {
-                return new Look(verdict, again.stamp());
+        List<SourceSchema.DdlTimes> before;
+        if (since == null) {
+            before = schema.ddlTimes();
+        } else {
+            Seen seen = see();
+            if (isSameTable(since, seen) && seen.stamp().equals(since.schema())) {
+                return new Look(Verdict.SAME, seen.stamp());
             }
-            seen = again;
+            before = seen.times;
+        }
+        // A stamp and a verdict take several statements, and hold only if no DDL came between them.
+        for (int i = 0; i < TRIES; i++) {
+            Seen seen = see();
+            Verdict verdict = since == null ? Verdict.UNKNOWN : judge(since, seen);
+            if (lastDdl(since == null ? seen.times : schema.ddlTimes()).equals(lastDdl(before))) {
+                return new Look(verdict, seen.stamp());
+            }
+            before = seen.times;
         }
         throw ThawException.unavailable(
                 table
