@@ -2,6 +2,7 @@ package dev.thaw.sink.clickhouse;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.parts.TargetStates;
@@ -97,8 +98,23 @@ public final class TargetProbe implements Probe {
                 .toList();
         if (sinceListing.hasRun(interval)
                 || !watched.stream().map(Table::target).allMatch(seen::containsKey)) {
+            Instant begun = clock.instant();
             list(survey, watched);
+            seen.keySet().retainAll(watched.stream().map(Table::target).collect(toSet()));
+            listedAt = begun;
+            sinceListing.restart();
+        } else {
+            // Otherwise the next listing would find the snapshot's parts new, and the sink would have to run again.
+            list(
+                    survey,
+                    watched.stream()
+                            .filter(table -> isJustLoaded(survey, table))
+                            .toList());
         }
+    }
+
+    private boolean isJustLoaded(Survey survey, Table table) {
+        return requireNonNull(seen.get(table.target())).state.awaitsSnapshot && !awaitsSnapshot(survey.progress(table));
     }
 
     @Override
@@ -155,10 +171,8 @@ public final class TargetProbe implements Probe {
     }
 
     private void list(Survey survey, List<Table> tables) {
-        Instant begun = clock.instant();
         Map<TargetName, String> parts = tables.isEmpty() ? Map.of() : states(tables);
         Instant ended = clock.instant();
-        seen.keySet().retainAll(parts.keySet());
         for (Table table : tables) {
             ProgressStore store = survey.progress(table);
             State state = new State(
@@ -169,8 +183,6 @@ public final class TargetProbe implements Probe {
                             .orElse(0L));
             seen.merge(table.target(), new Seen(state, ended), (old, next) -> old.state.equals(state) ? old : next);
         }
-        listedAt = begun;
-        sinceListing.restart();
     }
 
     /** The sink's own look, if it came after the target had got into this state. */

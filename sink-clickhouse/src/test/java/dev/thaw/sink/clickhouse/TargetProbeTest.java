@@ -38,6 +38,23 @@ class TargetProbeTest {
         assertThat(vouches()).isFalse();
     }
 
+    @Test
+    void oneLookIsEnoughAfterTheSnapshot() {
+        assertThat(isIdle()).isTrue();
+        sink.migrate(it.order(1, "old"));
+        probe.look(it.migration.survey(Duration.ZERO), List.of(it.control()));
+
+        letTheSinkLook();
+
+        assertThat(vouches()).isTrue();
+    }
+
+    private boolean isIdle() {
+        Survey survey = it.migration.survey(Duration.ZERO);
+        probe.look(survey, List.of(it.control()));
+        return probe.goal(survey, it.control()).isMet(it.progress);
+    }
+
     private void letTheSinkLook() {
         sink.runFor(SimulatedSink.MAX_LAG, () -> {});
     }

@@ -18,13 +18,13 @@ import java.util.stream.Stream;
 public final class TargetStates {
     private static final String STATES = """
         SELECT database, name, toString(sum(state)) FROM (
-            SELECT database, name, cityHash64(toString(uuid), create_table_query) AS state FROM system.tables WHERE database IN (%1$s)
+            SELECT database, name, cityHash64(toString(uuid), create_table_query) AS state FROM system.tables WHERE database IN (%1$s) AND name IN (%2$s)
             UNION ALL
-            SELECT database, table, cityHash64(name, rows) FROM system.parts WHERE active AND database IN (%1$s))
+            SELECT database, table, cityHash64(name, rows) FROM system.parts WHERE active AND database IN (%1$s) AND table IN (%2$s))
         GROUP BY database, name""";
 
     private static final String READ_BY_VIEWS =
-            "SELECT database, name, '' FROM system.tables WHERE notEmpty(dependencies_table) AND database IN (%s)";
+            "SELECT database, name, '' FROM system.tables WHERE notEmpty(dependencies_table) AND database IN (%s) AND name IN (%s)";
 
     private TargetStates() {}
 
@@ -45,6 +45,11 @@ public final class TargetStates {
                 .map(table -> ClickHouseSql.literal(table.target().database()))
                 .distinct()
                 .collect(joining(", "));
+        String names = tables.stream()
+                .flatMap(table -> Stream.of(table.target(), table.local().target()))
+                .map(name -> ClickHouseSql.literal(name.table()))
+                .distinct()
+                .collect(joining(", "));
         Map<ClickHouse, Map<TargetName, String>> byNode = new HashMap<>();
         Map<TargetName, String> answers = new HashMap<>();
         for (Table table : tables) {
@@ -52,7 +57,7 @@ public final class TargetStates {
             for (ClickHouse node : Cluster.nodes(server, table)) {
                 Map<TargetName, String> rows = byNode.computeIfAbsent(
                         node,
-                        key -> node.rows(query.formatted(databases)).stream()
+                        key -> node.rows(query.formatted(databases, names)).stream()
                                 .collect(toMap(
                                         row -> new TargetName(
                                                 row.get(0).asText(), row.get(1).asText()),
