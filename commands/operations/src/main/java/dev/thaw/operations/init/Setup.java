@@ -1,12 +1,10 @@
 package dev.thaw.operations.init;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.thaw.clickhouse.ClickHouse;
 import dev.thaw.clickhouse.ServerVersion;
 import dev.thaw.clickhouse.insert.Bucket;
-import dev.thaw.clickhouse.schema.ClickHouseGrants;
 import dev.thaw.core.ThawException;
 import dev.thaw.model.Formats;
 import dev.thaw.model.control.ControlRecord.Cause;
@@ -30,31 +28,22 @@ import dev.thaw.snowflake.Catalog;
 import dev.thaw.snowflake.PositionTable;
 import dev.thaw.snowflake.Snowflake;
 import dev.thaw.snowflake.SnowflakeException;
-import dev.thaw.snowflake.SnowflakeGrants;
 import dev.thaw.snowflake.SourceFacts;
 import dev.thaw.snowflake.Stage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code init}: works out all that a table lacks, refuses it before touching it, and then creates that. Each table stands alone. */
 public final class Setup implements AutoCloseable {
-    private static final String FUTURE_GRANTS = """
-            -- The grants on FUTURE objects outlast a job that replaces or swaps one, as dbt does. Snowflake ignores a database's
-            -- future grants, for every role, in a schema that has its own: if you use those, grant these IN DATABASE instead.
-            """;
-
     private final Context context;
-
     private final ClickHouse clickhouse;
     private final TopicCreator topics;
     private @Nullable Snowflake session;
@@ -63,20 +52,6 @@ public final class Setup implements AutoCloseable {
 
     /** @param tables the sources of the tables that the text covers, and why it leaves out the others */
     public record Script(String text, TableResults<SourceName> tables) {}
-
-    /** What one table needs. */
-    private record Steps(
-            TableConfig config,
-            Draft draft,
-            SourceFacts facts,
-            @Nullable TableControl earlier,
-            Optional<Instant> confirmedDdl,
-            List<String> snowflake,
-            TargetSteps clickhouse) {
-        Table table() {
-            return draft.table();
-        }
-    }
 
     /** @param reading a sentence on how its changes are read, or none */
     private record Admitted(Steps steps, PolicyAudit audit, String reading) {}
@@ -126,8 +101,8 @@ public final class Setup implements AutoCloseable {
     /** Whoever first skips a column vouches for the table as it is then. */
     private void storeConfirmation(Steps steps) {
         boolean beginsToSkip = !steps.table().skipped().isEmpty()
-                && (steps.earlier == null || steps.earlier.table().skipped().isEmpty());
-        (beginsToSkip ? Optional.of(snowflake().now()) : steps.confirmedDdl)
+                && (steps.earlier() == null || steps.earlier().table().skipped().isEmpty());
+        (beginsToSkip ? Optional.of(snowflake().now()) : steps.confirmedDdl())
                 .ifPresent(
                         time -> context.migration().progress(steps.table()).post(ProgressStore.SKIP_CONFIRMED, time));
     }
@@ -143,64 +118,13 @@ public final class Setup implements AutoCloseable {
                 .filter(control -> control.phase().isOver());
     }
 
-    /** The same as a script for someone else to apply, with the rights that Thaw needs. */
+    /** Changes nothing. */
     public Script print(List<TableConfig> tables, UnfitTarget unfit) {
         TableResults<Steps> planned = plan(underWay(tables), unfit);
         return new Script(
-                script(planned.results()),
+                new SetupScript(context, topics, ServerVersion.of(clickhouse, context.progress()))
+                        .text(planned.results()),
                 planned.then(Steps::table, steps -> steps.table().source()));
-    }
-
-    private String script(List<Steps> all) {
-        List<Table> defined = all.stream().map(Steps::table).toList();
-        Map<Table, SourceFacts.Kind> kinds = new LinkedHashMap<>();
-        all.forEach(steps -> kinds.put(steps.table(), steps.facts.kind()));
-        boolean mirrors = defined.stream().anyMatch(table -> table.writers() == Writers.SNOWFLAKE);
-        ServerVersion version = ServerVersion.of(clickhouse, context.progress());
-        Stream<String> commands = Stream.concat(
-                        TopicPlan.shared(context.config()).stream(),
-                        defined.stream().flatMap(table -> TopicPlan.of(context.config(), table).stream()))
-                .map(topics::fit)
-                .map(TopicPlan::createCommand);
-        return String.join(
-                "\n\n",
-                "-- Snowflake, as the tables' owner",
-                script(all.stream().flatMap(steps -> steps.snowflake.stream())),
-                (mirrors ? FUTURE_GRANTS : "")
-                        + script(SnowflakeGrants.statements(context.environment(), context.name(), kinds).stream()),
-                script(all.stream()
-                        .flatMap(steps -> Stream.ofNullable(steps.config.stage()))
-                        .distinct()
-                        .map(stage -> SnowflakeGrants.onStage(context.environment(), stage))),
-                all.stream().anyMatch(steps -> steps.clickhouse.renames())
-                        ? "-- ClickHouse. " + TargetSteps.STOP_FIRST
-                        : "-- ClickHouse",
-                script(all.stream().flatMap(steps -> steps.clickhouse.all())),
-                script(Stream.concat(
-                        ClickHouseGrants.statements(context.environment(), version, defined).stream(),
-                        all.stream()
-                                .filter(steps -> steps.config.stage() != null)
-                                .limit(1)
-                                .map(steps -> ClickHouseGrants.forStage(context.environment())))),
-                "-- Only `thaw rebuild` needs these, so they can wait until then.\n"
-                        + script(ClickHouseGrants.forRebuild(context.environment(), version, defined).stream()),
-                "# Kafka",
-                commands.collect(joining("\n")),
-                String.join(
-                        "\n",
-                        Acls.commands(
-                                context.name(),
-                                defined,
-                                all.stream()
-                                        .flatMap(steps -> Stream.ofNullable(steps.config.topic()))
-                                        .toList())),
-                "# Then run `thaw init`, which registers the schemas and records the tables. So that it sees every policy,"
-                        + "\n# run it with a Snowflake role that also has " + String.join(", ", PolicyAudit.PRIVILEGES)
-                        + ".");
-    }
-
-    private static String script(Stream<String> statements) {
-        return statements.map(statement -> statement + ";").collect(joining("\n"));
     }
 
     private TableResults<Steps> plan(List<TableConfig> tables, UnfitTarget unfit) {
@@ -267,10 +191,13 @@ public final class Setup implements AutoCloseable {
         Table table = steps.table();
         // What is found on a table that is under way is recorded even if it is refused, so that its gate closes.
         PolicyAuditor auditor = context.policyAuditor(table);
-        PolicyAudit audit = steps.earlier == null ? auditor.examine(snowflake()) : auditor.renew(snowflake());
+        PolicyAudit audit = steps.earlier() == null ? auditor.examine(snowflake()) : auditor.renew(snowflake());
         refuseIfAny(table, auditor.problems(audit));
         // Columns that are already on their way are left to `check` and `cutover`.
-        refuseIfAny(table, JsonFidelity.problems(snowflake(), table, steps.config, steps.draft.addedColumns()));
+        refuseIfAny(
+                table,
+                JsonFidelity.problems(
+                        snowflake(), table, steps.config(), steps.draft().addedColumns()));
 
         String reading = prepareSource(steps);
         if (!hasSharedTopics) {
@@ -284,38 +211,38 @@ public final class Setup implements AutoCloseable {
     private String apply(Admitted admitted) {
         Steps steps = admitted.steps;
         Table table = steps.table();
-        TableControl earlier = steps.earlier;
+        TableControl earlier = steps.earlier();
 
-        if (steps.clickhouse.renames()) {
+        if (steps.clickhouse().renames()) {
             context.requireNoLoad(table);
         }
         // A target that is made again lacks rows. The request comes first, since after a crash nothing would show
         // that it is still owed.
-        if (earlier != null && steps.clickhouse.makesTable()) {
+        if (earlier != null && steps.clickhouse().makesTable()) {
             context.controlLog().requestRepair(table.target());
         }
         Map<String, String> topicIds = topics.create(TopicPlan.neededAtOnce(context.config(), table));
         boolean changed = earlier == null
                 || !earlier.table().equals(table)
-                || !Objects.equals(earlier.defined().feed(), steps.draft.feed());
+                || !Objects.equals(earlier.defined().feed(), steps.draft().feed());
         // The registry comes first, since the sink waits from the ALTER until the definition follows.
         Defined defined = earlier == null
-                ? Registration.first(context, steps.draft, topicIds)
-                : Registration.next(context, earlier, steps.draft, Cause.ALTERED);
+                ? Registration.first(context, steps.draft(), topicIds)
+                : Registration.next(context, earlier, steps.draft(), Cause.ALTERED);
         if (earlier == null) {
             context.migration().progress(table).post(PolicyAudit.ENTRY, admitted.audit);
         }
         Supplier<String> define = () -> {
-            String view = steps.clickhouse.apply();
-            String feed = new FeedSetup(context, steps.draft, earlier).apply();
+            String view = steps.clickhouse().apply();
+            String feed = new FeedSetup(context, steps.draft(), earlier).apply();
             if (changed) {
                 context.controlLog().redefine(defined);
             }
             return feed + view;
         };
-        String remarks = steps.clickhouse.renames() ? withSinkPaused(table, define) : define.get();
+        String remarks = steps.clickhouse().renames() ? withSinkPaused(table, define) : define.get();
         return table + " → " + requireNonNullElse(table.view(), table.target())
-                + (changed || steps.clickhouse.all().findAny().isPresent() ? " is set up." : " was set up already.")
+                + (changed || steps.clickhouse().all().findAny().isPresent() ? " is set up." : " was set up already.")
                 + (table.hasKey() || table.writers() != Writers.KAFKA
                         ? ""
                         : " It has no key, so each write of a producer adds a row.")
@@ -338,15 +265,15 @@ public final class Setup implements AutoCloseable {
     /** Returns a sentence if Snowflake will not list the changes. A view does without them. */
     private String prepareSource(Steps steps) {
         try {
-            steps.snowflake.forEach(snowflake()::execute);
+            steps.snowflake().forEach(snowflake()::execute);
         } catch (SnowflakeException e) {
             e.rethrowIfUnavailable();
-            if (steps.facts.kind() != SourceFacts.Kind.VIEW) {
+            if (steps.facts().kind() != SourceFacts.Kind.VIEW) {
                 throw e;
             }
         }
-        SourceFacts.Tracking tracking = steps.snowflake.isEmpty()
-                ? steps.facts.tracking()
+        SourceFacts.Tracking tracking = steps.snowflake().isEmpty()
+                ? steps.facts().tracking()
                 : new Catalog(snowflake(), steps.table().source()).facts().tracking();
         return tracking == SourceFacts.Tracking.CHANGES
                 ? ""
