@@ -32,6 +32,7 @@ import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -46,7 +47,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
  */
 @Tag("slow")
 @ResourceLock(Services.ANOTHER_SANDBOX)
-@StartsEarly
+@Order(-1) // It keeps the cores busy while the tests that start early wait.
 class ChaosTest {
     private static final boolean LONG = Boolean.getBoolean("chaos.long");
     private static final long SEED = Long.getLong("chaos.seed", 1);
