@@ -141,6 +141,6 @@ class ChecksumBisectorTest {
                         count -> {})
                 .search(minutes);
 
-        assertThat(thread).hasValue("fingerprints of d.t");
+        assertThat(thread).hasValue("fingerprints of d.orders");
     }
 }
