@@ -13,6 +13,8 @@ import dev.thaw.protocol.progress.ProgressStore;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
+import java.util.Set;
 
 /** Keeps a record from being given up on just because Thaw has yet to follow a change of the table in Snowflake. */
 public record SchemaGrace(
@@ -37,9 +39,8 @@ public record SchemaGrace(
     public void await(Instant written) {
         if (started.authority().underWay()) {
             Instant deadline = clock.instant().plus(LONGEST);
-            // The first of the two checkpoints may have begun already.
-            long enough = bridge().issued() + 2;
-            while (mustWait(written, enough) && clock.instant().isBefore(deadline)) {
+            Set<Instant> checkpoints = new HashSet<>();
+            while (mustWait(written, checkpoints) && clock.instant().isBefore(deadline)) {
                 store.hurry();
                 requireSameDefinition();
                 sleeper.sleep(POLL);
@@ -48,10 +49,12 @@ public record SchemaGrace(
         requireSameDefinition();
     }
 
-    private boolean mustWait(Instant written, long enough) {
-        BridgeProgress bridge = bridge();
-        Checkpoint checkpoint = bridge.checkpoint();
-        return bridge.issued() < enough
+    /** @param checkpoints the times of those seen so far. Their numbers would not do, since a repair takes one with no look at the table */
+    private boolean mustWait(Instant written, Set<Instant> checkpoints) {
+        Checkpoint checkpoint = bridge().checkpoint();
+        checkpoints.add(checkpoint == null ? Instant.EPOCH : checkpoint.time());
+        // The first was there before the wait, and the second may have begun before it.
+        return checkpoints.size() < 3
                 && (checkpoint == null || checkpoint.time().isBefore(written))
                 && store.get(ProgressStore.health(RoleName.BRIDGE))
                         .map(own -> Heartbeat.of(verdicts, RoleName.BRIDGE, own, started.target())
